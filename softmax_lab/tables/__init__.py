@@ -1,0 +1,37 @@
+"""From a person's file to a table, and from its cells to numbers, dates, categories and labels."""
+
+from softmax_lab.tables.categories import BLANK, UNSEEN, Categories, as_categories, match
+from softmax_lab.tables.dates import Dates, as_dates
+from softmax_lab.tables.kinds import Kind, Profile, profile
+from softmax_lab.tables.numbers import Numbers, as_numbers
+from softmax_lab.tables.reading import read
+from softmax_lab.tables.table import NO_HEADER, SPACES, Column, Dialect, Table
+from softmax_lab.tables.targets import Labels, all_notices, column_named, labels, suggest_target
+from softmax_lab.tables.writing import write
+
+__all__ = [
+    "BLANK",
+    "NO_HEADER",
+    "SPACES",
+    "UNSEEN",
+    "Categories",
+    "Column",
+    "Dates",
+    "Dialect",
+    "Kind",
+    "Labels",
+    "Numbers",
+    "Profile",
+    "Table",
+    "all_notices",
+    "as_categories",
+    "as_dates",
+    "as_numbers",
+    "column_named",
+    "labels",
+    "match",
+    "profile",
+    "read",
+    "suggest_target",
+    "write",
+]

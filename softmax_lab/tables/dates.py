@@ -1,0 +1,136 @@
+"""Dates in their common spellings. Day against month is decided for a whole column, never for one cell."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from softmax_lab.tables.arrays import Flags, Ints, holds, remembered, to_numpy
+from softmax_lab.tables.numbers import missing
+from softmax_lab.tables.table import Column, trimmed
+
+Moments = NDArray[np.datetime64]
+
+_MONTH_NAMES = (  # English, German, French, Spanish, Portuguese, Italian and Dutch; three letters or more will do
+    "january januar jänner janvier enero janeiro gennaio januari",
+    "february februar février fevrier febrero fevereiro febbraio februari",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maio maggio mei",
+    "june juni juin junio junho giugno",
+    "july juli juillet julio julho luglio",
+    "august août aout agosto augustus",
+    "september septembre septiembre setembro settembre",
+    "october oktober octobre octubre outubro ottobre",
+    "november novembre noviembre novembro",
+    "december dezember décembre decembre diciembre dezembro dicembre",
+)
+_MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+}
+_GAP = r"(?:\.? de |[-/.,年月년월] ?| |\., )"
+_DATE = (
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+    rf"(?P<a>\d{{1,4}}|\pL{{3,10}})(?:st|nd|rd|th|er)?{_GAP}(?P<b>\d{{1,4}}|\pL{{3,10}})(?:st|nd|rd|th|月)?"
+    rf"(?:{_GAP}(?P<c>\d{{1,4}})[日일.]?)?"
+    r"(?:(?:t|,? +| at |:)(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"[ \x{202f}]?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt|[a-z]{2,3}t)? ?(?:[-+]\d\d(?::?\d\d)?)?)?$"
+)
+_RUN_TOGETHER = (
+    (r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3"),  # 20240131
+    (r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)(\d\d)", r"\1-\2-\3 \4:\5:\6"),
+    (r"^(\d\d?)([a-z]{3})(\d\d)", r"\1-\2-\3"),  # 31JAN2024
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Dates:
+    values: Moments  # (rows,) in seconds, by the clock as written; NaT where missing or unreadable
+    unreadable: Flags
+    day_first: bool
+
+
+def as_dates(column: Column, day_first: bool | None = None) -> Dates:
+    """`day_first` only breaks a tie, as in a column of cells like 01/02/2024 in a file that holds no other clue."""
+    distinct = distinct_dates(column, day_first)
+    return Dates(distinct.values.take(column.codes), distinct.unreadable.take(column.codes), distinct.day_first)
+
+
+def distinct_dates(column: Column, day_first: bool | None = None) -> Dates:
+    """As `as_dates`, for each of `column.values`."""
+    order = next(o for o in (settled_order(column), day_first, _customary_order(column)) if o is not None)
+    moments = _parse(column.values)[order]
+    return Dates(moments, np.isnat(moments) & ~missing(column.values), order)
+
+
+def order_evidence(column: Column) -> bool | None:
+    """Whether more of the column's distinct cells are dates with the day first, or None for a tie."""
+    month_first, day_first = (np.isfinite(moments).sum() for moments in _parse(column.values))
+    return None if month_first == day_first else bool(day_first > month_first)
+
+
+def settled_order(column: Column) -> bool | None:
+    clues = column.context.chosen.day_first, order_evidence(column), column.context.seen.day_first
+    return next((clue for clue in clues if clue is not None), None)
+
+
+def _customary_order(column: Column) -> bool:
+    """Month first is the custom only with slashes, and not where lists take semicolons or decimals take commas."""
+    seen = column.context.seen
+    return not holds(column.values, "/") or seen.separator == ";" or seen.decimal == ","
+
+
+def ambiguous_date(column: Column) -> int | None:
+    """The index of a value, such as 01/02/2024, that was read one way for want of any evidence."""
+    month_first, day_first = _parse(column.values)
+    found = np.flatnonzero((month_first != day_first) & np.isfinite(day_first))
+    return int(found[0]) if len(found) and settled_order(column) is None else None
+
+
+@remembered
+def _parse(values: pa.Array) -> tuple[Moments, Moments]:
+    """Each value as a moment or NaT: with the month first, and with the day first."""
+    text = pc.utf8_lower(trimmed(values))
+    for pattern, replacement in _RUN_TOGETHER:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    parts = pc.extract_regex(text, _DATE)
+    found = to_numpy(parts.is_valid())
+    parts = parts.drop_null()
+
+    def part(name: str, convert: Callable[[str], int]) -> Ints:
+        encoded = parts.field(name).dictionary_encode()
+        return np.array([convert(cell) for cell in encoded.dictionary.to_pylist()], int)[to_numpy(encoded.indices)]
+
+    a, b, c = (part(name, lambda cell: int(cell) if cell.isdigit() else _MONTHS.get(cell, -1)) for name in "abc")
+    a_digits, b_digits, c_digits = (part(name, lambda cell: len(cell) * cell.isdigit()) for name in "abc")
+    hour, minute, second = (part(name, lambda cell: int(cell or 0)) for name in ("hour", "minute", "second"))
+    half = part("half", ["", "a", "p"].index)
+    seconds = np.where(half > 0, hour % 12 + 12 * (half - 1), hour) * 3600 + minute * 60 + second
+
+    no_day, year_first = c_digits == 0, a_digits == 4
+    year = np.select([year_first, no_day], [a, b], c)
+    year_digits = np.select([year_first, no_day], [a_digits, b_digits], c_digits)
+    year = np.where(year_digits == 2, year + np.where(year < 69, 2000, 1900), year)
+    # Two numbers with a point between them are a decimal, and two short numbers could be anything.
+    pointed = to_numpy(pc.match_substring_regex(text, r"^\d+[., ]+\d+$"))[found]
+    sound = ((year_digits == 4) | ((year_digits == 2) & (~no_day | (a_digits == 0)))) & ~pointed
+    sound &= (year >= 1000) & (hour <= 24) & (minute < 60) & (second <= 60)
+
+    def reading(day_first: bool) -> Moments:
+        month_second = year_first | (b_digits == 0) | (day_first & (a_digits > 0) & ~no_day)
+        month = np.where(month_second, b, a)
+        day = np.select([no_day, year_first, month_second], [1, c, a], b)
+        start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+        date = start.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+        real = sound & (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
+        moments = np.full(len(values), np.datetime64("NaT", "s"))
+        moments[found] = np.where(real, date + seconds.astype("timedelta64[s]"), np.datetime64("NaT", "s"))
+        return moments
+
+    return reading(False), reading(True)

@@ -1,0 +1,123 @@
+"""Numbers as people spell them. The decimal mark is decided for a whole column, never for one cell."""
+
+import contextlib
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from softmax_lab.tables.arrays import Flags, Floats, holds, matching, remembered, to_arrow, to_numpy
+from softmax_lab.tables.table import Column, trimmed
+
+_MISSING = (
+    r"|\?+|[-–—.*_]+|n\.?/?[ad]\.?|nan|nat|null|none|nil|missing|unknown|not available|<na>|\\n|k\.? ?a\.?|\(?blank\)?"
+    r"|#(n/a|nv|div/0!|value!|ref!|num!|null!|name\?)"
+)
+_SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
+_SIGN = (
+    r"(?:(?:US|[ACRS]|AU|CA|NZ|HK|NT|MX)?\p{Sc}|[%％‰元円]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN"
+    r"|kr\.?|zł|Kč|Rs\.?|руб\.?)"
+)
+_BARE = (  # rewritten in this order
+    (r"[−–]", "-"),
+    (rf"^([-+(]?){_SPACE}*{_SIGN}{_SPACE}*", r"\1"),
+    (rf"{_SPACE}*{_SIGN}(\)?)$", r"\1"),
+    (r"^\(([\d.,].*)\)$|^([\d.,]+)-$", r"-\1\2"),  # accountants' negatives
+    (rf"^\+{_SPACE}*|^'|^(-){_SPACE}+", r"\1"),
+    (rf"{_SPACE}|’", "'"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    values: Floats  # (rows,) NaN where missing or unreadable
+    unreadable: Flags  # (rows,) something was typed, and it is neither a number nor a way of saying 'missing'
+    decimal: str
+
+
+def as_numbers(column: Column, decimal: str | None = None) -> Numbers:
+    """`decimal` only breaks a tie, as in a column of cells like 1,234 in a file that holds no other clue."""
+    distinct = distinct_numbers(column, decimal)
+    unreadable = distinct.unreadable.take(column.codes) if distinct.unreadable.any() else np.zeros(len(column), bool)
+    return Numbers(distinct.values.take(column.codes), unreadable, distinct.decimal)
+
+
+def distinct_numbers(column: Column, decimal: str | None = None) -> Numbers:
+    """As `as_numbers`, for each of `column.values`."""
+    mark = settled_decimal(column) or decimal or _customary_decimal(column)
+    values = _parse(column.values, mark)
+    if column.native is not None and mark != ".":
+        values = np.where(column.native, _parse(column.values, "."), values)
+    unread = np.isnan(values)
+    return Numbers(values, unread & ~missing(column.values) if unread.any() else unread, mark)
+
+
+@remembered
+def missing(values: pa.Array) -> Flags:
+    """Which cells say 'no value' in a column of numbers or dates."""
+    return matching(trimmed(values), _MISSING)
+
+
+def decimal_evidence(column: Column) -> str | None:
+    """The mark that reads more of the column's distinct cells, if either does."""
+    if not holds(column.values, ".,") or (column.native is not None and column.native.all()):
+        return None
+    typed = slice(None) if column.native is None else ~column.native
+    point, comma = (np.isfinite(_parse(column.values, mark)[typed]).sum() for mark in ".,")
+    return None if point == comma else "." if point > comma else ","
+
+
+def settled_decimal(column: Column) -> str | None:
+    """The decimal mark, if the user, the column or the rest of its file says which it is."""
+    chosen, seen = column.context.chosen, column.context.seen
+    if mark := chosen.decimal or decimal_evidence(column) or seen.decimal:
+        return mark
+    return "." if seen.separator == "," and not holds(column.values, ",") else None
+
+
+def _customary_decimal(column: Column) -> str:
+    return "," if column.context.seen.separator == ";" and holds(column.values, ",") else "."
+
+
+def ambiguous_number(column: Column) -> int | None:
+    """The index of a value, such as 1,234, that was read one way for want of any evidence."""
+    if not holds(column.values, ".,") or settled_decimal(column):
+        return None
+    differs = np.abs(_parse(column.values, ".") - _parse(column.values, ",")) > 0
+    found = np.flatnonzero(differs if column.native is None else differs & ~column.native)
+    return int(found[0]) if len(found) else None
+
+
+@remembered
+def _parse(values: pa.Array, mark: str) -> Floats:
+    """Each value as a finite number with this decimal mark, or NaN."""
+    if not holds(values, "0123456789"):
+        return np.full(len(values), np.nan)
+    if mark == "." or not holds(values, "."):
+        with contextlib.suppress(pa.ArrowInvalid):
+            return _finite(trimmed(values))
+    other = "," if mark == "." else r"\."
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:(?:{other}\d{{3}})+|(?:'\d{{3}})+)|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}}"
+    bare = _bare(values)
+    good = matching(bare, rf"-?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?")
+    digits = pc.replace_substring_regex(bare.filter(to_arrow(good)), f"{other}|'", "")
+    numbers = np.full(len(values), np.nan)
+    numbers[good] = _finite(pc.replace_substring(digits, ",", "."))
+    return numbers
+
+
+@remembered
+def _bare(values: pa.Array) -> pa.Array:
+    """Without currency and per cent signs, with a plain minus in front and ' for a space among the digits."""
+    bare = trimmed(values)
+    if matching(bare, r"-?[\d.,]*(?:e[-+]?\d+)?|\D*|.{40,}").all():
+        return bare
+    for pattern, replacement in _BARE:
+        bare = pc.replace_substring_regex(bare, pattern, replacement)
+    return bare
+
+
+def _finite(digits: pa.Array) -> Floats:
+    numbers = to_numpy(digits.cast(pa.float64()))
+    return np.where(np.isfinite(numbers), numbers, np.nan)

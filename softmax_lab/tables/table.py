@@ -1,0 +1,233 @@
+"""A table: the cells as they were typed, where they came from and what was assumed in reading them."""
+
+from __future__ import annotations
+
+import datetime
+import hashlib
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from softmax_lab.errors import InputError
+from softmax_lab.tables.arrays import Flags, Ints, remembered, scalar, strings, to_arrow, to_numpy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows = Sequence[int] | NDArray[Any] | slice  # indices or a mask
+NO_HEADER = 0
+SPACES = " "
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a file is written. None means 'work it out' when reading, and 'does not apply' on a table that was read."""
+
+    encoding: str | None = None
+    separator: str | None = None  # one character; SPACES stands for any run of white space
+    header: int | None = None  # the header's line, counted from 1, or NO_HEADER
+    decimal: str | None = None  # "." or ","
+    day_first: bool | None = None
+    sheet: str | None = None
+
+
+AUTOMATIC = Dialect()
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known, from outside a column, of how its numbers and dates are spelled."""
+
+    chosen: Dialect = AUTOMATIC  # by the user: overrules the column
+    seen: Dialect = AUTOMATIC  # elsewhere in the file: settles what the column leaves open
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each distinct cell is held, and so parsed, once. After `take`, some of `values` may be in no row."""
+
+    name: str
+    values: pa.Array  # (distinct,) strings
+    codes: Ints  # (rows,) indices into values
+    native: Flags | None = None  # (distinct,) the values that came as real numbers, written here with a point
+    context: Context = Context()
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def cells(self, rows: Rows | None = None) -> list[str]:
+        return self.values.take(to_arrow(self.codes if rows is None else self.codes[rows])).to_pylist()
+
+    def take(self, rows: Rows) -> Column:
+        return replace(self, codes=self.codes[rows])
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many rows hold each of `values`."""
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    @staticmethod
+    def of(name: str, cells: Iterable[Any]) -> Column:
+        """From strings, numbers or dates. None and NaN become blanks."""
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
+            return Column.from_arrow(name, to_arrow(cells))
+        cells = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
+        index: dict[Any, int] = {}
+        keys = cells if all(type(cell) is str for cell in cells) else [spell(cell) for cell in cells]
+        codes = np.fromiter((index.setdefault(key, len(index)) for key in keys), np.int32, len(keys))
+        if keys is cells:
+            return Column(name, strings(list(index)), codes)
+        native = np.zeros(len(index), bool)
+        native[codes[[is_number(cell) for cell in cells]]] = True
+        return Column(name, strings(list(index)), codes, native)
+
+    @staticmethod
+    def from_arrow(name: str, array: pa.Array | pa.ChunkedArray) -> Column:
+        if pa.types.is_dictionary(array.type):
+            array = array.cast(array.type.value_type)
+        kind = array.type
+        numeric = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+        if not (numeric or pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+            return Column.of(name, array.to_pylist())
+        if pa.types.is_floating(kind):
+            array = pc.if_else(pc.is_nan(array), pa.nulls(1, kind)[0], array)
+        encoded = pc.dictionary_encode(array, null_encoding="encode")
+        encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+        values = pc.coalesce(encoded.dictionary.cast(pa.string()), scalar(""))
+        codes = to_numpy(encoded.indices).astype(np.int16 if len(values) < 1 << 15 else np.int32)
+        return Column(name, values, codes, np.ones(len(values), bool) if numeric else None)
+
+
+def is_number(cell: object) -> bool:
+    return isinstance(cell, int | float | np.number) and not isinstance(cell, bool)
+
+
+def spell(cell: object) -> str:
+    """A typed cell as text that reads back exactly."""
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, float | np.floating):
+        return str(cell).removesuffix(".0")
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+
+
+def tidy(text: str) -> str:
+    """Without padding, doubled spaces, invisible marks or differences of Unicode form."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(text.split())
+
+
+def folded(text: str) -> str:
+    """Tidy, and without differences of case or width."""
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+@remembered
+def trimmed(values: pa.Array) -> pa.Array:
+    return pc.utf8_trim(values, " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    lines: Ints  # (rows,) where each row starts in its file, counted from 1
+    problems: Mapping[int, str] = field(default_factory=dict)  # row index -> why its fields can't be trusted
+    notices: tuple[str, ...] = ()
+    dialect: Dialect | None = None
+    sheets: tuple[str, ...] = ()  # all the sheets of the workbook that it came from
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, Column]:
+        return {folded(column.name): column for column in reversed(self.columns)}
+
+    def __getitem__(self, name: str) -> Column:
+        return self._by_name[name]
+
+    def find(self, name: str) -> Column | None:
+        """The column of this name, whatever its case or padding."""
+        return self._by_name.get(name, self._by_folded_name.get(folded(name)))
+
+    def take(self, rows: Rows) -> Table:
+        rows = np.arange(len(self))[rows]
+        troubled = np.flatnonzero(np.isin(rows, list(self.problems)))
+        return replace(
+            self,
+            columns=tuple(column.take(rows) for column in self.columns),
+            lines=self.lines[rows],
+            problems={int(new): self.problems[rows[new]] for new in troubled},
+        )
+
+    @cached_property
+    def digest(self) -> str:
+        """Differs between tables that differ in a name, in a cell or in how their cells are to be read."""
+        state = hashlib.sha256(repr(list(self.problems)).encode())
+        for column in self.columns:
+            state.update(repr((column.name, len(column), len(column.values), column.context.chosen)).encode())
+            for part in (*column.values.buffers()[1:], np.ascontiguousarray(column.codes)):
+                state.update(b"" if part is None else memoryview(part))
+        return state.hexdigest()[:32]
+
+    @property
+    def nbytes(self) -> int:
+        return self.lines.nbytes + sum(column.values.nbytes + column.codes.nbytes for column in self.columns)
+
+    def to_frame(self, rows: Rows | None = None) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame({column.name: column.cells(rows) for column in self.columns}, dtype="str")
+
+    @staticmethod
+    def of(name: str, cells: Mapping[str, Iterable[Any]]) -> Table:
+        """From cells by column name. Rows are numbered as they would be in a file with a header."""
+        return Table.from_columns(name, [Column.of(key, column) for key, column in cells.items()])
+
+    @staticmethod
+    def from_columns(name: str, columns: Sequence[Column]) -> Table:
+        if len({len(column) for column in columns}) > 1:
+            raise InputError("The columns have different numbers of rows.")
+        return Table(name, tuple(columns), np.arange(len(columns[0]) if columns else 0) + 2)
+
+    @staticmethod
+    def from_frame(frame: pd.DataFrame, name: str = "") -> Table:
+        def cells(series: pd.Series) -> NDArray[Any]:
+            plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf"
+            return series.to_numpy() if plain else series.astype(object).to_numpy(na_value=None)
+
+        names = unique_names([str(label) for label in frame.columns])
+        return Table.of(name, {key: cells(series) for key, (_, series) in zip(names, frame.items(), strict=True)})
+
+
+def unique_names(header: Sequence[str]) -> list[str]:
+    """Tidy names. An empty one is called after its place, as in column_3, and a repeat gets _2, _3 and so on."""
+    wanted = [tidy(name) for name in header]
+    reserved, names = set(wanted), dict[str, None]()
+    repeats: dict[str, int] = {}
+    for place, given in enumerate(wanted, 1):
+        name = stem = given or f"column_{place}"
+        while name in names or (name != given and name in reserved):
+            repeats[stem] = repeats.get(stem, 1) + 1
+            name = f"{stem}_{repeats[stem]}"
+        names[name] = None
+    return list(names)
