@@ -1,0 +1,64 @@
+"""The data sets that ship with the app, each with its credit and licence."""
+
+import gzip
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from softmax_lab.tables import Table, read
+
+_FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    about: str
+    credit: str
+    licence: str
+    target: str
+    path: Path
+
+
+EXAMPLES = {
+    "iris": Example(
+        title="Iris flowers",
+        about="150 flowers of three species, each with four measurements.",
+        credit="Edgar Anderson (1935) and R. A. Fisher (1936), UCI Machine Learning Repository",
+        licence="CC BY 4.0",
+        target="species",
+        path=_FOLDER / "iris.csv",
+    ),
+    "wine": Example(
+        title="Wine",
+        about="178 Italian wines from three cultivars, each with 13 chemical measurements.",
+        credit="Stefan Aeberhard and M. Forina, UCI Machine Learning Repository",
+        licence="CC BY 4.0",
+        target="cultivar",
+        path=_FOLDER / "wine.csv",
+    ),
+    "penguins": Example(
+        title="Palmer penguins",
+        about="344 penguins of three species, with numbers, categories and a few missing cells.",
+        credit="Kristen Gorman and Palmer Station LTER, prepared by Allison Horst and Alison Hill",
+        licence="CC0",
+        target="species",
+        path=_FOLDER / "penguins.csv",
+    ),
+    "digits": Example(
+        title="Handwritten digits",
+        about="5,000 MNIST digits, each a picture of 28 × 28 grey pixels.",
+        credit="Yann LeCun, Corinna Cortes and Christopher J. C. Burges",
+        licence="CC BY-SA 3.0",
+        target="label",
+        path=_FOLDER / "digits.csv.gz",
+    ),
+}
+
+
+@cache
+def load(name: str) -> Table:
+    """An example, read as an uploaded file would be."""
+    path = EXAMPLES[name].path
+    data = path.read_bytes()
+    return read(gzip.decompress(data) if path.suffix == ".gz" else data, f"{name}.csv")
