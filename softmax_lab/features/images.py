@@ -1,0 +1,81 @@
+"""Tables whose rows are square grey pictures, a pixel to a column."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmax_lab.tables import Table, as_numbers
+from softmax_lab.tables.table import Rows
+
+MIN_SIDE = 8
+_SAMPLE = 300  # rows
+_LIKENESS = 0.15  # of correlation: how much more a pixel must resemble its neighbours than a pixel half a row away
+
+
+def find_pixels(table: Table, target: str | None = None) -> tuple[str, ...]:
+    """The columns that form a picture, row by row, or () if there are none."""
+    if len(table.columns) < MIN_SIDE**2 or len(table) < 2:
+        return ()
+    rows = np.linspace(0, len(table) - 1, min(len(table), _SAMPLE)).astype(int)
+    samples = {}
+    for column in table.columns:
+        numbers = as_numbers(column.take(rows))
+        if column.name != target and numbers.unreadable.mean() < 0.5:
+            samples[column.name] = np.nan_to_num(numbers.values).clip(-1e30, 1e30)
+    for names in (_numbered_alike(list(samples)), list(samples)):
+        side = math.isqrt(len(names))
+        if side >= MIN_SIDE:
+            values = np.array([samples[name] for name in names])  # (columns, rows)
+            square = _square(values, side)
+            if _is_picture(values[square], side):
+                return tuple(names[square])
+    return ()
+
+
+def pictures(table: Table, names: Sequence[str], rows: Rows | None = None) -> NDArray[np.float32]:
+    """(rows, side, side), in the file's own units, with 0 for a missing pixel."""
+    side = math.isqrt(len(names))
+    columns = [table[name] if rows is None else table[name].take(rows) for name in names]
+    pixels = np.empty((len(names), len(columns[0])), np.float32)
+    for line, column in zip(pixels, columns, strict=True):
+        line[:] = as_numbers(column).values.clip(-1e30, 1e30)  # within float32
+    pixels[np.isnan(pixels)] = 0
+    return np.ascontiguousarray(pixels.T).reshape(-1, side, side)
+
+
+def _numbered_alike(names: Sequence[str]) -> list[str]:
+    """The largest family of names that differ only in their numbers, such as pixel0, pixel1 or 1x1, 1x2."""
+    families = defaultdict(list)
+    for name in names:
+        families[re.sub(r"\d+", "0", name)].append(name)
+    return max(families.values(), key=len, default=[])
+
+
+def _square(values: NDArray[np.float64], side: int) -> slice:
+    """The side² columns left after dropping, one at a time, whichever end is less like its would-be neighbours."""
+    first, last = 0, len(values) - 1
+    while last - first >= side * side:
+        front = np.abs(values[first] - values[[first + 1, first + side]]).mean()
+        back = np.abs(values[last] - values[[last - 1, last - side]]).mean()
+        first, last = (first + 1, last) if front > back else (first, last - 1)
+    return slice(first, last + 1)
+
+
+def _is_picture(values: NDArray[np.float64], side: int) -> bool:
+    """Whether each column moves with the next and with the one a whole row on, more than with one half a row on.
+
+    Columns that share a common cause, or that trace one smooth curve, fail the comparison.
+    """
+    centred = values - values.mean(1, keepdims=True)
+    varies = np.ptp(values, axis=1) > 0
+    scores = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-30)
+
+    def correlation(lag: int) -> float:
+        pairs = varies[lag:] & varies[:-lag]
+        return (scores[lag:] * scores[:-lag])[pairs].sum() / max(pairs.sum(), len(values) / 8)
+
+    return min(correlation(1), correlation(side)) > max(correlation(side // 2), 0) + _LIKENESS
