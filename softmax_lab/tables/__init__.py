@@ -5,13 +5,18 @@ from softmax_lab.tables.dates import Dates, as_dates
 from softmax_lab.tables.kinds import Kind, Profile, profile
 from softmax_lab.tables.numbers import Numbers, as_numbers
 from softmax_lab.tables.reading import read
-from softmax_lab.tables.table import NO_HEADER, SPACES, Column, Dialect, Table
+from softmax_lab.tables.separators import SEPARATORS
+from softmax_lab.tables.table import AUTOMATIC, NO_HEADER, SPACES, Column, Dialect, Table
 from softmax_lab.tables.targets import Labels, all_notices, column_named, labels, suggest_target
+from softmax_lab.tables.text import ENCODINGS
 from softmax_lab.tables.writing import write
 
 __all__ = [
+    "AUTOMATIC",
     "BLANK",
+    "ENCODINGS",
     "NO_HEADER",
+    "SEPARATORS",
     "SPACES",
     "UNSEEN",
     "Categories",

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from softmax_lab.tables.arrays import Flags, Ints, holds, remembered, to_numpy
+from softmax_lab.tables.arrays import Flags, Ints, holds, matching, remembered, to_numpy
 from softmax_lab.tables.numbers import missing
 from softmax_lab.tables.table import Column, trimmed
 
@@ -67,6 +67,14 @@ def distinct_dates(column: Column, day_first: bool | None = None) -> Dates:
     order = next(o for o in (settled_order(column), day_first, _customary_order(column)) if o is not None)
     moments = _parse(column.values)[order]
     return Dates(moments, np.isnat(moments) & ~missing(column.values), order)
+
+
+def could_hold_dates(column: Column) -> bool:
+    """A cheap test that spares most columns the full parse: it looks for two breaks between digits or words."""
+    head = column.values[:200]
+    return (
+        holds(head, "0123456789") and holds(head, "/-. ") and bool(matching(head, r".*\w[-/. ]+\w+[-/., ]+\d.*").any())
+    )
 
 
 def order_evidence(column: Column) -> bool | None:

@@ -16,14 +16,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables.arrays import Flags, Ints, remembered, scalar, strings, to_arrow, to_numpy
+from softmax_lab.tables.arrays import Flags, Ints, remembered, strings, to_arrow, to_numpy
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Rows = Sequence[int] | NDArray[Any] | slice  # indices or a mask
 NO_HEADER = 0
-SPACES = " "
+SPACES, GAPS, ONE_COLUMN = " ", "  ", "\n"  # separators: any run of white space, two spaces or more, and none
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Dialect:
     """How a file is written. None means 'work it out' when reading, and 'does not apply' on a table that was read."""
 
     encoding: str | None = None
-    separator: str | None = None  # one character; SPACES stands for any run of white space
+    separator: str | None = None  # one character, SPACES, GAPS or ONE_COLUMN
     header: int | None = None  # the header's line, counted from 1, or NO_HEADER
     decimal: str | None = None  # "." or ","
     day_first: bool | None = None
@@ -68,6 +68,21 @@ class Column:
     def take(self, rows: Rows) -> Column:
         return replace(self, codes=self.codes[rows])
 
+    def compact(self) -> Column:
+        """The same cells, with `values` that are distinct and all in use."""
+        used = np.flatnonzero(self.counts)
+        encoded = self.values.take(to_arrow(used)).dictionary_encode()
+        recode = np.zeros(len(self.values), self.codes.dtype)
+        recode[used] = to_numpy(encoded.indices)
+        native = None
+        if self.native is not None:
+            native = np.bincount(recode[used], self.native[used], len(encoded.dictionary)) > 0
+        return replace(self, values=encoded.dictionary, codes=recode[self.codes], native=native)
+
+    def spelled(self, *, decimal: str | None = None, day_first: bool | None = None) -> Column:
+        """The same cells, to be read with this decimal mark or date order whatever they suggest."""
+        return replace(self, context=Context(Dialect(decimal=decimal, day_first=day_first), self.context.seen))
+
     @cached_property
     def counts(self) -> Ints:
         """How many rows hold each of `values`."""
@@ -90,19 +105,29 @@ class Column:
 
     @staticmethod
     def from_arrow(name: str, array: pa.Array | pa.ChunkedArray) -> Column:
-        if pa.types.is_dictionary(array.type):
-            array = array.cast(array.type.value_type)
-        kind = array.type
-        numeric = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-        if not (numeric or pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+        encoded = pa.types.is_dictionary(array.type)
+        kind = array.type.value_type if encoded else array.type
+        if pa.types.is_nested(kind) or pa.types.is_null(kind) or pa.types.is_float16(kind) or not len(array):
             return Column.of(name, array.to_pylist())
+        array = array if encoded else pc.dictionary_encode(array)
+        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        numeric = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+        if numeric or pa.types.is_string(kind) or pa.types.is_large_string(kind):
+            values = array.dictionary.cast(pa.string())
+        elif pa.types.is_timestamp(kind):
+            values = pc.replace_substring_regex(array.dictionary.cast(pa.string()), r"( 00:00:00)?(\.0+)?$", "")
+        else:
+            values = strings([spell(value) for value in array.dictionary.to_pylist()])
         if pa.types.is_floating(kind):
-            array = pc.if_else(pc.is_nan(array), pa.nulls(1, kind)[0], array)
-        encoded = pc.dictionary_encode(array, null_encoding="encode")
-        encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
-        values = pc.coalesce(encoded.dictionary.cast(pa.string()), scalar(""))
-        codes = to_numpy(encoded.indices).astype(np.int16 if len(values) < 1 << 15 else np.int32)
-        return Column(name, values, codes, np.ones(len(values), bool) if numeric else None)
+            values = pc.replace_substring(values, "nan", "")
+        indices = array.indices
+        if gaps := indices.null_count:
+            indices = indices.cast(pa.int32())
+            indices = pc.coalesce(indices, to_arrow(np.array([len(values)], np.int32))[0])
+            values = pa.concat_arrays([values, strings([""])])
+        codes = to_numpy(indices).astype(np.int16 if len(values) < 1 << 15 else np.int32)
+        column = Column(name, values, codes, np.ones(len(values), bool) if numeric else None)
+        return column.compact() if gaps else column
 
 
 def is_number(cell: object) -> bool:

@@ -66,10 +66,10 @@ def suggest_target(table: Table) -> str | None:
 
     likely = [
         name
-        for name in used
+        for name in reversed(used)  # of equals, the later
         if profiles[name].kind in (Kind.CATEGORY, Kind.NUMBER) and 2 <= profiles[name].distinct <= limits.CLASSES
     ]
-    ranked = sorted(reversed(likely), key=promise, reverse=True)
+    ranked = sorted(likely, key=promise, reverse=True)
     return next((name for name in ranked if not _objection(table[name], profiles[name].distinct)), None)
 
 

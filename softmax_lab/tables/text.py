@@ -1,0 +1,144 @@
+"""Delimited text: decoded by chardet, made regular line by line, and split into columns by Arrow."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate, islice
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from softmax_lab.errors import InputError
+from softmax_lab.tables.arrays import holds
+from softmax_lab.tables.grid import Grid, to_table
+from softmax_lab.tables.headers import Layout, find_layout
+from softmax_lab.tables.records import Splitter, delimiter, records
+from softmax_lab.tables.separators import SEPARATORS, find_separator
+from softmax_lab.tables.sizes import check_shape
+from softmax_lab.tables.table import GAPS, SPACES, Column, Dialect, Table
+from softmax_lab.tables.wording import counted, on_lines
+
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949"),
+)
+_SAMPLE_CHARACTERS, _SAMPLE_LINES = 100_000, 400
+_MARKUP = re.compile(
+    r'\s*(?:(?P<JSON>[\[{]\s*[\[{]?\s*"[^"\n]*"\s*:|\[\s*\[)|(?P<HTML>(?i:<!doctype|<html|<\?xml|<table)))'
+)
+
+
+def read_text(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -> Table:
+    encoding = dialect.encoding or _encoding(data)
+    lines = _lines(_decoded(data, encoding))
+    sizes = accumulate(map(len, lines[:_SAMPLE_LINES]))
+    head = lines[: max(sum(size < _SAMPLE_CHARACTERS for size in sizes), 30)]
+    check_shape(1, max(line.count(mark) + 1 for line in head for mark in ",;\t|"))
+    separator = dialect.separator or find_separator(head, expect)
+    if separator not in SEPARATORS and (len(separator.encode()) != 1 or separator in '"\r\0'):
+        raise InputError(f"The separator must be one plain character, not “{separator}”.")
+    sample = list(islice(records(lines, separator), len(head) + (dialect.header or 0)))
+    layout = find_layout(sample, dialect.header, expect)
+    check_shape(len(lines) - lines.count("") - layout.start, len(layout.names))
+    table = to_table(name, _grid(lines, separator, layout), layout, expect)
+    return replace(table, dialect=Dialect(encoding, separator, layout.header))
+
+
+def _encoding(data: bytes) -> str:
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    if found is None:
+        raise InputError("This file is not a table. Use CSV or other delimited text, an Excel workbook or Parquet.")
+    return found
+
+
+def _decoded(data: bytes, encoding: str) -> str:
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f"There is no encoding called “{encoding}”. Try one of {', '.join(ENCODINGS)}.") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"Line {line} is not {encoding} text. Choose another encoding.") from None
+    if found := _MARKUP.match(text[:200]):
+        raise InputError(f"This file holds {found.lastgroup}, not a table. Save the table as CSV or .xlsx.")
+    return text
+
+
+def _lines(text: str) -> list[str]:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    check_shape(text.count("\n") // 2, 1)  # before millions of strings are made; every other line may be empty
+    return text.split("\n")
+
+
+def _grid(lines: Sequence[str], separator: str, layout: Layout) -> Grid:
+    """Most lines are already regular and are passed on untouched; the rest are split here and written again."""
+    width, mark = len(layout.names), delimiter(separator)
+    splitter, spaced = Splitter(lines, separator, width), separator in (SPACES, GAPS)
+    regular = io.BytesIO()
+    rewritten = io.TextIOWrapper(regular, "utf-8", "replace", newline="", write_through=True)
+    writer = csv.writer(rewritten, delimiter=mark, lineterminator="\n")
+    counts = np.zeros(len(lines) + 1, np.int32)  # by line: fields if a record starts there, -1 inside one, 0 if empty
+    surplus: dict[int, list[str]] = {}
+    mended: list[int] = []
+    index = layout.start - 1
+    while index < len(lines):
+        line = lines[index]
+        index += 1
+        if line.count(mark) == width - 1 and '"' not in line and line and not spaced:
+            regular.write(line.encode() + b"\n")
+            counts[index] = width
+        elif line.strip():
+            cells, span = splitter.at(index - 1)
+            if len(cells) > width and (whole := _mended(cells, width, separator)):
+                cells = whole
+                mended.append(index)
+            if len(cells) > width:
+                surplus[index] = cells[width:]
+            writer.writerow(cells[:width] + [""] * (width - len(cells)))
+            counts[index], counts[index + 1 : index + span] = len(cells), -1
+            index += span - 1
+    starts = np.flatnonzero(counts > 0)
+    by_row = dict(zip(np.searchsorted(starts, list(surplus)).tolist(), surplus.values(), strict=True))
+    how = "doubled tabs were read as one" if separator == "\t" else "commas were read as part of the last cell's text"
+    notices = (f"In {counted(len(mended), 'row')} with too many fields, {how} ({on_lines(mended)}).",) if mended else ()
+    after_gap = (counts[starts - 1] == 0) & (starts > layout.start)
+    return Grid(_columns(regular.getbuffer(), mark, width), starts, counts[starts], by_row, after_gap, notices)
+
+
+def _mended(cells: list[str], width: int, separator: str) -> list[str] | None:
+    """A row with too many fields at the right width, if there is only one way to read it."""
+    if separator == "\t" and cells[-1] and len(filled := [cell for cell in cells if cell]) == width:
+        return filled
+    opens_with_space = [cell.startswith(" ") for cell in cells[1:]]
+    if separator == "," and opens_with_space[width - 1] and not any(opens_with_space[: width - 1]):
+        return [*cells[: width - 1], ",".join(cells[width - 1 :])]
+    return None
+
+
+def _columns(regular: memoryview, mark: str, width: int) -> list[Column]:
+    if not regular:
+        return [Column.of("", [])] * width
+    names = [str(place) for place in range(width)]
+    parsed = pyarrow.csv.read_csv(
+        pa.BufferReader(pa.py_buffer(regular)),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
+        pyarrow.csv.ParseOptions(delimiter=mark, newlines_in_values=True),
+        pyarrow.csv.ConvertOptions(
+            check_utf8=False, column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+        ),
+    )
+    return [_unguarded(Column.from_arrow("", cells)) for cells in parsed.columns]
+
+
+def _unguarded(column: Column) -> Column:
+    """Without what shields a cell from a spreadsheet: the apostrophe of '=1+2 and the wrapping of ="007"."""
+    if not holds(column.values, "'="):
+        return column
+    values = pc.replace_substring_regex(column.values, r"""(?s)^'(\s*[-=+@].*|[\t\r].*)$|^="(\d+)"$""", r"\1\2")
+    return replace(column, values=values).compact()

@@ -1,0 +1,81 @@
+"""Excel and OpenDocument workbooks, read by calamine once their size is known to be safe."""
+
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from softmax_lab.errors import InputError
+from softmax_lab.tables.grid import Grid, to_table
+from softmax_lab.tables.headers import find_layout
+from softmax_lab.tables.records import Record
+from softmax_lab.tables.sizes import check_shape, check_unpacked
+from softmax_lab.tables.table import Column, Dialect, Table, folded, spell
+from softmax_lab.tables.wording import quoted, some
+
+_FILLED_CELL = rb'<(?:\w+:)?c [^>]*?\br="%b"[^>]*(?<!/)>'
+
+
+def check_workbook(archive: zipfile.ZipFile) -> None:
+    """A sheet is laid out in full in memory, so one far-off cell can cost more than a huge table."""
+    check_unpacked(sum(member.file_size for member in archive.infolist()))
+    for member in archive.namelist():
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+            sheet = archive.read(member)
+            letters = set(re.findall(_FILLED_CELL % rb"([A-Z]+)\d+", sheet))
+            columns = max((reduce(lambda sum, letter: sum * 26 + letter - 64, name, 0) for name in letters), default=0)
+            last = re.findall(_FILLED_CELL % rb"[A-Z]+(\d+)", sheet[max(sheet.rfind(b"v>") - 99_999, 0) :])
+            check_shape(max(map(int, last), default=0), columns)
+
+
+def read_workbook(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -> Table:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        sheets = tuple(sheet.name for sheet in listed)
+        visible = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
+        candidates = (visible or sheets) if dialect.sheet is None else [_named(sheets, dialect.sheet)]
+        sheet = _main_sheet([book.get_sheet_by_name(candidate) for candidate in candidates], expect)
+        check_shape(sheet.height, sheet.width)
+        rows = sheet.to_python()
+    except CalamineError as error:
+        raise InputError(f"The workbook can't be opened. It may be damaged or have a password ({error}).") from None
+    if sheet.start is None:
+        raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
+
+    top = sheet.start[0] + 1
+    head = rows[: min(400, max(30, 40_000 // sheet.width)) + (dialect.header or 0)]
+    sample = [Record(line, list(map(spell, row))) for line, row in enumerate(head, top)]
+    layout = find_layout(sample, dialect.header, expect)
+    body = rows[layout.start - top :]
+    columns = [Column.of("", [row[place] for row in body]) for place in range(sheet.width)]
+    lines = np.arange(len(body)) + layout.start
+    others = [other for other in sheets if other != sheet.name and dialect.sheet is None]
+    notices = (f"Read the sheet {quoted(sheet.name)}. The workbook also has {some(others)}.",) if others else ()
+    grid = Grid(columns, lines, np.full(len(body), sheet.width), {}, np.zeros(len(body), bool), notices)
+    table = to_table(name, grid, layout, expect)
+    return replace(table, dialect=Dialect(header=layout.header, sheet=sheet.name), sheets=sheets)
+
+
+def _named(sheets: Sequence[str], wanted: str) -> str:
+    if found := [sheet for sheet in sheets if folded(sheet) == folded(wanted)]:
+        return found[0]
+    raise InputError(f"There is no sheet called {quoted(wanted)}. The sheets are {some(sheets, 20)}.")
+
+
+def _main_sheet(sheets: Sequence[CalamineSheet], expect: Sequence[str]) -> CalamineSheet:
+    """The first sheet with the expected names, or else the first that is not a mere cover beside the largest."""
+    if not sheets:
+        raise InputError("The workbook has no sheet of cells.")
+    largest, wanted = max(sheet.height * sheet.width for sheet in sheets), set(map(folded, expect))
+
+    def merit(sheet: CalamineSheet) -> tuple[int, bool]:
+        top = {folded(spell(cell)) for row in sheet.to_python(nrows=20) for cell in row} if wanted else set()
+        return len(wanted & top), sheet.height * sheet.width >= largest / 5
+
+    return max(sheets, key=merit)
