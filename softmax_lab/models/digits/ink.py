@@ -1,0 +1,63 @@
+"""Pen strokes to a picture laid out as MNIST's are: the digit fills a 20-pixel box and its ink is centred."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from softmax_lab.errors import InputError
+from softmax_lab.features.strokes import SIDE, Pictures
+
+Stroke = NDArray[np.float64]  # (points, 2): x to the right, y down
+
+BOX = 20
+PEN = 2.0  # pixels across
+MAX_POINTS = 20_000
+
+_AT = np.arange(SIDE, dtype=np.float32) - np.float32((SIDE - 1) / 2)
+_MALFORMED = "A drawing is a list of strokes, and each stroke is a list of (x, y) points."
+
+
+def checked(strokes: Iterable[ArrayLike]) -> list[Stroke]:
+    """The strokes as arrays, without any that have no points."""
+    try:
+        lines = [line for stroke in strokes if len(line := np.asarray(stroke, dtype=float))]
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(_MALFORMED) from error
+    if not lines:
+        raise InputError("The drawing is empty: it has no points.")
+    if any(line.ndim != 2 or line.shape[1] != 2 for line in lines):
+        raise InputError(_MALFORMED)
+    if sum(map(len, lines)) > MAX_POINTS:
+        raise InputError(f"The drawing has more than {MAX_POINTS:,} points.")
+    if not all(np.isfinite(line).all() for line in lines):
+        raise InputError("The drawing has a point that is missing or infinite.")
+    return lines
+
+
+def render(strokes: Sequence[Stroke], pen: float = PEN) -> Pictures:
+    """(SIDE, SIDE), with ink in 0..1. The drawing's position and size make no difference."""
+    # Each stroke's last point is also a segment of no length, so that a tap leaves a dot.
+    starts = np.concatenate(strokes)
+    ends = np.concatenate([np.concatenate([line[1:], line[-1:]]) for line in strokes])
+    low, high = starts.min(0) / 2, starts.max(0) / 2  # halved, so that their sum and difference can't overflow
+    radius = (high - low).max() or 1.0
+    starts, ends = (
+        ((points - (low + high)) / radius * (BOX - pen) / 2).astype(np.float32) for points in (starts, ends)
+    )
+    centre = centre_of_ink(_ink(starts, ends, pen))
+    return _ink(starts - centre, ends - centre, pen)
+
+
+def centre_of_ink(picture: Pictures) -> NDArray[np.float32]:
+    """(x, y), in pixels from the middle of the picture."""
+    return np.array([picture.sum(0) @ _AT, picture.sum(1) @ _AT]) / picture.sum()
+
+
+def _ink(starts: NDArray[np.float32], ends: NDArray[np.float32], pen: float) -> Pictures:
+    """Each pixel is inked by its distance from the nearest segment, which smooths the line's edges."""
+    (x, y), (run, rise) = starts.T[:, :, None, None], (ends - starts).T[:, :, None, None]
+    dx, dy = _AT - x, _AT[:, None] - y  # (segments, 1, SIDE), (segments, SIDE, 1)
+    along = np.clip((dx * run + dy * rise) / (run * run + rise * rise + np.float32(1e-12)), 0, 1)
+    distance = np.sqrt(((dx - along * run) ** 2 + (dy - along * rise) ** 2).min(0))
+    return np.clip((pen + 1) / 2 - distance, 0, 1)
