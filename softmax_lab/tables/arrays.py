@@ -16,6 +16,23 @@ Flags = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def remembered(function: Function) -> Function:
+    """Cache a function for as long as its first argument lives, by that argument's identity."""
+    memory: dict[int, dict[tuple[Hashable, ...], Any]] = {}
+
+    @functools.wraps(function)
+    def recall(owner: object, *arguments: Hashable) -> Any:
+        if id(owner) not in memory:
+            memory[id(owner)] = {}
+            weakref.finalize(owner, memory.pop, id(owner), None)
+        results = memory[id(owner)]
+        if arguments not in results:
+            results[arguments] = function(owner, *arguments)
+        return results[arguments]
+
+    return cast(Function, recall)
+
+
 def strings(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.zeros(len(encoded) + 1, np.int32)
@@ -41,11 +58,13 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
     return np.from_dlpack(array)
 
 
+@remembered
 def matching(values: pa.Array, pattern: str) -> Flags:
     """Which strings match as a whole, whatever their case."""
     return to_numpy(pc.match_substring_regex(values, f"(?is)^(?:{pattern})$"))
 
 
+@remembered
 def holds(values: pa.Array, characters: str) -> bool:
     """Whether any of these ASCII characters occurs in any string. Far cheaper than a pattern."""
     _, offsets, data = values.buffers()
@@ -54,20 +73,3 @@ def holds(values: pa.Array, characters: str) -> bool:
     start, end = np.frombuffer(offsets, np.int32)[[values.offset, values.offset + len(values)]]
     text = data[start:end].to_pybytes()
     return any(character in text for character in characters.encode())
-
-
-def remembered(function: Function) -> Function:
-    """Cache a function for as long as its first argument lives, by that argument's identity."""
-    memory: dict[int, dict[tuple[Hashable, ...], Any]] = {}
-
-    @functools.wraps(function)
-    def recall(owner: object, *arguments: Hashable) -> Any:
-        if id(owner) not in memory:
-            memory[id(owner)] = {}
-            weakref.finalize(owner, memory.pop, id(owner), None)
-        results = memory[id(owner)]
-        if arguments not in results:
-            results[arguments] = function(owner, *arguments)
-        return results[arguments]
-
-    return cast(Function, recall)

@@ -69,9 +69,10 @@ def distinct_dates(column: Column, day_first: bool | None = None) -> Dates:
     return Dates(moments, np.isnat(moments) & ~missing(column.values), order)
 
 
-def could_hold_dates(column: Column) -> bool:
+@remembered
+def could_hold_dates(values: pa.Array) -> bool:
     """A cheap test that spares most columns the full parse: it looks for two breaks between digits or words."""
-    head = column.values[:200]
+    head = values[:200]
     return (
         holds(head, "0123456789") and holds(head, "/-. ") and bool(matching(head, r".*\w[-/. ]+\w+[-/., ]+\d.*").any())
     )
@@ -104,6 +105,8 @@ def ambiguous_date(column: Column) -> int | None:
 @remembered
 def _parse(values: pa.Array) -> tuple[Moments, Moments]:
     """Each value as a moment or NaT: with the month first, and with the day first."""
+    if not holds(values, "0123456789"):
+        return (np.full(len(values), np.datetime64("NaT", "s")),) * 2
     text = pc.utf8_lower(trimmed(values))
     for pattern, replacement in _RUN_TOGETHER:
         text = pc.replace_substring_regex(text, pattern, replacement)

@@ -68,7 +68,13 @@ def to_table(name: str, grid: Grid, layout: Layout, expect: Sequence[str]) -> Ta
 
 
 def _blank(column: Column) -> Flags:
-    return to_numpy(pc.binary_length(trimmed(column.values))) == 0
+    """Which of the column's values are empty and in some row."""
+    blank = to_numpy(pc.binary_length(trimmed(column.values))) == 0
+    return blank & (column.counts > 0) if blank.any() else blank
+
+
+def _empty(column: Column) -> bool:
+    return column.counts[_blank(column)].sum() == len(column)
 
 
 def _repeated_headers(grid: Grid, layout: Layout) -> Flags:
@@ -85,7 +91,7 @@ def _remarks(grid: Grid, layout: Layout, filled: Ints, repeats: Flags) -> Flags:
     """Comments and rules anywhere, titles above a repeated header, and notes and totals at the foot."""
     if not filled.any() or len(grid.columns) == 1:
         return np.zeros(len(filled), bool)
-    first = next((column for column in grid.columns if not _blank(column).all()), grid.columns[0])
+    first = next((column for column in grid.columns if not _empty(column)), grid.columns[0])
     starts = ~_blank(first)[first.codes]
     lone, ragged = starts & (filled == 1), grid.fields != len(grid.columns)
     remarks = (lone | ragged) & matching(first.values, r"\s*(?:#|//).*")[first.codes]
@@ -126,7 +132,7 @@ def _real_columns(columns: Sequence[Column], layout: Layout, expect: Sequence[st
     real = [
         place
         for place, (name, column) in enumerate(zip(layout.names, columns, strict=True))
-        if name.strip() or not _blank(column).all() or f"column_{place + 1}" in expect
+        if name.strip() or not _empty(column) or f"column_{place + 1}" in expect
     ] or [0]
     return list(range(0 if layout.header == NO_HEADER else real[0], real[-1] + 1))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from softmax_lab.tables.arrays import Flags, Floats, matching, to_arrow
+from softmax_lab.tables.arrays import Flags, Floats, matching
 from softmax_lab.tables.table import Column, trimmed
 
 _KEYS = {"id", "uuid", "guid", "key", "identifier", "identificador", "identifiant", "rowid", "pk", "ssn", "isbn"}
@@ -50,14 +50,12 @@ def _called_counter(name: str) -> bool:
 
 def digit_code(column: Column, read: Flags, levels: Floats) -> str | None:
     """Why a column of digits holds codes rather than amounts, if it does."""
-    if column.native is None and (levels == np.round(levels)).all() and levels[0] >= 0:
-        cells = trimmed(column.values)
-        padded = np.fromiter((len(cell) > 2 and cell[0] == "0" for cell in cells[:64].to_pylist()), bool).any()
-        if (padded or len(cells) > 256) and matching(cells.filter(to_arrow(read)), r"0\d{2,}").any():
-            return "Codes with leading zeros"
+    whole = bool((levels == np.round(levels)).all())
+    if whole and matching(trimmed(column.values), r"0\d{2,}")[read].any():
+        return "Codes with leading zeros"
     if levels[0] >= 1e15 and matching(trimmed(column.values), r"\d{16,}")[read].all():
         return "Codes too long to be amounts"
-    if name_words(column.name)[-1] in _CODES and levels[0] >= 100 and (levels == np.round(levels)).all():
+    if name_words(column.name)[-1] in _CODES and levels[0] >= 100 and whole:
         return "Codes, going by the name"
     return None
 
@@ -72,7 +70,7 @@ def numbered(column: Column, values: Floats, levels: Floats, filled: int, *, fir
     if variety < 0.1 or filled < 0.95 * len(column):
         return None
     steps = np.diff(values[column.codes])
-    unnamed = bool(re.fullmatch(r"column_1|Unnamed: \d+|X|\.\.\.1", column.name))
+    unnamed = bool(re.fullmatch(r"column_1|Unnamed: \d+|__index_level_\d+__|X|\.\.\.1", column.name))
     if _called_counter(column.name) and (variety > 0.95 or np.mean(steps == 1) > 0.8):
         return "Named like a serial number, and counts the rows"
     if variety < 0.99:

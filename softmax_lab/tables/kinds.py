@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -44,9 +44,16 @@ class Profile:
 
 @remembered
 def profile(table: Table) -> Mapping[str, Profile]:
+    """Kinds go by the rows that can be trusted, since a shifted row puts its cells under the wrong names."""
+    if not 0 < len(table.problems) < len(table) / 2:
+        return {
+            column.name: _as_number(column, table) or _as_date(column, table) or _as_words(column)
+            for column in table.columns
+        }
+    rest = table.take(~table.trusted)
     return {
-        column.name: _as_number(column, table) or _as_date(column, table) or _as_words(column)
-        for column in table.columns
+        name: replace(found, missing=found.missing + int(rest[name].counts[missing(rest[name].values)].sum()))
+        for name, found in profile(table.take(table.trusted)).items()
     }
 
 

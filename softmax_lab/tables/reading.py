@@ -95,7 +95,7 @@ def _with_context(table: Table, chosen: Dialect) -> Table:
     """Tell each column what the user chose and what the other columns show, and record what was assumed."""
     found = table.dialect or AUTOMATIC
     marks = [mark for column in table.columns if (mark := decimal_evidence(column)) and _mostly_numbers(column)]
-    dated = [column for column in table.columns if could_hold_dates(column)]
+    dated = [column for column in table.columns if could_hold_dates(column.values)]
     orders = [order for column in dated if (order := order_evidence(column)) is not None]
     seen = Dialect(separator=found.separator, decimal=_unanimous(marks), day_first=_unanimous(orders))
     context = Context(Dialect(decimal=chosen.decimal, day_first=chosen.day_first), seen)

@@ -51,7 +51,7 @@ class Context:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Each distinct cell is held, and so parsed, once. After `take`, some of `values` may be in no row."""
+    """Each distinct cell is held, and so parsed, once. Some of `values` may be in no row: see `counts`."""
 
     name: str
     values: pa.Array  # (distinct,) strings
@@ -83,10 +83,10 @@ class Column:
         """The same cells, to be read with this decimal mark or date order whatever they suggest."""
         return replace(self, context=Context(Dialect(decimal=decimal, day_first=day_first), self.context.seen))
 
-    @cached_property
+    @property
     def counts(self) -> Ints:
         """How many rows hold each of `values`."""
-        return np.bincount(self.codes, minlength=len(self.values))
+        return _counts(self.codes, len(self.values))
 
     @staticmethod
     def of(name: str, cells: Iterable[Any]) -> Column:
@@ -125,9 +125,14 @@ class Column:
             indices = indices.cast(pa.int32())
             indices = pc.coalesce(indices, to_arrow(np.array([len(values)], np.int32))[0])
             values = pa.concat_arrays([values, strings([""])])
-        codes = to_numpy(indices).astype(np.int16 if len(values) < 1 << 15 else np.int32)
+        codes: Ints = to_numpy(indices).astype(np.int16 if len(values) < 1 << 15 else np.int32)
         column = Column(name, values, codes, np.ones(len(values), bool) if numeric else None)
         return column.compact() if gaps else column
+
+
+@remembered
+def _counts(codes: Ints, values: int) -> Ints:
+    return np.bincount(codes, minlength=values)
 
 
 def is_number(cell: object) -> bool:
@@ -187,6 +192,11 @@ class Table:
     def _by_folded_name(self) -> dict[str, Column]:
         return {folded(column.name): column for column in reversed(self.columns)}
 
+    @cached_property
+    def trusted(self) -> Flags:
+        """Which rows have no problem."""
+        return ~np.isin(np.arange(len(self)), list(self.problems))
+
     def __getitem__(self, name: str) -> Column:
         return self._by_name[name]
 
@@ -196,7 +206,7 @@ class Table:
 
     def take(self, rows: Rows) -> Table:
         rows = np.arange(len(self))[rows]
-        troubled = np.flatnonzero(np.isin(rows, list(self.problems)))
+        troubled = np.flatnonzero(~self.trusted[rows])
         return replace(
             self,
             columns=tuple(column.take(rows) for column in self.columns),
@@ -210,8 +220,8 @@ class Table:
         state = hashlib.sha256(repr(list(self.problems)).encode())
         for column in self.columns:
             state.update(repr((column.name, len(column), len(column.values), column.context.chosen)).encode())
-            for part in (*column.values.buffers()[1:], np.ascontiguousarray(column.codes)):
-                state.update(b"" if part is None else memoryview(part))
+            for part in (*column.values.buffers()[1:], np.ascontiguousarray(column.codes).data):
+                state.update(part or b"")
         return state.hexdigest()[:32]
 
     @property

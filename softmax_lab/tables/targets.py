@@ -75,8 +75,12 @@ def suggest_target(table: Table) -> str | None:
 
 def labels(table: Table, target: str) -> Labels:
     column = column_named(table, target)
-    trusted = np.ones(len(table), bool)
-    trusted[list(table.problems)] = False
+    trusted = table.trusted
+    if len(table.problems) > len(table) / 2:
+        raise InputError(
+            f"Most rows don't have as many fields as the header has names. {next(iter(table.problems.values()))} "
+            "Check the separator and the header line, and that cells which hold the separator are in quotes."
+        )
     kept = column.take(trusted)
     if (spellings := int(np.count_nonzero(kept.counts))) > 20 * limits.CLASSES:
         raise InputError(_objection(kept, spellings))

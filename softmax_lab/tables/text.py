@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, islice
+from itertools import islice
 
 import chardet
 import numpy as np
@@ -15,18 +15,20 @@ import pyarrow.csv
 
 from softmax_lab.errors import InputError
 from softmax_lab.tables.arrays import holds
+from softmax_lab.tables.digits import digit_columns
 from softmax_lab.tables.grid import Grid, to_table
 from softmax_lab.tables.headers import Layout, find_layout
 from softmax_lab.tables.records import Splitter, delimiter, records
 from softmax_lab.tables.separators import SEPARATORS, find_separator
 from softmax_lab.tables.sizes import check_shape
 from softmax_lab.tables.table import GAPS, SPACES, Column, Dialect, Table
-from softmax_lab.tables.wording import counted, on_lines
+from softmax_lab.tables.wording import counted, on_lines, quoted
 
-ENCODINGS = (
+_DETECTED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "cp932", "cp949"),
 )
+ENCODINGS = (*_DETECTED, "big5", "cp850", "mac-roman")  # detecting these would spoil more files than it mends
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 100_000, 400
 _MARKUP = re.compile(
     r'\s*(?:(?P<JSON>[\[{]\s*[\[{]?\s*"[^"\n]*"\s*:|\[\s*\[)|(?P<HTML>(?i:<!doctype|<html|<\?xml|<table)))'
@@ -35,22 +37,23 @@ _MARKUP = re.compile(
 
 def read_text(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -> Table:
     encoding = dialect.encoding or _encoding(data)
-    lines = _lines(_decoded(data, encoding))
-    sizes = accumulate(map(len, lines[:_SAMPLE_LINES]))
-    head = lines[: max(sum(size < _SAMPLE_CHARACTERS for size in sizes), 30)]
-    check_shape(1, max(line.count(mark) + 1 for line in head for mark in ",;\t|"))
-    separator = dialect.separator or find_separator(head, expect)
+    text = _decoded(data, encoding)
+    head = _head(text, dialect.header or 0)
+    separator = dialect.separator or find_separator(head[max((dialect.header or 1) - 1, 0) :] or head, expect)
     if separator not in SEPARATORS and (len(separator.encode()) != 1 or separator in '"\r\0'):
         raise InputError(f"The separator must be one plain character, not “{separator}”.")
-    sample = list(islice(records(lines, separator), len(head) + (dialect.header or 0)))
+    sample = list(records(head, separator))
+    check_shape(1, max((len(record.cells) for record in sample), default=0))
     layout = find_layout(sample, dialect.header, expect)
-    check_shape(len(lines) - lines.count("") - layout.start, len(layout.names))
-    table = to_table(name, _grid(lines, separator, layout), layout, expect)
-    return replace(table, dialect=Dialect(encoding, separator, layout.header))
+    check_shape(text.count("\n") - layout.start, len(layout.names))
+    grid = _digit_grid(data, separator, layout) or _grid(text.split("\n"), separator, layout)
+    table = to_table(name, grid, layout, expect)
+    notices = () if dialect.encoding or encoding.startswith(("ascii", "utf")) else _guess_notice(text, encoding)
+    return replace(table, dialect=Dialect(encoding, separator, layout.header), notices=notices + table.notices)
 
 
 def _encoding(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_DETECTED, compat_names=False)["encoding"]
     if found is None:
         raise InputError("This file is not a table. Use CSV or other delimited text, an Excel workbook or Parquet.")
     return found
@@ -66,14 +69,36 @@ def _decoded(data: bytes, encoding: str) -> str:
         raise InputError(f"Line {line} is not {encoding} text. Choose another encoding.") from None
     if found := _MARKUP.match(text[:200]):
         raise InputError(f"This file holds {found.lastgroup}, not a table. Save the table as CSV or .xlsx.")
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _lines(text: str) -> list[str]:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    check_shape(text.count("\n") // 2, 1)  # before millions of strings are made; every other line may be empty
-    return text.split("\n")
+def _guess_notice(text: str, encoding: str) -> tuple[str, ...]:
+    if not (found := re.search(r"[^\x00-\x7f]", text)):
+        return ()
+    around = text[max(found.start() - 12, 0) : found.end() + 12]
+    word = re.findall(r"[a-zA-Z]*[^\x00-\x7f]+[a-zA-Z]*", around)[0]
+    return (f"The file is not UTF-8, and was read as {encoding}. If {quoted(word)} looks wrong, set the encoding.",)
+
+
+def _head(text: str, skip: int) -> list[str]:
+    """The first lines: enough to judge by, but few if they are long."""
+    head: list[str] = []
+    filled = size = 0
+    for found in islice(re.finditer(r"(.*)\n?", text), _SAMPLE_LINES + skip + 10_000):
+        head.append(found[1])
+        filled, size = filled + bool(found[1].strip()), size + len(found[1])
+        if filled - skip >= (_SAMPLE_LINES if size < _SAMPLE_CHARACTERS else 30):
+            break
+    check_shape(1, min(max(map(line.count, ",;\t|")) + 1 for line in head[-3:-1] or head))
+    return head
+
+
+def _digit_grid(data: bytes, separator: str, layout: Layout) -> Grid | None:
+    above = re.match(rb"(?:[^\r\n]*\r?\n){%d}" % (layout.start - 1), data)
+    if not above or not (columns := digit_columns(data, above.end(), separator, len(layout.names))):
+        return None
+    rows = len(columns[0])
+    return Grid(columns, np.arange(rows) + layout.start, np.full(rows, len(columns)), {}, np.zeros(rows, bool))
 
 
 def _grid(lines: Sequence[str], separator: str, layout: Layout) -> Grid:
@@ -127,7 +152,7 @@ def _columns(regular: memoryview, mark: str, width: int) -> list[Column]:
     names = [str(place) for place in range(width)]
     parsed = pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(regular)),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23),
         pyarrow.csv.ParseOptions(delimiter=mark, newlines_in_values=True),
         pyarrow.csv.ConvertOptions(
             check_utf8=False, column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
