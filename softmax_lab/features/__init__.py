@@ -1,0 +1,1 @@
+"""From a table to a matrix. Each source learns from the training rows only, and remembers its column."""

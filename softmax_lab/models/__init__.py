@@ -1,0 +1,1 @@
+"""Training, judging, explaining, saving and applying models."""

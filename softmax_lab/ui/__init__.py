@@ -1,0 +1,1 @@
+"""The Streamlit side: the visitor's workspace, jobs, controls and components."""

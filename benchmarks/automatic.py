@@ -1,0 +1,94 @@
+"""Automatic training: its held-out log loss and its time, beside scikit-learn's cross-validated logistic regression.
+
+The folder of tables needs a manifest.json that lists each file, its target and the peers' scores on the split below.
+"""
+
+import json
+import time
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegressionCV
+from sklearn.metrics import log_loss
+from threadpoolctl import threadpool_limits
+
+from benchmarks.timing import best_time, duration, parser, print_table
+from softmax_core import fit
+from softmax_lab.features.rows import Rows
+from softmax_lab.models.recipe import propose
+from softmax_lab.models.search import WORDS, choose, design
+from softmax_lab.models.task import Task, unwatched
+from softmax_lab.models.training import train
+from softmax_lab.tables import Table, match, read
+
+
+def _table(folder: Path, entry: dict[str, Any]) -> Table:
+    return read((folder / entry["file"]).read_bytes(), entry["file"])
+
+
+def _split(table: Table) -> tuple[Table, Table]:
+    test, training = np.split(np.random.default_rng(0).permutation(len(table)), [len(table) // 4])
+    return table.take(np.sort(training)), table.take(np.sort(test))
+
+
+def quality(folder: Path, entries: list[dict[str, Any]]) -> Iterator[list[object]]:
+    ratios = []
+    for entry in entries:
+        training, test = _split(_table(folder, entry))
+        model = train(training, propose(training, entry["target"])).model
+        y, probabilities = match(test[model.target], model.classes), model.probabilities(Rows.of(test))
+        loss = log_loss(y, probabilities, labels=range(len(model.classes)))
+        ratio = loss / entry["peers"]["logistic_cv"]["log_loss"]
+        ratios += [ratio] if "boosting" in entry["peers"] else []
+        began = time.perf_counter()
+        whole = _table(folder, entry)
+        train(whole, propose(whole, entry["target"]))
+        accuracy, taken = np.mean(probabilities.argmax(axis=1) == y), duration(time.perf_counter() - began)
+        yield [
+            entry["file"],
+            WORDS[model.shape],
+            f"{model.l2:g}",
+            f"{accuracy:.4f}",
+            f"{loss:.4f}",
+            f"{ratio:.3f}",
+            taken,
+        ]
+    yield ["geometric mean, text aside", "", "", "", "", f"{np.exp(np.log(ratios).mean()):.3f}", ""]
+
+
+def penalty_search(folder: Path, entry: dict[str, Any]) -> list[object]:
+    """Both sides choose λ and refit. Ours encodes the table as it goes; the peer is handed the finished matrix."""
+    table = _table(folder, entry)
+    task, test = Task.of(table, replace(propose(table, entry["target"]), shape="plain")).split()
+    encoder, X = design(task, "plain")
+    peer, ours = LogisticRegressionCV(scoring="neg_log_loss", max_iter=1000), []
+
+    def search() -> None:
+        ours.append(fit(design(task, "plain")[1], task.y, choose(task, unwatched).l2))
+
+    our_time, peer_times = best_time(search), []
+    for threads in (1, 2):
+        with threadpool_limits(threads), warnings.catch_warnings(action="ignore"):
+            peer_times.append(best_time(lambda: peer.fit(X, task.y), repeats=2))
+    losses = [f"{log_loss(test.y, side.predict_proba(encoder.encode(test.rows))):.4f}" for side in (ours[-1], peer)]
+    return [entry["file"], duration(our_time), duration(min(peer_times)), f"{min(peer_times) / our_time:.1f}×", *losses]
+
+
+def main() -> None:
+    folder = parser(__doc__).parse_args().tables
+    if folder is None:
+        print("Automatic training is measured on public tables: give --tables.")
+        return
+    entries = [entry for entry in json.loads((folder / "manifest.json").read_text("utf-8")) if "peers" in entry]
+    header = ["Table", "Shape", "λ", "Accuracy", "Log loss", "Of the peer's", "Whole file, read and trained"]
+    print_table("Automatic training", header, quality(folder, entries))
+    header = ["Table", "Ours", "LogisticRegressionCV", "Ratio", "Our log loss", "Its log loss"]
+    print_table("Choosing λ", header, (penalty_search(folder, entry) for entry in entries if entry["rows"] >= 10_000))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+"""A real server on the loopback address and a real browser, for the benchmarks and the browser tests."""
+
+import http.client
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+LAUNCHER = (sys.executable, "-m", "softmax_lab.cli")
+LAPTOP = {"width": 1366, "height": 768}
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+CHROMES = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    pid: int
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def server(
+    *options: str, launcher: Sequence[str] = LAUNCHER, cwd: str | None = None, **environment: str
+) -> Iterator[Server]:
+    """Start the app on a free port, and stop it afterwards."""
+    port = free_port()
+    variables = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
+    process = subprocess.Popen(
+        [*launcher, *options, "--port", str(port)], env=variables, cwd=cwd, stdout=subprocess.DEVNULL
+    )
+    try:
+        deadline = time.monotonic() + 90
+        while not _healthy(port):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("The server did not start.")
+            time.sleep(0.05)
+        yield Server(port, process.pid)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _healthy(port: int) -> bool:
+    with suppress(OSError):
+        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=5)
+        connection.request("GET", "/_stcore/health")
+        return connection.getresponse().status == 200
+    return False
+
+
+def find_chrome() -> str | None:
+    return next(filter(None, map(shutil.which, CHROMES)), None)
+
+
+@contextmanager
+def browser() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        chrome = playwright.chromium.launch(executable_path=find_chrome(), args=[*QUIET, "--enable-unsafe-swiftshader"])
+        yield chrome
+        chrome.close()
+
+
+def settle(page: Page, timeout: float = 120) -> None:
+    """Wait until the page has stopped running, and has stayed so for a moment with its charts drawn."""
+    page.wait_for_selector(".st-key-corner", timeout=timeout * 1000)
+    page.evaluate("window.busyAt = performance.now()")
+    page.wait_for_function(
+        """() => {
+            const waiting = [...document.querySelectorAll('.lab-chart:not([data-drawn])')].some((c) => c.clientWidth);
+            const idle = document.querySelector('[data-test-script-state=notRunning]');
+            if (waiting || !idle || document.querySelector('[data-testid=stSkeleton]')) window.busyAt = performance.now();
+            return performance.now() - window.busyAt > 400;
+        }""",
+        polling=30,
+        timeout=timeout * 1000,
+    )
+
+
+def go_to(page: Page, title: str) -> None:
+    """Change page as a visitor would, through the bar at the top."""
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    settle(page)

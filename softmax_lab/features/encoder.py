@@ -1,0 +1,119 @@
+"""From a table's rows to the matrix that the model sees."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from softmax_lab import limits
+from softmax_lab.errors import InputError
+from softmax_lab.features.categories import Category
+from softmax_lab.features.dates import Date
+from softmax_lab.features.numbers import FARTHEST, Number
+from softmax_lab.features.picture import Picture
+from softmax_lab.features.rows import Rows
+from softmax_lab.features.words import Words
+from softmax_lab.tables import Kind
+
+Shape = Literal["plain", "curves", "pairs", "strokes"]
+Source = Number | Category | Date | Words | Picture
+Matrix = NDArray[np.float32]  # rows by features
+
+MOST_WORDS = 4000
+WORD_CELLS = 100_000_000  # long tables get a shorter vocabulary
+
+
+class Product(Struct, frozen=True, array_like=True):
+    """gain × Π (feature − centre)."""
+
+    features: tuple[int, ...]
+    centres: tuple[float, ...]
+    gain: float
+
+
+class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
+    """What was learned from the training rows. The features are each source's in turn, and then the products."""
+
+    sources: tuple[Source, ...]
+    products: tuple[Product, ...] = ()
+
+    def __post_init__(self) -> None:
+        for product in self.products:
+            inside = all(0 <= feature < self.starts[-1] for feature in product.features)
+            if not (inside and 2 <= len(product.features) == len(product.centres) <= 20):
+                raise ValueError("a product refers to features that don't exist")
+
+    @classmethod
+    def learn(
+        cls, rows: Rows, kinds: Mapping[str, Kind], pixels: tuple[str, ...], shape: Shape, standardise: bool = True
+    ) -> "Encoder":
+        """Learn each source. Products are added afterwards, by `softmax_lab.features.products`."""
+        curved = shape in ("curves", "pairs")
+        texts = sum(kind is Kind.TEXT for kind in kinds.values())
+        sources: list[Source] = [Picture.learn(rows, pixels, standardise, shape == "strokes")] if pixels else []
+        for name, kind in kinds.items():
+            if kind is Kind.NUMBER:
+                sources.append(Number.learn(rows, name, standardise or curved, curved))
+            elif kind is Kind.DATE:
+                sources.append(Date.learn(rows, name, curved))
+            elif kind is Kind.TEXT:
+                most = min(MOST_WORDS * min(texts, 2), WORD_CELLS // len(rows.table)) // texts
+                sources.append(Words.learn(rows, name, most))
+            else:
+                sources.append(Category.learn(rows, name))
+        return cls(tuple(sources))
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Source s has the features from starts[s] up to starts[s + 1]."""
+        return np.cumsum([0, *(len(source.features) for source in self.sources)]).tolist()
+
+    @property
+    def width(self) -> int:
+        return self.starts[-1] + len(self.products)
+
+    @cached_property
+    def features(self) -> list[str]:
+        """A readable name for each feature. They hold the user's text."""
+        names = [name for source in self.sources for name in source.features]
+        return names + [_product_name([names[f] for f in product.features]) for product in self.products]
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that a table needs in order to be encoded."""
+        return [name for s in self.sources for name in (s.pixels if isinstance(s, Picture) else [s.name])]
+
+    @cached_property
+    def owners(self) -> NDArray[np.intp]:
+        """The source of each feature that is not a product."""
+        return np.repeat(np.arange(len(self.sources)), np.diff(self.starts))
+
+    def encode(self, rows: Rows) -> Matrix:
+        if len(rows) * self.width > limits.MATRIX_CELLS:
+            raise InputError(
+                f"{len(rows):,} rows with {self.width:,} features each are more than the limit of "
+                f"{limits.MATRIX_CELLS:,} numbers. Leave out columns with many different values, or use fewer rows."
+            )
+        if len(self.sources) == 1 and not self.products:
+            return self.sources[0].encode(rows).T
+        block = np.empty((self.width, len(rows)), dtype=np.float32)
+        for source, start, end in zip(self.sources, self.starts, self.starts[1:], strict=False):
+            block[start:end] = source.encode(rows)
+        products = block[self.starts[-1] :]
+        with np.errstate(over="ignore", invalid="ignore"):  # only high powers of wild cells, which are capped below
+            for out, product in zip(products, self.products, strict=True):
+                out[:] = product.gain
+                for feature, centre in zip(product.features, product.centres, strict=True):
+                    out *= block[feature] - centre
+        if not np.abs(products.sum(dtype=np.float64)) < FARTHEST:
+            np.clip(np.nan_to_num(products, copy=False), -FARTHEST, FARTHEST, out=products)
+        return block.T
+
+
+def _product_name(factors: list[str]) -> str:
+    raised = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+    powers = {name: factors.count(name) for name in factors}
+    return " × ".join(name + (str(power).translate(raised) if power > 1 else "") for name, power in powers.items())

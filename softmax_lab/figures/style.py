@@ -1,0 +1,70 @@
+"""The one look that all figures share.
+
+A figure is a plain dict in Plotly's schema, with NumPy arrays in it: building `go.Figure` objects would take longer
+than most of the fits that they show. plot.js draws it, in the page and in the report.
+"""
+
+import base64
+import html
+from typing import Any
+
+import msgspec
+import numpy as np
+
+Figure = dict[str, Any]
+
+# Colours that follow the theme. plot.js fills them in wherever a colour is expected.
+INK, MUTED, FAINT, PAPER, ACCENT = "@ink", "@muted", "@faint", "@paper", "@accent"
+FOR, AGAINST = "#2f7fd1", "#e0692f"
+DIVERGING = [[0, AGAINST], [0.5, "rgba(150,150,150,0.08)"], [1, FOR]]
+SEQUENTIAL = [[0, "rgba(47,127,209,0.04)"], [1, FOR]]
+
+# Colour-blind-safe hues from Okabe and Ito and from Paul Tol, all of which read on light and on dark.
+# There are 10 colours and 7 markers, so 70 classes pass before a pair repeats.
+COLOURS = ("#2f7fd1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8a6fdf", "#999933", "#aa4499", "#8d8d8d")
+MARKERS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down")
+
+
+def colour(index: int, opacity: float = 1.0) -> str:
+    """The colour of the class at that place in the model's classes."""
+    red, green, blue = bytes.fromhex(COLOURS[index % len(COLOURS)][1:])
+    return f"rgba({red},{green},{blue},{opacity:g})"
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def text(words: object, longest: int = 60) -> str:
+    """Users' text, made safe for any place in a figure, where Plotly would read tags, TeX and %{templates}."""
+    plain = str(words)
+    plain = plain if len(plain) <= longest else plain[: longest - 1] + "…"
+    return html.escape(plain, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def axis(title: str = "", **settings: Any) -> dict[str, Any]:
+    """An axis with a title that may be the user's text."""
+    return {"title": {"text": text(title)}, **settings}
+
+
+def named_axis(names: list[str] | tuple[str, ...], title: str = "", **settings: Any) -> dict[str, Any]:
+    """An axis for positions 0, 1, 2, … that shows names, so that names like '1' or '2020-01' stay names."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [text(name, 32) for name in names]}
+    return axis(title, **{"showgrid": False, "zeroline": False, **ticks, **settings})
+
+
+def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
+    return {"data": traces, "layout": layout}
+
+
+def to_json(content: object) -> str:
+    """JSON for the browser, with arrays of numbers packed as Plotly's typed arrays."""
+    return msgspec.json.encode(content, enc_hook=_packed).decode()
+
+
+def _packed(value: np.ndarray | np.generic) -> object:
+    if isinstance(value, np.generic) or value.dtype.kind not in "fiu" or not value.size or not value.ndim:
+        return value.tolist()
+    code = value.dtype.str[1:] if value.dtype.str[1:] in ("f4", "i4", "i2", "u1") else "f8"
+    data = base64.b64encode(np.ascontiguousarray(value, dtype=f"<{code}").data).decode()
+    return {"dtype": code, "bdata": data, "shape": ",".join(map(str, value.shape))}

@@ -1,0 +1,111 @@
+"""Choosing the shape of the features and the penalty by cross-validation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmax_core import fit, fit_path, log_softmax, scores
+from softmax_core.selection import simplest_good, until_worse
+from softmax_lab import limits
+from softmax_lab.features.encoder import Encoder, Matrix, Shape
+from softmax_lab.features.products import with_pairs
+from softmax_lab.models.task import Progress, Task, part
+from softmax_lab.tables import Kind
+
+PENALTIES = tuple(float(f"{10 ** (-half / 2):.0e}") for half in range(17))  # 1, 0.3, 0.1, …, 1e-8
+ENOUGH_ROWS = 3000  # further folds are skipped once this many rows have been validated
+TOLERANCE = 1e-3  # far finer than the differences that are being compared
+WORDS: dict[Shape, str] = {
+    "plain": "plain features",
+    "curves": "curves",
+    "pairs": "curves and pairs",
+    "strokes": "stroke directions",
+}
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One shape's validation loss along the penalties that were tried."""
+
+    shape: Shape
+    l2s: tuple[float, ...]
+    losses: tuple[float, ...]
+
+    @property
+    def best_l2(self) -> float:
+        return self.l2s[int(np.argmin(self.losses))]
+
+
+@dataclass(frozen=True)
+class Choice:
+    shape: Shape
+    l2: float
+    curves: tuple[Curve, ...] = ()  # empty when there was nothing to choose
+    validated: int = 0  # rows
+
+
+def design(task: Task, shape: Shape, standardise: bool = True) -> tuple[Encoder, Matrix]:
+    """Learn features of that shape from the task's rows, and encode those rows."""
+    encoder = Encoder.learn(task.rows, task.kinds, task.pixels, shape, standardise)
+    X = encoder.encode(task.rows)
+    if shape != "pairs":
+        return encoder, X
+    k = len(task.classes)
+    additive = fit(X, task.y, 3 / len(task), weights=task.weights, classes=k, tolerance=10 * TOLERANCE)
+    encoder = with_pairs(encoder, X, np.eye(k)[task.y] - additive.predict_proba(X))
+    return encoder, encoder.encode(task.rows)
+
+
+def choose(task: Task, progress: Progress) -> Choice:
+    """The simplest shape that is not clearly beaten, with its best penalty. It sees only the task's rows."""
+    recipe, shapes = task.recipe, _shapes(task)
+    folds = task.folds()
+    folds = folds[: 1 + int(np.searchsorted(np.cumsum([len(test) for _, test in folds]), ENOUGH_ROWS))]
+    judged = sum(np.isin(test.y, train.y).sum() for train, test in folds)
+    if not judged or (len(shapes) == 1 and not recipe.choose_l2):
+        return Choice(shapes[0], 1 / len(task) if recipe.choose_l2 else recipe.l2)
+    l2s = tuple(l2 for l2 in PENALTIES if l2 <= 100 / len(task) or l2 <= 1e-4) if recipe.choose_l2 else (recipe.l2,)
+    curves, best = [], []
+    for number, shape in enumerate(shapes):
+        stretch = part(progress, number / len(shapes), (number + 1) / len(shapes))
+        paths = zip(*(_validate(train, test, shape, l2s, stretch) for train, test in folds), strict=True)
+        losses = list(until_worse(map(np.concatenate, paths)))
+        curves.append(Curve(shape, l2s[: len(losses)], tuple(float(loss.mean()) for loss in losses)))
+        best.append(min(losses, key=np.mean))
+    chosen = curves[simplest_good(best)]
+    return Choice(chosen.shape, chosen.best_l2, tuple(curves), int(judged))
+
+
+def _shapes(task: Task) -> list[Shape]:
+    """The shapes that would differ on these columns and that fit in memory, simplest first."""
+    if task.recipe.shape != "auto":
+        return [task.recipe.shape]
+    if task.pixels:
+        return ["plain", "strokes"]
+    kinds = list(task.kinds.values())
+    numbers = kinds.count(Kind.NUMBER) + kinds.count(Kind.DATE)
+    shapes: list[Shape] = ["plain"]
+    if len(task.rows.table) * 25 * len(kinds) < limits.MATRIX_CELLS / 2 and numbers <= 200:
+        shapes += ["curves"] if numbers else []
+        shapes += ["pairs"] if numbers + kinds.count(Kind.CATEGORY) > 1 else []
+    return shapes
+
+
+def _validate(train: Task, test: Task, shape: Shape, l2s: tuple[float, ...], progress: Progress) -> Iterator[NDArray]:
+    """Each validation row's loss, for each penalty in turn. A class that training lacks can't judge a choice."""
+    done = 0
+
+    def report(_step: int = 0) -> None:
+        progress(done / len(l2s), f"Trying {WORDS[shape]} with λ = {l2s[min(done, len(l2s) - 1)]:g}")
+
+    report()
+    test = test.take(np.flatnonzero(np.isin(test.y, train.y)))
+    encoder, X = design(train, shape)
+    X_test = encoder.encode(test.rows)
+    weights = 1.0 if train.weights is None else len(train) / np.bincount(train.y)[test.y] / len(train.classes)
+    k = len(train.classes)
+    for result in fit_path(X, train.y, l2s, weights=train.weights, classes=k, tolerance=TOLERANCE, on_step=report):
+        done += 1
+        yield -weights * log_softmax(scores(result.theta, X_test))[np.arange(len(test)), test.y]

@@ -1,0 +1,81 @@
+"""What stands around every page."""
+
+import logging
+import os
+import traceback
+from functools import cache
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from softmax_lab.errors import InputError
+from softmax_lab.models.model import Model
+from softmax_lab.models.storage import load_model
+from softmax_lab.ui import links
+from softmax_lab.ui.components import WEB
+from softmax_lab.ui.text import literal
+from softmax_lab.ui.workspace import KEEP_MINUTES, forget, workspace
+
+LOGO = (WEB / "logo.svg").read_text("utf-8")
+STYLE = f"<style>{(WEB / 'page.css').read_text('utf-8')}</style>"
+
+
+@cache
+def shared_model() -> Model | None:
+    """The model that the server was started with, for everyone to score files with."""
+    path = os.environ.get("SOFTMAX_LAB_MODEL")
+    return load_model(path) if path else None
+
+
+def show(pages: dict[str, StreamlitPage]) -> None:
+    st.set_page_config(page_icon=LOGO, layout="wide")
+    st.logo(LOGO)
+    st.html(STYLE)
+    page = st.navigation(list(pages.values()), position="top")
+    st.set_page_config(page_title=f"{page.title} · Softmax Lab")
+    st.session_state.pages = pages
+    if "arrived" not in st.session_state:
+        st.session_state.arrived = True
+        links.follow(st.query_params.to_dict())
+        first_visit = not workspace().kept.get("visited")
+        workspace().kept["visited"] = True
+        if first_visit and shared_model() and not st.query_params and not page.url_path:
+            st.switch_page(pages["predict"])
+    links.publish()
+    _corner()
+    try:
+        page.run()
+    except InputError as error:
+        st.warning(literal(error), icon=":material/info:")
+    links.publish()
+
+
+def next_step(page: str, label: str) -> None:
+    """Point to another page, named as its file is."""
+    st.page_link(st.session_state.pages[page], label=label, icon=":material/arrow_forward:", icon_position="right")
+
+
+def report_fault(error: Exception) -> bool:
+    """A fault of our own. The log gets its kind and place, but not its message, which may quote a visitor's cells."""
+    place = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger("softmax_lab").error("%s in\n%s", type(error).__name__, place)
+    st.error("Something went wrong in Softmax Lab itself. Your work is still here: change a setting or another page.")
+    return True
+
+
+def _corner() -> None:
+    """Which table the pages are working on, and the way to be forgotten."""
+    name = workspace().table.name or "Your table"
+    with st.container(key="corner"), st.popover(literal(name[:28]), icon=":material/table:", type="tertiary"):
+        st.caption(
+            f"Your files, models and drawings stay in this server's memory until {KEEP_MINUTES:g} minutes after you "
+            "last use them. They are never written to its disk, and only this browser can reach them."
+        )
+        st.button("Forget my data now", icon=":material/delete:", on_click=_forget)
+
+
+def _forget() -> None:
+    forget()
+    for key in st.session_state.keys() - {"visitor", "arrived"}:
+        del st.session_state[key]
+    st.toast("Your files, models and drawings are forgotten.")
