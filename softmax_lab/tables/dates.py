@@ -42,10 +42,11 @@ _DATE = (
     r"(?:(?:t|,? +| at |:)(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?"
     r"[ \x{202f}]?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt|[a-z]{2,3}t)? ?(?:[-+]\d\d(?::?\d\d)?)?)?$"
 )
-_RUN_TOGETHER = (
+_REWRITES = (
     (r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3"),  # 20240131
     (r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)(\d\d)", r"\1-\2-\3 \4:\5:\6"),
     (r"^(\d\d?)([a-z]{3})(\d\d)", r"\1-\2-\3"),  # 31JAN2024
+    (r"^([a-z]{3} [a-z]{3}) +(\d+) ([\d:]+) (?:\S+ )?(\d{4})$", r"\1 \2 \4 \3"),  # Wed Jan 31 09:00:00 2024
 )
 
 
@@ -108,7 +109,7 @@ def _parse(values: pa.Array) -> tuple[Moments, Moments]:
     if not holds(values, "0123456789"):
         return (np.full(len(values), np.datetime64("NaT", "s")),) * 2
     text = pc.utf8_lower(trimmed(values))
-    for pattern, replacement in _RUN_TOGETHER:
+    for pattern, replacement in _REWRITES:
         text = pc.replace_substring_regex(text, pattern, replacement)
     parts = pc.extract_regex(text, _DATE)
     found = to_numpy(parts.is_valid())

@@ -15,7 +15,7 @@ from softmax_lab.tables.table import NO_HEADER, Column, Table, tidy, trimmed, un
 from softmax_lab.tables.wording import counted, on_lines, quoted, some
 
 _TOTAL = re.compile(r"(?:grand )?totals?|sum|summe|gesamt|totale|totaal|average|mean|итого|合计|总计|合計", re.I)
-_RULE = r"\s*[-=:+]{3,}\s*"
+_RULE = re.compile(r"\s*(?:[-=:+]{2,}\s*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,18 +96,16 @@ def _remarks(grid: Grid, layout: Layout, filled: Ints, repeats: Flags) -> Flags:
     lone, ragged = starts & (filled == 1), grid.fields != len(grid.columns)
     remarks = (lone | ragged) & matching(first.values, r"\s*(?:#|//).*")[first.codes]
     remarks |= (lone & ragged) & matching(first.values, r"%.*|\x1a|[-=+]{3,}")[first.codes]
-    remarks |= (
-        matching(first.values, _RULE)[first.codes]
-        & matching(grid.columns[-1].values, f"{_RULE}|")[grid.columns[-1].codes]
-        & ((np.arange(len(filled)) == 0) | lone)
-    )
+    if filled[0] > 1:  # the rule under the header of a Markdown or SQL table
+        remarks[0] |= all(_RULE.fullmatch(column.cells([0])[0]) for column in grid.columns)
 
     numbers = as_numbers(first)
     numeric = np.isfinite(numbers.values).mean() > 0.5
     phrase = matching(first.values, r"\s*\S+\s+\S.*")[first.codes]
     out_of_place = numbers.unreadable & (numeric | (phrase & (phrase[~lone].sum() < 0.1 * len(phrase))))
     gap = grid.after_gap | np.append(False, filled[:-1] == 0)
-    bare = starts & (filled <= max(1, min(2, len(grid.columns) / 3))) & numbers.unreadable
+    most = np.where(ragged, len(grid.columns) / 2, min(2, len(grid.columns) / 3))
+    bare = starts & (filled <= np.maximum(most, 1)) & numbers.unreadable
     for end in [*np.flatnonzero(repeats), len(filled)]:
         start = end
         while start > 0 and not repeats[start - 1] and (bare[start - 1] or not filled[start - 1] or remarks[start - 1]):

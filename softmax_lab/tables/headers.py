@@ -102,7 +102,8 @@ def _likely_header(rows: Sequence[Record], evidence: "_Evidence", nameless: bool
         if evidence.is_title(row) and not (_HASH.match(" ".join(row.cells)) and _filled(row) >= evidence.width):
             continue
         vote = evidence.vote(row)
-        undecided = vote == 0 and best is None and not nameless and not evidence.has_values(row)
+        twin = place + 1 < len(rows) and rows[place + 1].cells == row.cells
+        undecided = vote == 0 and best is None and not (nameless or twin or evidence.has_values(row))
         commented = row.cells[0].startswith(COMMENT) and len(row.cells[0].strip()) > 1
         # Only a word over numbers can outweigh what came before: any rare row looks like a header among categories.
         if (vote > 0 or undecided) and (evidence.misfits(row) or (not data_above and (best is None or best_merit % 1))):
@@ -148,7 +149,7 @@ class _Evidence:
 
     def is_title(self, row: Record) -> bool:
         """A comment, or a row too bare to be names or data."""
-        if row.cells[0].startswith(COMMENT) and len(row.cells) != self.width:
+        if row.cells[0].startswith(COMMENT if len(row.cells) != self.width else ("@attribute ", "@ATTRIBUTE ")):
             return True
         if len(row.cells) < self.width - 1:
             return len(row.cells) <= max(self.width / 2, 1) or self.width == 3

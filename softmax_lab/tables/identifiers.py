@@ -28,6 +28,7 @@ _COUNTERS = {
 _CODES = {"zip", "zipcode", "postcode", "postal", "plz", "code", "código", "codigo", "phone", "telephone", "sku"}
 _NAMES = {"name", "names", "surname", "firstname", "lastname", "fullname", "username", "nombre", "apellido", "nom"}
 _NAMES |= {"prénom", "nome", "naam", "vorname", "nachname", "имя", "фио", "姓名", "名前", "氏名", "이름"}
+_ORDINARY_ID = re.compile(r"(?:[aou]|ac|[ao]l|v|gr|br|^b|^k|m|[ai]p)id$")
 _TITLED = re.compile(r"[^\W\d_]+")
 
 
@@ -39,7 +40,13 @@ def name_words(name: str) -> list[str]:
 
 def _called_key(name: str) -> bool:
     words = name_words(name)
-    return bool({words[0], words[-1]} & _KEYS) or name.endswith(("ID", "编号", "序号", "学号", "番号", "번호"))
+    run_together = words[-1].endswith("id") and not _ORDINARY_ID.search(words[-1])  # userid, but not paid
+    return (
+        words[-1] in _KEYS
+        or words[0] == "id"
+        or run_together
+        or name.endswith(("编号", "序号", "学号", "番号", "번호"))
+    )
 
 
 def _called_counter(name: str) -> bool:
@@ -55,7 +62,8 @@ def digit_code(column: Column, read: Flags, levels: Floats) -> str | None:
         return "Codes with leading zeros"
     if levels[0] >= 1e15 and matching(trimmed(column.values), r"\d{16,}")[read].all():
         return "Codes too long to be amounts"
-    if name_words(column.name)[-1] in _CODES and levels[0] >= 100 and whole:
+    last = name_words(column.name)[-1]
+    if whole and len(levels) > 2 and (last == "id" or (last in _CODES and levels[0] >= 100)):
         return "Codes, going by the name"
     return None
 
@@ -80,7 +88,7 @@ def numbered(column: Column, values: Floats, levels: Floats, filled: int, *, fir
         return "Numbers the rows"
     if (density > 0.9 and filled >= 300) or (first and unnamed and filled >= 30 and density > 0.5):
         return "Numbers the rows"
-    if first and filled >= 100 and levels[0] >= 1e4 and (rising or name_words(column.name)[-1].endswith("id")):
+    if first and filled >= 100 and levels[0] >= 1e4 and rising:
         return "A different long number in every row"
     return None
 

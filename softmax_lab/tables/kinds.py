@@ -17,7 +17,7 @@ from softmax_lab.tables.wording import counted, on_lines, quoted, some
 
 SAMPLE = 400  # distinct cells looked at one by one
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD = re.compile(r"[^\W\d_]{2}\S*")
 
 
 class Kind(StrEnum):
@@ -64,14 +64,14 @@ def _as_number(column: Column, table: Table) -> Profile | None:
         return None
     filled, levels = int(column.counts[read].sum()), np.unique(numbers.values[read])
     gaps = len(column) - filled
-    if code := identifiers.digit_code(column, read, levels):
-        return _as_words(column, code)
-    if len(levels) == 1 and not gaps:
+    if len(levels) == 1 and not gaps and levels[0] < 1e15:
         return _constant(column)
     if levels[0] >= 19000101 and levels[-1] <= 20991231 and not distinct_dates(column).unreadable.any():
         return None
     if reason := identifiers.numbered(column, numbers.values, levels, filled, first=column is table.columns[0]):
         return Profile(Kind.IDENTIFIER, reason, gaps, len(levels))
+    if code := identifiers.digit_code(column, read, levels):
+        return _as_words(column, code)
     notices = _unreadable(column, table, numbers.unreadable, "number")
     if (index := ambiguous_number(column)) is not None:
         notices.append(

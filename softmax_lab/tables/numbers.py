@@ -19,6 +19,10 @@ _SIGN = (
     r"(?:(?:US|[ACRS]|AU|CA|NZ|HK|NT|MX)?\p{Sc}|[%％‰元円]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN"
     r"|kr\.?|zł|Kč|Rs\.?|руб\.?)"
 )
+_UNIT = (
+    r"[mk]?g|lbs?|oz|[kcmµ]?m[²³23]?|mi|ft|in|sq\.? ?ft|m?[lL]|m?s|sec|min|h|hrs?|hours?|days?|weeks?|months?"
+    r"|yrs?|years?|° ?[CF]?|mph|km/h|m/s|cc|CC|b?hp|k?Wh?|[KMGT]B|k?cal|bpm|mmHg|mg/d[lL]|岁"
+)
 _BARE = (  # rewritten in this order
     (r"[−–]", "-"),
     (rf"^([-+(]?){_SPACE}*{_SIGN}{_SPACE}*", r"\1"),
@@ -109,10 +113,14 @@ def _parse(values: pa.Array, mark: str) -> Floats:
 
 @remembered
 def _bare(values: pa.Array) -> pa.Array:
-    """Without currency and per cent signs, with a plain minus in front and ' for a space among the digits."""
+    """Without currency, per cent signs and units, with a plain minus in front and ' for a space among the digits."""
     bare = trimmed(values)
     if matching(bare, r"-?[\d.,]*(?:e[-+]?\d+)?|\D*|.{40,}").all():
         return bare
+    # A unit goes only if it is the column's one unit: 5 kg and 500 g are not 5 and 500.
+    units = pc.extract_regex(bare, rf"\d{_SPACE}*(?P<unit>{_UNIT})$").drop_null().field("unit")
+    if len(units.unique()) == 1 and len(units) >= (~missing(values)).sum() / 2:
+        bare = pc.replace_substring_regex(bare, rf"(\d){_SPACE}*(?:{_UNIT})$", r"\1")
     for pattern, replacement in _BARE:
         bare = pc.replace_substring_regex(bare, pattern, replacement)
     return bare

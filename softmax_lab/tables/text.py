@@ -45,6 +45,7 @@ def read_text(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -
     sample = list(records(head, separator))
     check_shape(1, max((len(record.cells) for record in sample), default=0))
     layout = find_layout(sample, dialect.header, expect)
+    layout = replace(layout, names=_unguarded(Column.of("", layout.names)).cells())
     check_shape(text.count("\n") - layout.start, len(layout.names))
     grid = _digit_grid(data, separator, layout) or _grid(text.split("\n"), separator, layout)
     table = to_table(name, grid, layout, expect)

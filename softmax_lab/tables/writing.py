@@ -91,7 +91,7 @@ def _sheet_cells(column: Column, kind: Kind) -> list[str | float]:
     """Plain numbers as numbers, and all else as typed: codes, signs and anything past Excel's 15 digits."""
     numbers = distinct_numbers(column).values
     plain = matching(column.values, r"\s*-?(?:0|[1-9]\d*)(?:[.,]\d+)*(?:e[-+]?\d+)?\s*")
-    plain = plain & (kind not in (Kind.CATEGORY, Kind.TEXT))
+    plain = plain & (kind == Kind.NUMBER or (kind != Kind.CATEGORY and plain[column.counts > 0].all()))
     if column.native is not None:
         plain |= column.native
     plain &= np.isfinite(numbers) & ~matching(column.values, r"\s*-?\d{16,}\s*")

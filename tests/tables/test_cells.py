@@ -1,0 +1,135 @@
+"""Numbers, dates and categories are decided by the column."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from softmax_lab.tables import Column, Table, all_notices, as_categories, as_dates, as_numbers, match, read
+
+NAN = float("nan")
+
+
+def column(*cells):
+    return Column.of("c", cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.5", " 2 ", "+3", "1e3", ".5", "5."], [1.5, 2, 3, 1000, 0.5, 5]),
+        (["1,5", "1,234", "-2"], [1.5, 1.234, -2]),
+        (["1,234", "1,234,567", "12"], [1234, 1234567, 12]),
+        (["1.234,5", "1.234", "0,5"], [1234.5, 1234, 0.5]),
+        (["1 234,5", "2\xa0000", "3\u202f000,25"], [1234.5, 2000, 3000.25]),
+        (["1'234.5", "12,34,567.5"], [1234.5, 1234567.5]),
+        (["$1,200.50", "-$3", "$-4", "(5.00)", "($6)", "7-", "−8", "US$ 9"], [1200.5, -3, -4, -5, -6, -7, -8, 9]),
+        (["1,5 €", "EUR 2", "3 zł", "1,5E-2"], [1.5, 2, 3, 0.015]),
+        (["12%", "7.5 %"], [12, 7.5]),
+        (["0,123", "1,234"], [0.123, 1.234]),
+        (["12 kg", "7.5kg", "9", "NA"], [12, 7.5, 9, NAN]),
+        (["1", "?", "NA", "n/a", "", " ", "NULL", "-", "#DIV/0!", "nan"], [1] + [NAN] * 9),
+    ],
+)
+def test_number_spellings(cells, values):
+    found = as_numbers(column(*cells))
+    np.testing.assert_array_equal(found.values, values)
+    assert not found.unreadable.any()
+
+
+@pytest.mark.parametrize("cell", ["14.6 9", "1.2.3", "12,34", "inf", "1e999", "126/83", "0x10", "1-2", "abc"])
+def test_doubtful_cells_are_unreadable_not_guessed(cell):
+    assert as_numbers(column("1.5", "2.5", cell)).unreadable.tolist() == [False, False, True]
+
+
+def test_mixed_units_are_not_read_as_one():
+    assert as_numbers(column("5 kg", "500 g", "2 kg", "20 g")).unreadable.all()
+
+
+def test_ties_go_to_the_file_then_the_training_file_then_a_notice():
+    assert as_numbers(read(b"a;b\n1.234;0,5\n")["a"], ".").values[0] == 1234
+    assert as_numbers(read(b"a,b\n1.234,x\n")["a"], ",").values[0] == 1.234
+    table = read(b"a\tb\n1,234\tx\n2,500\ty\n")
+    assert as_numbers(table["a"], ",").values[0] == 1.234
+    assert as_numbers(table["a"], ".").values[0] == 1234
+    assert "“1,234” (line 2) was read as 1234" in all_notices(table)[0]
+
+
+def test_typed_numbers_are_exact_and_never_ambiguous():
+    values = np.append(np.random.default_rng(0).normal(size=50) * 10.0 ** np.arange(-25, 25), [1.234, NAN])
+    for cells in (values, values.tolist()):
+        np.testing.assert_array_equal(as_numbers(Column.of("c", cells), ",").values, values)
+    assert as_numbers(column(1.234, "2,5")).values.tolist() == [1.234, 2.5]
+
+
+def test_frames_of_any_type():
+    frame = pd.DataFrame(
+        {
+            "n": pd.array([1, None], "Int64"),
+            "when": pd.to_datetime(["2024-01-02", None]),
+            "k": pd.Categorical(["a", None]),
+            7: [True, False],
+        }
+    )
+    cells = [["1", "2024-01-02", "a", "True"], ["", "", "", "False"]]
+    assert Table.from_frame(frame).to_frame().to_numpy().tolist() == cells
+    assert read(frame.rename(columns=str).to_parquet()).to_frame().to_numpy().tolist() == cells
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%y", "%m/%d/%y", "%Y%m%d", "%d%b%Y"),
+        *("%d %B %Y", "%b %d, %Y", "%d-%b-%y", "%A, %B %d, %Y", "%Y年%m月%d日", "%d. %m. %Y", "%Y-%m-%dT%H:%M:%SZ"),
+        *("%m/%d/%Y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S.%f+01:00", "%a, %d %b %Y %H:%M:%S GMT", "%a %b %d %H:%M:%S %Y"),
+    ],
+)
+def test_date_spellings(spelling):
+    moments = [datetime.datetime(2024, 2, 1, 0, 5, 9), datetime.datetime(1999, 12, 31, 12, 30, 0)]
+    cells = [moment.strftime(spelling) for moment in moments]
+    expected = moments if "%M" in spelling else [moment.replace(hour=0, minute=0, second=0) for moment in moments]
+    assert as_dates(column(*cells)).values.tolist() == expected
+
+
+@pytest.mark.parametrize("cell", ["31/02/2024", "126/83", "1.2024", "3.14", "10-20", "2024", "marching 3, 2020"])
+def test_things_that_are_not_dates(cell):
+    assert as_dates(column(cell)).unreadable.all()
+
+
+def test_day_against_month():
+    assert str(as_dates(column("01/02/2024", "13/02/2024"), False).values[0]).startswith("2024-02-01")
+    assert str(as_dates(column("01/02/2024"), True).values[0]).startswith("2024-02-01")
+    assert str(as_dates(read(b"a,b\n01/02/2024,25/02/2024\n")["a"], False).values[0]).startswith("2024-02-01")
+    assert "month first, as 02 January 2024" in all_notices(read(b"a,b\n01/02/2024,1\n03/02/2024,2\n"))[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels", "codes"),
+    [
+        (["Gold", "gold ", "GOLD", "Gold", "Tin"], ("Gold", "Tin"), [0, 0, 0, 0, 1]),
+        (["a", "A", "b", "B"], ("A", "a", "B", "b"), [1, 0, 3, 2]),
+        (["M", "m", "F", "f"], ("F", "M"), [1, 1, 0, 0]),
+        (["None", "NA", "?", ""], ("NA", "None"), [1, 0, -1, -1]),
+        (["10", "9", "9.0", "NA", "-1"], ("-1", "9", "10"), [2, 1, 1, -1, 0]),
+        (["007", "7", "1.1", "1.10"], ("1.1", "1.10", "007", "7"), [2, 3, 0, 1]),
+        (["item 10", "item 9"], ("item 9", "item 10"), [1, 0]),
+        (["caf\xe9", "cafe\u0301"], ("café",), [0, 0]),
+        (["+", "-"], ("+", "-"), [0, 1]),
+    ],
+)
+def test_categories(cells, levels, codes):
+    found = as_categories(column(*cells))
+    assert (found.levels, found.codes.tolist()) == (levels, codes)
+    assert match(column(*cells), levels).tolist() == codes
+
+
+def test_merged_spellings_are_told():
+    assert "“gold” as “Gold”" in as_categories(column("Gold", "Gold", "gold")).notices[0]
+
+
+def test_matching_forgives_spelling_but_not_meaning():
+    cells = column(" YES", "1,0", "2,50", "NA", "no.", "new", "1.000 €")
+    assert match(cells, ["yes", "1", "2.5", "no", "1000"]).tolist() == [0, 1, 2, -1, 3, -2, 4]
+    assert match(column("b"), ["a", "A", "B"]).tolist() == [-2]
+    assert match(column("12345678901234567891"), ["12345678901234567890"]).tolist() == [-2]
