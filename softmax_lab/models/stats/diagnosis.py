@@ -1,0 +1,108 @@
+"""Separation and collinearity in words: which classes and columns are behind them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from softmax_lab.models.stats.design import Design, Term, Variable
+from softmax_lab.models.stats.estimates import Estimates
+from softmax_lab.models.stats.results import Separation
+from softmax_lab.tables.wording import listed, quoted, some
+
+
+def separation(estimates: Estimates) -> Separation | None:
+    design, separated = estimates.design, estimates.limit.separated
+    if not separated.any():
+        return None
+    apart = _told_apart(estimates)
+    names = design.classes
+    pairs = tuple((names[a], names[b]) for a, b in combinations(range(len(names)), 2) if apart[a, b])
+    columns = estimates.separating()
+    causes = [
+        cause
+        for variable in design.variables
+        if variable.name in columns
+        for cause in (_empty_cells(variable, design) if variable.levels else _gaps(variable, design, apart))
+    ]
+    return Separation(bool((separated.sum(1) == len(names) - 1).all()), pairs, columns, tuple(causes))
+
+
+def separation_notices(estimates: Estimates, found: Separation, reference: int) -> list[str]:
+    names = estimates.design.classes
+    notices = [
+        f"{found.kind.capitalize()} separation by {some(found.columns, 8)}: {_classes(names, _told_apart(estimates))}. "
+        "The likelihood then keeps rising as some coefficients grow, so those have no estimate, standard error or "
+        "p-value, and they are withheld."
+    ]
+    if found.causes:
+        more = [f"There are {len(found.causes) - 4:,} more such cases."] if len(found.causes) > 5 else []
+        notices.append(" ".join([*found.causes[: 4 if more else 5], *more]))
+    notices.append(
+        "The log-likelihood is its upper limit. AIC, BIC, R² and the likelihood-ratio tests rest on that limit, "
+        "and the tests' p-values are rough."
+    )
+    if not estimates.has_slopes(reference) and estimates.has_slopes(other := estimates.usual_reference()):
+        notices.append(f"Some coefficients do exist with {quoted(names[other])} as the reference class.")
+    return notices
+
+
+def collinearity_notices(set_aside: dict[Term, tuple[Term, ...]]) -> list[str]:
+    groups: dict[tuple[Term, ...], list[str]] = {}
+    for term, partners in set_aside.items():
+        groups.setdefault(partners, []).append(term.name)
+    parts = [
+        f"{listed([quoted(name, 80) for name in names], 10)}, which can be worked out exactly from "
+        f"{some(term.name for term in partners)}"
+        for partners, names in list(groups.items())[:8]
+    ]
+    if len(groups) > 8:
+        parts.append("and more, marked in the table")
+    return [f"Collinear terms set aside: {'; '.join(parts)}. The terms kept carry their effects too."] if parts else []
+
+
+def _classes(names: tuple[str, ...], apart: np.ndarray) -> str:
+    """Such as '“a” is completely separated from the other classes'."""
+    alone = (apart == 1).sum(1) == len(names) - 1
+    if alone.all():
+        return f"{some(names, 8)} can be told apart in every row"
+    clauses = []
+    if lone := [name for name, flag in zip(names, alone, strict=True) if flag]:
+        clauses.append(f"{some(lone)} {'are' if lone[1:] else 'is'} completely separated from the other classes")
+    rest = np.triu(np.outer(~alone, ~alone), 1)
+    for which, rows in ((apart == 1, "all their rows"), ((apart > 0) & (apart < 1), "some rows")):
+        rivals = [[names[b] for b in np.flatnonzero(row)] for row in which & rest]
+        if pairs := [f"{quoted(a)} from {some(b, 3)}" for a, b in zip(names, rivals, strict=True) if b]:
+            more = ", among others" if pairs[4:] else ""
+            clauses.append(f"in {rows}, the model can tell without error {'; '.join(pairs[:4])}{more}")
+    return "; and ".join(clauses)
+
+
+def _told_apart(estimates: Estimates) -> np.ndarray:
+    """(k, k): the share of two classes' rows in which the other class is ruled out."""
+    y, separated = estimates.design.y, estimates.limit.separated
+    counts, sizes = np.array([np.bincount(y, column) for column in separated.T]), np.bincount(y)
+    return (counts + counts.T) / (sizes + sizes[:, None])
+
+
+def _empty_cells(variable: Variable, design: Design) -> Iterator[str]:
+    seen = np.zeros((len(variable.levels), len(design.classes)), bool)
+    seen[variable.values, design.y] = True
+    for level, present in zip(variable.levels, seen, strict=True):
+        absent = [quoted(name) for name, there in zip(design.classes, present, strict=True) if not there]
+        where = f"row with {quoted(f'{variable.name}={level}')} is of class"
+        if present.sum() == 1:
+            yield f"Every {where} {quoted(design.classes[present.argmax()])}."
+        elif absent:
+            yield f"No {where} {' or '.join(absent) if len(absent) < 4 else listed(absent, 3)}."
+
+
+def _gaps(variable: Variable, design: Design, apart: np.ndarray) -> Iterator[str]:
+    """Classes that lie wholly to one side of all the others."""
+    for index, name in enumerate(design.classes[:1] if len(design.classes) == 2 else design.classes):
+        inside, outside = variable.values[design.y == index], variable.values[design.y != index]
+        start = f"{quoted(variable.name)} is"
+        if apart[index].any() and inside.max() <= outside.min():
+            yield f"{start} at most {inside.max():g} in class {quoted(name)} and at least {outside.min():g} elsewhere."
+        elif apart[index].any() and inside.min() >= outside.max():
+            yield f"{start} at least {inside.min():g} in class {quoted(name)} and at most {outside.max():g} elsewhere."

@@ -1,0 +1,224 @@
+"""What inference gives. A figure that does not exist is None."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from softmax_lab.models.stats.design import Term
+from softmax_lab.tables import Table
+
+Z95 = NormalDist().inv_cdf(0.975)
+
+
+class _Wald:
+    """The test and the 95% interval that follow from an estimate and its standard error."""
+
+    estimate: float | None
+    std_error: float | None
+
+    @property
+    def z(self) -> float | None:
+        return self.estimate / self.std_error if self.estimate is not None and self.std_error else None
+
+    @property
+    def p(self) -> float | None:
+        return None if (z := self.z) is None else math.erfc(abs(z) / math.sqrt(2))
+
+    @property
+    def span(self) -> tuple[float, float, float] | None:
+        """The estimate, and the low and high ends of its interval."""
+        if self.estimate is None or self.std_error is None:
+            return None
+        return self.estimate, self.estimate - Z95 * self.std_error, self.estimate + Z95 * self.std_error
+
+    def _figures(self) -> dict[str, float | None]:
+        _, low, high = self.span or (None, None, None)
+        test = {"estimate": self.estimate, "std_error": self.std_error, "z": self.z, "p": self.p}
+        return test | {"low": low, "high": high}
+
+
+@dataclass(frozen=True)
+class Coefficient(_Wald):
+    """A term's part in the log odds of one class against the reference class."""
+
+    label: str
+    reference: str
+    term: Term
+    estimate: float | None = None
+    std_error: float | None = None
+    note: str = ""
+
+    def record(self) -> dict[str, Any]:
+        # Beyond e^±700 a ratio is no longer a float, though its logarithm still is.
+        odds = [math.exp(x) if abs(x) < 700 else None for x in self.span] if self.span else [None] * 3
+        names = {"class": self.label, "reference": self.reference, "term": self.term.name}
+        ratios = dict(zip(("odds_ratio", "odds_low", "odds_high"), odds, strict=True))
+        return names | {"baseline": self.term.baseline} | self._figures() | ratios | {"note": self.note}
+
+
+@dataclass(frozen=True)
+class Effect(_Wald):
+    """The mean change in a class's probability: per unit of a number, or from a category's baseline to a level."""
+
+    label: str
+    term: Term
+    estimate: float | None = None
+    std_error: float | None = None
+
+    def record(self) -> dict[str, Any]:
+        return {"class": self.label, "term": self.term.name, "baseline": self.term.baseline} | self._figures()
+
+
+@dataclass(frozen=True)
+class RatioTest:
+    """A likelihood-ratio test of one column or, where `column` is None, of them all."""
+
+    column: str | None
+    statistic: float | None
+    df: int
+
+    @property
+    def p(self) -> float | None:
+        from scipy.special import chdtrc
+
+        return None if self.statistic is None else float(chdtrc(self.df, self.statistic))
+
+    def record(self) -> dict[str, Any]:
+        return {"column": self.column, "statistic": self.statistic, "df": self.df, "p": self.p}
+
+
+@dataclass(frozen=True)
+class Separation:
+    complete: bool  # every row is told from every other class
+    pairs: tuple[tuple[str, str], ...]  # classes that are told apart in some rows or in all
+    columns: tuple[str, ...]  # those with a coefficient that has no estimate
+    causes: tuple[str, ...]  # sentences on what one column does alone
+
+    @property
+    def kind(self) -> str:
+        return "complete" if self.complete else "quasi-complete"
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    target: str
+    counts: dict[str, int]  # rows used, by class
+    left_out: int
+    reference: str
+    columns: tuple[str, ...]
+    levels: dict[str, tuple[str, ...]]  # of each category
+    baselines: dict[str, str]
+    coefficients: tuple[Coefficient, ...]
+    log_likelihood: float  # under separation, its upper limit
+    parameters: int
+    tests: tuple[RatioTest, ...]
+    effects: tuple[Effect, ...]
+    separation: Separation | None
+    set_aside: tuple[str, ...]
+    notices: tuple[str, ...]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.counts)
+
+    @property
+    def rows(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def null_log_likelihood(self) -> float:
+        return sum(count * math.log(count / self.rows) for count in self.counts.values())
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.parameters - 2 * self.log_likelihood
+
+    @property
+    def bic(self) -> float:
+        return math.log(self.rows) * self.parameters - 2 * self.log_likelihood
+
+    @property
+    def mcfadden_r2(self) -> float:
+        return max(1 - self.log_likelihood / self.null_log_likelihood, 0.0)
+
+    @property
+    def model_test(self) -> RatioTest:
+        statistic = max(2 * (self.log_likelihood - self.null_log_likelihood), 0.0)
+        return RatioTest(None, statistic, self.parameters - len(self.counts) + 1)
+
+    def table(self, rounded: bool = False) -> Table:
+        """One row for each coefficient, with every digit for export or rounded for reading."""
+        return _table("coefficients", [coefficient.record() for coefficient in self.coefficients], rounded)
+
+    def tests_table(self, rounded: bool = False) -> Table:
+        whole = self.model_test.record() | {"column": "All columns together"}
+        return _table("likelihood-ratio tests", [whole, *(test.record() for test in self.tests)], rounded)
+
+    def effects_table(self, rounded: bool = False) -> Table:
+        return _table("average marginal effects", [effect.record() for effect in self.effects], rounded)
+
+    def record(self) -> dict[str, Any]:
+        """Everything, in types that JSON has."""
+        plain = ("target", "rows", "left_out", "reference", "columns", "baselines", "parameters", "log_likelihood")
+        derived = ("null_log_likelihood", "aic", "bic", "mcfadden_r2", "set_aside", "notices")
+        found = self.separation
+        return {name: getattr(self, name) for name in (*plain, *derived)} | {
+            "classes": self.counts,
+            "separation": found and {"kind": found.kind, "classes": found.pairs, "columns": found.columns},
+            "coefficients": [coefficient.record() for coefficient in self.coefficients],
+            "model_test": self.model_test.record(),
+            "column_tests": [test.record() for test in self.tests],
+            "marginal_effects": [effect.record() for effect in self.effects],
+        }
+
+
+def figure(value: float, digits: int = 4) -> str:
+    """A number to so many significant digits, in powers of ten only when it is very large or very small."""
+    if value and not 1e-4 <= abs(value) < 1e6:
+        return f"{value:.{min(digits, 3) - 1}e}"
+    return f"{value:.{max(digits - 1 - math.floor(np.log10(abs(value) or 1)), 0)}f}"
+
+
+def p_value(p: float) -> str:
+    return "<0.0001" if p < 1e-4 else f"{p:.4f}"
+
+
+_HEADINGS = {
+    "reference": "Against",
+    "std_error": "Std. error",
+    "z": "z",
+    "p": "p",
+    "low": "95% low",
+    "high": "95% high",
+    "odds_low": "OR 95% low",
+    "odds_high": "OR 95% high",
+    "statistic": "χ²",
+    "df": "df",
+}
+
+
+def _table(name: str, records: list[dict[str, Any]], rounded: bool) -> Table:
+    cells = {key: [record[key] for record in records] for key in records[0]}
+    if not rounded:
+        return Table.of(name, cells)
+    for key in ("low", "high") if "odds_ratio" in cells else ():
+        del cells[key]
+    return Table.of(
+        name,
+        {
+            _HEADINGS.get(key, key.replace("_", " ").capitalize()): [_shown(key, cell) for cell in column]
+            for key, column in cells.items()
+            if key not in ("baseline", "note") or any(column)
+        },
+    )
+
+
+def _shown(key: str, cell: str | float | None) -> str:
+    if cell is None:
+        return "" if key == "baseline" else "–"
+    if not isinstance(cell, float):
+        return str(cell)
+    return p_value(cell) if key == "p" else f"{cell:.2f}" if key in ("z", "statistic") else figure(cell)

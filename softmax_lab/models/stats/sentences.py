@@ -1,0 +1,91 @@
+"""The results in plain sentences."""
+
+import math
+
+from softmax_lab.models.stats.results import Coefficient, Statistics, figure, p_value
+from softmax_lab.tables.wording import counted, quoted, some
+
+LEVEL = 0.05
+
+
+def headline(result: Statistics) -> str:
+    """The answer: which columns matter, or why that can't be said."""
+    target, total = quoted(result.target), len(result.coefficients)
+    withheld = sum(c.estimate is None and c.term.name not in result.set_aside for c in result.coefficients)
+    if (found := result.separation) and not any(c.span and c.term.column for c in result.coefficients):
+        return (
+            f"With {some(found.columns, 3)}, classes of {target} can be told apart without error, "
+            f"so no odds ratio against {quoted(result.reference)} can be estimated."
+        )
+    tested = sorted((t for t in result.tests if t.p is not None), key=lambda t: (t.p, -(t.statistic or 0) / t.df))
+    clear = [test.column or "" for test in tested if (test.p or 0) < LEVEL]
+    others = " once the other columns are allowed for" if len(result.columns) > 1 else ""
+    if clear:
+        answer = f"{some(clear, 4)} {'is' if len(clear) == 1 else 'are'} linked to {target}{others} (p < 0.05)."
+    elif (result.model_test.p or 0) < LEVEL:
+        none = ", but no one of them stands out" if len(tested) == len(result.tests) else ""
+        answer = f"Together the columns are linked to {target} (p < 0.05){none}."
+    else:
+        answer = f"These rows show no clear link between {target} and {some(result.columns, 3)}."
+    if found:
+        answer += f" Separation leaves {withheld:,} of the {total:,} coefficients with no estimate."
+    return answer
+
+
+def basis(result: Statistics) -> str:
+    """What the figures rest on."""
+    return (
+        f"Unpenalised maximum likelihood on {counted(result.rows, 'complete row')}, with "
+        f"{f'{result.left_out:,}' if result.left_out else 'none'} left out. "
+        f"Each class is compared with {quoted(result.reference)}."
+    )
+
+
+def fit_figures(result: Statistics) -> dict[str, str]:
+    return {
+        "Log-likelihood": f"{result.log_likelihood:,.2f}",
+        "AIC": f"{result.aic:,.2f}",
+        "BIC": f"{result.bic:,.2f}",
+        "McFadden’s R²": f"{result.mcfadden_r2:.4f}",
+    }
+
+
+def sentence(result: Statistics, coefficient: Coefficient) -> str:
+    """One coefficient, as it might be put in a paper."""
+    term, p = coefficient.term, coefficient.p
+    odds = f"the odds of {quoted(coefficient.label)} rather than {quoted(coefficient.reference)}"
+    if term.name in result.set_aside:
+        return f"{quoted(term.name)} was set aside: it can be worked out exactly from other terms."
+    if coefficient.span is None or p is None:
+        return (
+            f"The part that {quoted(term.name)} plays in {odds} has no estimate: "
+            "under separation, no one value of it fits best."
+        )
+    step = _step(coefficient)
+    ratio, low, high = (_ratio(step * x) for x in coefficient.span)
+    interval = f"95% interval {low} to {high}, p {p_value(p).replace('<', '< ') if p < 1e-4 else '= ' + p_value(p)}"
+    if term.column is None:
+        return f"With every number at zero and every category at its baseline, {odds} are {ratio} ({interval})."
+    if term.level is None or term.baseline is None:
+        change = f"Each increase of {step:,.10g} in {quoted(term.column)} multiplies {odds} by {ratio}"
+    else:
+        change = (
+            f"Where {quoted(term.column)} is {quoted(term.level)}, {odds} are {ratio} times "
+            f"what they are where it is {quoted(term.baseline)}"
+        )
+    held = ", with the other columns held fixed" if len(result.columns) > 1 else ""
+    doubt = " The data are also consistent with no effect." if p >= LEVEL else ""
+    shared = " This includes the effect of a collinear term that was set aside." if coefficient.note else ""
+    return f"{change}{held} ({interval}).{doubt}{shared}"
+
+
+def _step(coefficient: Coefficient) -> float:
+    """One unit, unless that is far from the column's own scale."""
+    spread = coefficient.term.spread
+    return 1.0 if 0.3 <= spread < 100 else 10.0 ** math.floor(math.log10(spread))
+
+
+def _ratio(logarithm: float) -> str:
+    if abs(logarithm) >= 700:
+        return f"exp({figure(logarithm)})"
+    return figure(math.exp(logarithm), 4 if abs(logarithm) < 0.05 else 3)

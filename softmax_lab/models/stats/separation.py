@@ -1,0 +1,151 @@
+"""The maximum of the likelihood or, under separation, the limit that takes its place.
+
+A pair is a row and a class that is not its own, and its margin is the own class's score less that class's. A pair is
+separated if some direction of theta raises its margin and lowers none; every other pair is tied. The likelihood climbs
+for ever along such directions, towards the model in which separated pairs have probability zero. That model has a
+maximum, unique but for the flat directions, which move no tied margin.
+"""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from softmax_core import Objective, fit, scores
+from softmax_core.inference import FLAT, PRECISION, OnStep, Optimum, examine, maximise, probabilities
+from softmax_lab.errors import InputError
+from softmax_lab.models.stats.coordinates import row_lengths, unit_rows
+
+SECONDS = 20.0  # for all the linear programs together
+_UNSETTLED = (
+    "The estimates could not be settled: these columns all but separate the classes, or hold an extreme outlier. "
+    "Choose fewer columns, or merge rare classes and levels."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Limit:
+    optimum: Optimum
+    separated: np.ndarray  # (m, k)
+    flat: np.ndarray  # (k, n+1, r), orthonormal
+    near: bool = False  # some of `flat` do have a maximum, but among probabilities too small to locate it
+
+
+def settle(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = None) -> Limit:
+    """A fit that proves its own maximum finite needs no more. Otherwise a linear program finds the separated pairs."""
+    whole = Objective(X, y, classes=classes)
+    zero = np.zeros((classes, X.shape[1] + 1))
+    rough = fit(X, y, 0.0, classes=classes, tolerance=PRECISION, steps=30, on_step=on_step)
+    theta = (rough if rough.converged else maximise(whole, [zero, rough.theta], on_step)).theta
+    contrasts = np.linalg.qr(np.ones((classes, 1)), "complete").Q[:, 1:]
+    optimum = examine(whole, theta, np.kron(contrasts, np.eye(zero.shape[1])))
+    if _proven(optimum):
+        return Limit(optimum, np.zeros_like(optimum.fading), np.zeros((*zero.shape, 0)))
+
+    tied, limit = _surely_tied(optimum, on_step)
+    separated = _separated(X, y, tied, limit.flat, theta, on_step)
+    exact = limit
+    if (separated == tied).any():
+        exact = _limit(X, y, ~separated, [zero, theta, limit.optimum.theta], on_step)
+    if _settled(exact.optimum):
+        return exact
+    if _settled(limit.optimum) and limit.optimum.log_likelihood - exact.optimum.log_likelihood < 1e-5:
+        return replace(limit, separated=separated, near=True)
+    raise InputError(_UNSETTLED)
+
+
+def _settled(optimum: Optimum) -> bool:
+    return optimum.conditioning > FLAT and optimum.decrement < 1e-3
+
+
+def _proven(optimum: Optimum) -> bool:
+    return _settled(optimum) and not optimum.fading.any()
+
+
+def _surely_tied(optimum: Optimum, on_step: OnStep) -> tuple[np.ndarray, Limit]:
+    """Pairs that are proven tied, because a model of those pairs alone has a finite maximum. Own classes count too."""
+    X, y, theta = optimum.objective.X, optimum.objective.y, optimum.theta
+    own = y[:, None] == np.arange(len(theta))
+    P = probabilities(optimum.objective, theta)
+    tied = own if (P[own] > 0.5).all() else np.ones_like(own)
+    for least in (1e-9, 1e-7, 1e-5, 1e-3, 1.0):
+        tied = own | (tied & (least < P) & ~optimum.fading)
+        limit = _limit(X, y, tied, [theta], on_step)
+        if _proven(optimum := limit.optimum):
+            break
+    return tied, limit
+
+
+def _limit(X: np.ndarray, y: np.ndarray, tied: np.ndarray, starts: list[np.ndarray], on_step: OnStep) -> Limit:
+    objective = Objective(X, y, classes=tied.shape[1], offsets=np.where(tied, 0.0, -np.inf))
+    flat, firm = _directions(X, y, tied)
+    theta = maximise(objective, starts, on_step).theta if firm.size else starts[0]
+    return Limit(examine(objective, theta, firm), ~tied, flat)
+
+
+def _directions(X: np.ndarray, y: np.ndarray, tied: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Bases of the directions that move no tied margin and of the rest, from the Hessian at even odds."""
+    shape = tied.shape[1], X.shape[1] + 1
+    even = Objective(X, y, weights=row_lengths(X) ** -2, classes=shape[0], offsets=np.where(tied, 0.0, -np.inf))
+    curvatures, axes = np.linalg.eigh(even.hessian(np.zeros(shape)))
+    firm = curvatures > max(FLAT * curvatures[-1], 1e-100)
+    return axes[:, ~firm].reshape(*shape, -1), axes[:, firm]
+
+
+def _separated(
+    X: np.ndarray, y: np.ndarray, tied: np.ndarray, flat: np.ndarray, direction: np.ndarray, on_step: OnStep
+) -> np.ndarray:
+    """Seek one flat direction that raises every margin that any flat direction moves.
+
+    The direction in which the fit ran off usually does. If not, the pairs that it fails join a linear program, which
+    gives a better direction or shows that some of them are tied after all.
+    """
+    lengths, own = row_lengths(X)[:, None], (np.arange(len(y)), y)
+    tied, working, deadline = tied.copy(), np.zeros_like(tied), time.monotonic() + SECONDS
+
+    def margins(direction: np.ndarray) -> np.ndarray:
+        S = scores(direction / (np.linalg.norm(direction) or 1), X)
+        return (S[own][:, None] - S) / lengths
+
+    while True:
+        # A margin that four random flat directions all leave alone is moved by none.
+        probes = np.random.default_rng(0).normal(size=(4, flat.shape[2]))
+        reach = np.max([np.abs(margins(flat @ probe)) for probe in probes], axis=0)
+        movable = ~tied & (reach > 1e-8)
+        gains = margins(flat @ np.tensordot(direction, flat))
+        failing = np.flatnonzero(movable & (gains < 1e-11))
+        if not len(failing):
+            return movable
+        if on_step:
+            on_step(0)
+        working.flat[failing[np.argsort(gains.flat[failing])[: 100 + flat.shape[2]]]] = True
+        rows, rivals = np.nonzero(working & movable)
+        pairs = np.zeros((len(rows), *flat.shape[:2]))
+        pairs[np.arange(len(rows)), y[rows]] = unit_rows(X[rows])
+        pairs[np.arange(len(rows)), rivals] = -unit_rows(X[rows])
+        weights, stuck = _widest(np.tensordot(pairs, flat), deadline - time.monotonic())
+        if stuck.any():
+            tied[rows[stuck], rivals[stuck]] = True
+            flat = _directions(X, y, tied)[0]
+        else:
+            direction = flat @ weights
+
+
+def _widest(A: np.ndarray, seconds: float) -> tuple[np.ndarray, np.ndarray]:
+    """The u in the unit box with the greatest least entry of A u and, if that is zero, the rows that hold it there.
+
+    Those are the rows with a dual weight: a positive mixture of them is zero, so none can rise unless another falls.
+    """
+    from scipy.optimize import linprog
+
+    m, r = A.shape
+    found = linprog(
+        np.r_[np.zeros(r), -1],
+        A_ub=np.c_[-A / np.linalg.norm(A, axis=1, keepdims=True), np.ones(m)],
+        b_ub=np.zeros(m),
+        bounds=(-1, 1),
+        options={"time_limit": max(seconds, 0), "primal_feasibility_tolerance": 1e-10},
+    )
+    if not found.success or seconds <= 0:
+        raise InputError(_UNSETTLED)
+    return found.x[:r], (found.x[r] < 1e-9) & (found.ineqlin.marginals < -1e-6)

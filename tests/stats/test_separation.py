@@ -1,0 +1,159 @@
+"""Separation against one linear program over every pair, and against fits that leave the separated rows out."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from scipy.linalg import null_space
+from scipy.optimize import linprog
+from sklearn.datasets import load_iris
+
+from softmax_lab.errors import InputError
+from softmax_lab.models.stats import analyse, separation
+from softmax_lab.models.stats.design import build
+from softmax_lab.models.stats.estimates import Estimates
+from softmax_lab.tables import Kind, Table
+
+
+def table_of(X, y):
+    return Table.of("", {f"x{i}": x for i, x in enumerate(X.T)} | {"y": np.asarray(y)})
+
+
+def numbers(X):
+    return {f"x{i}": Kind.NUMBER for i in range(X.shape[1])}
+
+
+def oracle(X, y, k):
+    """The separated pairs (m, k), and which coefficients against class 0 exist (k, n+1)."""
+    Z, eye = np.column_stack([np.ones(len(X)), X]), np.eye(k)
+    A = np.array([np.kron(eye[own] - eye[rival], z) for z, own in zip(Z, y, strict=True) for rival in range(k)])
+    rows, size = A.shape
+    bounds = [(None, None)] * size + [(0, 1)] * rows
+    found = linprog(np.r_[np.zeros(size), -np.ones(rows)], np.c_[-A, np.eye(rows)], np.zeros(rows), bounds=bounds)
+    separated = found.x[size:] > 0.5
+    flat = null_space(A[~separated]).reshape(k, Z.shape[1], -1)
+    return separated.reshape(-1, k), np.linalg.norm(flat - flat[0], axis=2) < 1e-8
+
+
+def random_problem(seed):
+    rng = np.random.default_rng(seed)
+    m, n, k = rng.integers(8, 60), rng.integers(1, 5), rng.integers(2, 5)
+    X = np.column_stack([rng.integers(0, rng.choice([2, 3, 50]), m) for _ in range(n)]).astype(float)
+    scores = (X - X.mean(0)) / (X.std(0) + 1e-9) @ rng.normal(size=(n, k)) * rng.choice([0.5, 2, 6, 50])
+    return X, np.unique((scores + rng.gumbel(size=(m, k))).argmax(1), return_inverse=True)[1], rng
+
+
+@settings(max_examples=120, derandomize=True, deadline=None)
+@given(st.integers(0, 10**6))
+def test_the_separated_pairs_and_missing_coefficients_are_those_of_the_full_linear_program(seed):
+    X, y, rng = random_problem(seed)
+    assume(y.max() > 0 and np.linalg.matrix_rank(X - X[0]) == X.shape[1])
+    separated, exist = oracle(X, y, y.max() + 1)
+    rescaled = X * 2.0 ** rng.integers(-20, 20, X.shape[1])
+    estimates = Estimates.of(build(table_of(rescaled, y), "y", kinds=numbers(X)))
+    assert (estimates.limit.separated == separated).all()
+    assert (estimates.exist(0) == exist).all()
+
+
+def test_iris_keeps_the_two_classes_that_overlap():
+    iris = load_iris()
+    table = table_of(iris.data, iris.target_names[iris.target])
+    result = analyse(table, "y")
+    peer = sm.Logit(iris.target[50:] == 2, sm.add_constant(iris.data[50:])).fit(disp=0)
+    kept = [c for c in result.coefficients if c.label == "virginica"]
+    assert result.reference == "versicolor"
+    assert [c.estimate for c in kept] == pytest.approx(peer.params, rel=1e-6)
+    assert [c.std_error for c in kept] == pytest.approx(peer.bse, rel=1e-6)
+    assert result.log_likelihood == pytest.approx(peer.llf)
+    assert all(c.record()["p"] is c.std_error is None for c in result.coefficients if c.label == "setosa")
+    assert all(effect.estimate is None for effect in result.effects)
+    assert result.separation.pairs == (("setosa", "versicolor"), ("setosa", "virginica"))
+    assert "“setosa” is completely separated" in result.notices[0]
+    assert "“x2” is at most 1.9 in class “setosa” and at least 3 elsewhere." in result.separation.causes
+
+    against_setosa = analyse(table, "y", reference="setosa")
+    assert all(c.estimate is None for c in against_setosa.coefficients)
+    assert "Some coefficients do exist with “versicolor” as the reference class." in against_setosa.notices
+
+
+def test_an_empty_cell_withholds_one_coefficient_and_the_rest_match_a_fit_without_its_rows():
+    rng = np.random.default_rng(0)
+    x, group = rng.normal(size=300), rng.choice(["a", "b", "c"], 300, p=[0.6, 0.3, 0.1])
+    y = ((x + rng.logistic(size=300) > 0) & (group != "c")).astype(int)
+    result = analyse(Table.of("", {"x": x, "group": group, "y": y}), "y", reference="0")
+    rest = group != "c"
+    Z = sm.add_constant(np.c_[x, group == "b"])
+    peer = sm.Logit(y[rest], Z[rest]).fit(disp=0)
+    *kept, withheld = result.coefficients
+    assert [c.estimate for c in kept] == pytest.approx(peer.params)
+    assert [c.std_error for c in kept] == pytest.approx(peer.bse)
+    assert (withheld.term.name, withheld.estimate, withheld.p) == ("group=c", None, None)
+    assert (result.separation.kind, result.separation.columns) == ("quasi-complete", ("group",))
+    assert result.separation.causes == ("Every row with “group=c” is of class “0”.",)
+    smaller = sm.Logit(y[rest], Z[rest][:, [0, 2]]).fit(disp=0), sm.Logit(y, Z[:, :2]).fit(disp=0)
+    assert [t.statistic for t in result.tests] == pytest.approx([2 * (peer.llf - fit.llf) for fit in smaller])
+    slope, margins = result.effects[1], peer.get_margeff()  # the separated rows add nothing to the average
+    assert slope.estimate == pytest.approx(margins.margeff[0] * rest.mean())
+    assert slope.std_error == pytest.approx(margins.margeff_se[0] * rest.mean(), rel=1e-5)
+    assert all(effect.estimate is None for effect in result.effects if effect.term.column == "group")
+
+
+def test_complete_separation_withholds_everything():
+    x = np.arange(20.0)
+    result = analyse(Table.of("", {"dose": x + 1, "y": (x > 9).astype(int)}), "y", ["dose"])
+    assert result.separation.complete and result.log_likelihood == 0
+    assert all(c.estimate is None for c in result.coefficients)
+
+
+def test_a_large_separated_table_is_settled():
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(20_000, 5))
+    y = np.where(X[:, 0] + X[:, 1] > 1.5, 2, X[:, 2] + rng.logistic(size=len(X)) > 0)
+    result = analyse(table_of(X, y), "y", reference="0")
+    peer = sm.Logit(y[y < 2], sm.add_constant(X[y < 2])).fit(disp=0)
+    assert [c.std_error for c in result.coefficients] == [*map(pytest.approx, peer.bse), *[None] * 6]
+
+
+def test_a_linear_program_out_of_time_gives_a_message(monkeypatch):
+    monkeypatch.setattr(separation, "SECONDS", 0)
+    with pytest.raises(InputError, match="could not be settled"):
+        separation._widest(np.eye(3), separation.SECONDS)
+
+
+@pytest.mark.parametrize("rows", [20, 2000, 20_000])
+def test_one_swapped_pair_of_neighbours_is_not_separation(rows):
+    x = np.linspace(-1, 1, rows)
+    y = (x > 0).astype(int)
+    y[rows // 2 - 1 : rows // 2 + 1] = 1, 0
+    result = analyse(table_of(x[:, None], y), "y", kinds=numbers(x[:, None]))
+    near = slice(max(rows // 2 - 40, 0), rows // 2 + 40)
+    peer = sm.Logit(y[near], sm.add_constant(x[near] * rows)).fit(disp=0)
+    assert result.separation is None
+    assert result.coefficients[1].estimate == pytest.approx(peer.params[1] * rows, rel=1e-5)
+    assert result.coefficients[1].std_error == pytest.approx(peer.bse[1] * rows, rel=1e-5)
+
+
+@pytest.mark.parametrize("outlier", [1e4, 1e8, 1e12])
+def test_a_far_outlier_on_the_trend_changes_nothing(outlier):
+    rng = np.random.default_rng(2)
+    X = rng.normal(size=(400, 2))
+    y = (X.sum(1) + rng.logistic(size=400) > 0).astype(int)
+    result = analyse(table_of(np.r_[X, [[outlier, 0]]], np.r_[y, 1]), "y", reference="0")
+    peer = sm.Logit(y, sm.add_constant(X)).fit(disp=0)
+    assert result.separation is None
+    assert [c.estimate for c in result.coefficients] == pytest.approx(peer.params, rel=1e-6)
+    assert [c.std_error for c in result.coefficients] == pytest.approx(peer.bse, rel=1e-6)
+
+
+@pytest.mark.parametrize("outlier", [1e4, 1e8])
+def test_a_far_outlier_against_the_trend_flattens_the_slope_and_is_not_separation(outlier):
+    rng = np.random.default_rng(2)
+    X = rng.normal(size=(400, 2))
+    y = (X.sum(1) + rng.logistic(size=400) > 0).astype(int)
+    X, y = np.r_[X, [[outlier, 0]]], np.r_[y, 0]
+    result = analyse(table_of(X, y), "y", reference="0")
+    peer = sm.Logit(y, sm.add_constant(X / [outlier, 1])).fit(disp=0, maxiter=100)
+    assert result.separation is None
+    assert [c.estimate for c in result.coefficients] == pytest.approx(peer.params / [1, outlier, 1], rel=1e-4)
+    assert [c.std_error for c in result.coefficients] == pytest.approx(peer.bse / [1, outlier, 1], rel=1e-4)
