@@ -45,11 +45,110 @@ function template(colours) {
   };
 }
 
+const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array, i2: Int16Array, u1: Uint8Array };
+
+/** An array that `style.to_json` packed: its numbers in one typed array, with a `shape`. */
+export function unpack({ dtype, bdata, shape }) {
+  const text = atob(bdata);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return Object.assign(new ARRAYS[dtype](bytes.buffer), { shape: shape.split(",").map(Number) });
+}
+
+/** Each class's score in each cell of a plane at one step, as [cell up][cell across][class]. */
+function scoresOf(field, step) {
+  field.arrays ??= [field.across, field.up, field.coefficients].map(unpack);
+  const [across, up, coefficients] = field.arrays;
+  const [[nx], [ny], [steps, k, terms]] = field.arrays.map((array) => array.shape);
+  const first = (step ?? steps - 1) * k * terms;
+  const [scores, weights] = [new Float64Array(ny * nx * k), new Float64Array(terms)];
+  for (let j = 0; j < ny; j++)
+    for (let c = 0; c < k; c++) {
+      for (let t = 0; t < terms; t++) weights[t] = coefficients[first + c * terms + t] * up[j * terms + t];
+      for (let i = 0; i < nx; i++) {
+        let sum = 0;
+        for (let t = 0; t < terms; t++) sum += weights[t] * across[i * terms + t];
+        scores[(j * nx + i) * k + c] = sum;
+      }
+    }
+  return { scores, nx, ny, k };
+}
+
+/** For each pixel along an axis: the cells on either side of it, and how far it lies towards the second. */
+function between(pixels, cells) {
+  return Array.from({ length: pixels }, (_, pixel) => {
+    const at = ((pixel + 0.5) * cells) / pixels - 0.5;
+    const low = Math.max(0, Math.min(cells - 2, Math.floor(at)));
+    return { low, high: Math.min(low + 1, cells - 1), share: at - low };
+  });
+}
+
+/** The regions of `figures.regions` on a canvas: the likeliest class's colour, deeper where the model is surer. */
+export function paint(field, step) {
+  const { scores, nx, ny, k } = scoresOf(field, step);
+  const side = Math.round(Math.max(200, Math.min(340, Math.sqrt(1.6e6 / k))));
+  const [width, height] = ny > 1 ? [side, side] : [900, 1];
+  const rgb = field.colours.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+  const image = new ImageData(width, height);
+  const [pixels, winners, leads] = [image.data, new Uint16Array(width * height), new Float32Array(width * height)];
+  const [line, here, columns] = [new Float64Array(nx * k), new Float64Array(k), between(width, nx)];
+  const chances = ny > 1 ? null : rgb.map(() => new Float32Array(width));
+  between(height, ny).reverse().forEach((row, y) => {
+    const [below, above] = [row.low * nx * k, row.high * nx * k];
+    for (let n = 0; n < nx * k; n++) line[n] = scores[below + n] + row.share * (scores[above + n] - scores[below + n]);
+    for (let x = 0; x < width; x++) {
+      const { low, high, share } = columns[x];
+      let best = 0, top = -Infinity, second = -Infinity, total = 0;
+      for (let c = 0; c < k; c++) {
+        const score = (here[c] = line[low * k + c] + share * (line[high * k + c] - line[low * k + c]));
+        if (score > top) (second = top), (top = score), (best = c);
+        else if (score > second) second = score;
+      }
+      for (let c = 0; c < k; c++) total += c === best ? 1 : here[c] > top - 7 ? Math.exp(here[c] - top) : 0;
+      if (chances) for (let c = 0; c < k; c++) chances[c][x] = Math.exp(here[c] - top) / total;
+      const at = y * width + x;
+      winners[at] = best;
+      leads[at] = top - second;
+      for (let part = 0; part < 3; part++) pixels[4 * at + part] = rgb[best][part];
+      pixels[4 * at + 3] = top > second ? (chances ? 8 : 14) + ((chances ? 40 : 84) * (k / total - 1)) / (k - 1) : 0;
+    }
+  });
+  // A border runs between two pixels. Each is inked by how near it lies, which smooths the line.
+  for (const stride of ny > 1 ? [1, width] : [])
+    for (let a = 0, b = stride; b < winners.length; a++, b++)
+      if (winners[a] !== winners[b] && (stride > 1 || b % width))
+        for (const [at, other] of [[a, b], [b, a]]) {
+          const near = leads[other] / (leads[a] + leads[b]) || 0;
+          for (let part = 0; part < 3; part++) pixels[4 * at + part] += near * (128 - pixels[4 * at + part]);
+          pixels[4 * at + 3] = Math.max(pixels[4 * at + 3], 190 * near);
+        }
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
+  return { canvas, chances };
+}
+
+/** The parts of a layout that show a field at one step: its regions and, with one axis, each class's curve. */
+export function shading(field, step) {
+  const { canvas, chances } = paint(field, step);
+  const [left, right, bottom, top] = field.box;
+  const place = { xref: "x", yref: "y", x: left, y: top, sizex: right - left, sizey: top - bottom };
+  const path = (curve) => Array.from(curve, (p, x) => `${left + ((x + 0.5) / curve.length) * (right - left)},${p.toFixed(4)}`);
+  return {
+    images: [{ source: canvas.toDataURL(), ...place, sizing: "stretch", layer: "below" }],
+    shapes: (chances ?? []).map((curve, c) => ({
+      type: "path",
+      path: `M${path(curve).join("L")}`,
+      line: { color: field.colours[c], width: 2.5 },
+    })),
+  };
+}
+
 /** Draw a figure, given as JSON, over whatever the element shows. Zoom and camera last until `uirevision` changes. */
 export function draw(element, json, size = {}) {
   const colours = palette(element);
   const { data, layout } = JSON.parse(json, (key, value) =>
     typeof value === "string" && value[0] === "@" && /color$|^1$/.test(key) ? (colours[value] ?? value) : value,
   );
-  return Plotly.react(element, data, { template: template(colours), ...layout, ...size }, CONFIG);
+  const shaded = layout.meta?.field && shading(layout.meta.field);
+  return Plotly.react(element, data, { template: template(colours), ...layout, ...shaded, ...size }, CONFIG);
 }
