@@ -1,7 +1,47 @@
-"""The coefficients page."""
+"""Coefficients with standard errors and, apart from them, the predictive model's weights."""
 
+import streamlit as st
+
+from softmax_lab.errors import InputError
+from softmax_lab.models.stats import basis, fit_figures, headline
+from softmax_lab.ui import coefficients
+from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run
-from softmax_lab.ui.text import answer
+from softmax_lab.ui.text import answer, literal
+from softmax_lab.ui.weights import weights
 
-run = current_run()
-answer(f"{run.estimate.accuracy:.1%} right", f"on {run.estimate.method}.")
+top = st.container()
+side, main = st.columns([1, 3], gap="medium")
+with side:
+    coefficients.controls()
+try:
+    with main:
+        result = coefficients.current_statistics()
+except InputError as error:
+    with top:
+        answer("There is no coefficient table for these columns.", "The predictive model's weights are below.")
+    with main:
+        coefficients.refusal(error)
+else:
+    with top:
+        answer(headline(result))
+        st.caption(literal(basis(result)))
+    with main:
+        if result.has_odds_ratios:
+            with side:
+                label = coefficients.class_shown(result)
+            coefficients.odds_ratios(result, label)
+        if result.separation:
+            coefficients.why_withheld(result.separation, result.log_likelihood)
+    with st.container(horizontal=True):
+        for name, value in fit_figures(result).items():
+            st.metric(name, value, border=True)
+    for notice in result.notices:
+        if not result.separation or notice not in result.separation.notices:
+            st.caption(f":material/info: {literal(notice)}")
+    coefficients.tables(result)
+
+st.divider()
+st.subheader("The predictive model's weights", anchor=False)
+weights(current_run().model)
+next_step("predict", "Score new rows")

@@ -70,7 +70,7 @@ def test_iris_keeps_the_two_classes_that_overlap():
     assert all(effect.estimate is None for effect in result.effects)
     assert result.separation.pairs == (("setosa", "versicolor"), ("setosa", "virginica"))
     assert "“setosa” is completely separated" in result.notices[0]
-    assert "“x2” is at most 1.9 in class “setosa” and at least 3 elsewhere." in result.separation.causes
+    assert "“x2” is at most 1.9 in class “setosa” and at least 3 elsewhere." in result.notices[1]
 
     against_setosa = analyse(table, "y", reference="setosa")
     assert all(c.estimate is None for c in against_setosa.coefficients)
@@ -90,7 +90,7 @@ def test_an_empty_cell_withholds_one_coefficient_and_the_rest_match_a_fit_withou
     assert [c.std_error for c in kept] == pytest.approx(peer.bse)
     assert (withheld.term.name, withheld.estimate, withheld.p) == ("group=c", None, None)
     assert (result.separation.kind, result.separation.columns) == ("quasi-complete", ("group",))
-    assert result.separation.causes == ("Every row with “group=c” is of class “0”.",)
+    assert result.notices[1] == "Every row with “group=c” is of class “0”."
     smaller = sm.Logit(y[rest], Z[rest][:, [0, 2]]).fit(disp=0), sm.Logit(y, Z[:, :2]).fit(disp=0)
     assert [t.statistic for t in result.tests] == pytest.approx([2 * (peer.llf - fit.llf) for fit in smaller])
     slope, margins = result.effects[1], peer.get_margeff()  # the separated rows add nothing to the average
@@ -102,7 +102,9 @@ def test_an_empty_cell_withholds_one_coefficient_and_the_rest_match_a_fit_withou
 def test_complete_separation_withholds_everything():
     x = np.arange(20.0)
     result = analyse(Table.of("", {"dose": x + 1, "y": (x > 9).astype(int)}), "y", ["dose"])
-    assert result.separation.complete and result.log_likelihood == 0
+    assert (result.separation.kind, result.log_likelihood) == ("complete", 0)
+    heights = result.separation.climb[1]
+    assert (np.diff(heights) >= 0).all() and heights[0] < -1 and heights[-1] == pytest.approx(0)
     assert all(c.estimate is None for c in result.coefficients)
 
 

@@ -6,14 +6,14 @@ from softmax_core.inference import OnStep
 from softmax_lab.models.stats import diagnosis
 from softmax_lab.models.stats.design import Term, TooLarge, build, default_columns, find_level, usable_columns
 from softmax_lab.models.stats.estimates import Estimates
-from softmax_lab.models.stats.results import Coefficient, Effect, RatioTest, Separation, Statistics
-from softmax_lab.models.stats.sentences import basis, fit_figures, headline, sentence
+from softmax_lab.models.stats.results import TEXT_HEADINGS, Coefficient, Effect, RatioTest, Separation, Statistics
+from softmax_lab.models.stats.sentences import basis, fit_figures, headline, ratio_text, sentence
 from softmax_lab.tables import Kind, Table
 from softmax_lab.tables.wording import quoted, some
 
 __all__ = [
-    "Coefficient", "Effect", "RatioTest", "Separation", "Statistics", "Term", "TooLarge", "analyse", "basis",
-    "default_columns", "fit_figures", "headline", "sentence", "usable_columns",
+    "TEXT_HEADINGS", "Coefficient", "Effect", "RatioTest", "Separation", "Statistics", "Term", "TooLarge", "analyse",
+    "basis", "default_columns", "fit_figures", "headline", "ratio_text", "sentence", "usable_columns",
 ]  # fmt: skip
 
 
@@ -22,12 +22,15 @@ def analyse(
     target: str,
     columns: Sequence[str] | None = None,
     *,
+    ignore: Sequence[str] = (),
     kinds: Mapping[str, Kind] | None = None,
     reference: str | None = None,
     baselines: Mapping[str, str] | None = None,
     progress: Callable[[float, str], object] | None = None,
 ) -> Statistics:
-    """The reference class and the baselines are the commonest unless given. `progress` may raise to cancel."""
+    """Without `columns`, all suitable ones are used but those in `ignore`. The reference class and the baselines are
+    the commonest unless given. `progress` may raise to cancel.
+    """
 
     def stage(share: float, message: str) -> OnStep:
         if progress is None:
@@ -36,15 +39,15 @@ def analyse(
         return lambda _: progress(share, message)
 
     stage(0.0, "Gathering complete rows")
-    design = build(table, target, columns, kinds, baselines)
+    design = build(table, target, columns, kinds, baselines, ignore)
     chosen = None if reference is None else find_level(reference, design.classes, "class", design.target)
     estimates = Estimates.of(design, stage(0.1, "Fitting without a penalty"))
     against = estimates.usual_reference() if chosen is None else chosen
     tests = tuple(estimates.tests(lambda share, name: stage(0.4 + share / 2, f"Testing {quoted(name)}")))
     effects = tuple(estimates.effects(stage(0.9, "Averaging marginal effects")))
 
-    frame, found = estimates.frame, diagnosis.separation(estimates)
-    notices = diagnosis.separation_notices(estimates, found, against) if found else []
+    frame, found = estimates.frame, diagnosis.separation(estimates, against)
+    notices = list(found.notices) if found else []
     if estimates.limit.near:
         notices.append(
             "Near separation: the likelihood is flat to within rounding error in some coefficients of "
@@ -59,7 +62,6 @@ def analyse(
         left_out=design.left_out,
         reference=design.classes[against],
         columns=tuple(variable.name for variable in design.variables),
-        levels={variable.name: variable.levels for variable in design.variables if variable.levels},
         baselines={term.column: term.baseline for term in design.terms if term.column and term.baseline},
         coefficients=tuple(estimates.coefficients(against)),
         log_likelihood=estimates.limit.optimum.log_likelihood + 0.0,

@@ -40,7 +40,7 @@ def coordinates(design: Design) -> Coordinates:
     ).T
     scaled = design.X - centres
     scaled /= scales
-    R = np.linalg.qr(np.vstack([np.linalg.qr(unit_rows(scaled[rows]), "r") for rows in blocks(*scaled.shape)]), "r")
+    R = _triangle(np.vstack([_triangle(unit_rows(scaled[rows])) for rows in blocks(*scaled.shape)]))
     kept = _independent(R)
     lost = np.setdiff1d(np.arange(R.shape[1]), kept)
     Q, triangle = np.linalg.qr(R[:, kept])
@@ -66,6 +66,10 @@ def row_lengths(X: np.ndarray) -> np.ndarray:
 def unit_rows(X: np.ndarray) -> np.ndarray:
     """With the leading 1. Scaling a row changes neither collinearity nor separation."""
     return (np.vstack([np.ones(len(X)), X.T]) / row_lengths(X)).T
+
+
+def _triangle(A: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.qr(A, "r"))
 
 
 def _typical(x: np.ndarray) -> tuple[float, float]:

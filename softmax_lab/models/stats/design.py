@@ -1,5 +1,6 @@
 """From a table to the complete rows, classes and terms that inference uses."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -29,7 +30,7 @@ _UNUSABLE = {Kind.TEXT: "free text", Kind.IDENTIFIER: "an identifier", Kind.CONS
 
 
 class TooLarge(InputError):
-    """The Hessian would be too large. `fewer` are leading columns that would fit."""
+    """The Hessian would be too large. `fewer` are some columns that would fit."""
 
     def __init__(self, message: str, fewer: Sequence[str] = ()) -> None:
         super().__init__(message)
@@ -50,6 +51,11 @@ class Term:
         if self.column is None:
             return "Intercept"
         return self.column if self.level is None else f"{self.column}={self.level}"
+
+    @property
+    def step(self) -> float:
+        """The change that sentences and plots speak of: one unit, unless that is far from the column's own scale."""
+        return 1.0 if 0.3 <= self.spread < 100 else 10.0 ** math.floor(math.log10(self.spread))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,16 +88,15 @@ class Design:
     notices: tuple[str, ...]
 
 
-def usable_columns(table: Table, target: str, kinds: Mapping[str, Kind] | None = None) -> tuple[str, ...]:
+def usable_columns(table: Table, target: str, kinds: Mapping[str, Kind] | None = None) -> dict[str, Kind]:
     """The columns that can have coefficients: numbers, categories and dates."""
     target = column_named(table, target).name
-    return tuple(name for name, kind in _kinds(table, kinds).items() if name != target and kind not in _UNUSABLE)
+    return {name: kind for name, kind in _kinds(table, kinds).items() if name != target and kind not in _UNUSABLE}
 
 
-def default_columns(table: Table, target: str, kinds: Mapping[str, Kind] | None = None) -> tuple[str, ...]:
+def default_columns(table: Table, target: str, kinds: Mapping[str, Kind] | None = None) -> list[str]:
     """The usable columns, less those that would cost most of the rows or bring a crowd of thin levels."""
-    known = _kinds(table, kinds)
-    return tuple(name for name in usable_columns(table, target, kinds) if not _drawback(table, name, known[name]))
+    return [name for name, kind in usable_columns(table, target, kinds).items() if not _drawback(table, name, kind)]
 
 
 def find_level(name: str, levels: Sequence[str], noun: str, column: str) -> int:
@@ -109,14 +114,17 @@ def build(
     columns: Sequence[str] | None = None,
     kinds: Mapping[str, Kind] | None = None,
     baselines: Mapping[str, str] | None = None,
+    ignore: Sequence[str] = (),
 ) -> Design:
     target = column_named(table, target).name
     labelled = labels(table, target)
     baselines = {column_named(table, name).name: level for name, level in (baselines or {}).items()}
-    chosen, notices = _choose(table, target, columns, _kinds(table, kinds), baselines)
+    ignored = {column_named(table, name).name for name in ignore} if columns is None else set()
+    known = {name: kind for name, kind in _kinds(table, kinds).items() if name not in ignored}
+    chosen, notices = _choose(table, target, columns, known, baselines)
     # A column takes one term at least, so a table of pixels is refused before any of it is gathered.
     if len(labelled.classes) * (len(chosen) + 1) > MAX_HESSIAN_SIDE:
-        _check_size(dict.fromkeys(chosen, 1), len(table), len(labelled.classes))
+        _check_size(table, dict.fromkeys(chosen, 1), len(table), len(labelled.classes))
     variables = [_read(table[name], kind) for name, kind in chosen.items()]
     rows, missing = _complete(variables, labelled.y >= 0)
     outcome = Variable(target, labelled.y, labelled.classes).take(rows)
@@ -131,7 +139,7 @@ def build(
         notices.append(f"Left out, being constant in the rows used: {some(constant)}.")
     if not (variables := [variable for variable in variables if variable.name not in constant]):
         raise InputError(" ".join(["There is no column of numbers, categories or dates to estimate from.", *notices]))
-    _check_size({variable.name: variable.width for variable in variables}, len(outcome.values), len(outcome.levels))
+    _check_size(table, {v.name: v.width for v in variables}, len(outcome.values), len(outcome.levels))
     terms, features = zip(*(pair for v in variables for pair in _expand(v, baselines.get(v.name))), strict=True)
     X, left_out = np.array(features, float).T, len(table) - len(outcome.values)
     return Design(target, outcome.levels, outcome.values, tuple(variables), terms, X, left_out, tuple(notices))
@@ -158,7 +166,7 @@ def _choose(
     """The columns to use with their kinds, and notices on the others. Giving a baseline makes a column a category."""
     kinds = kinds | dict.fromkeys(baselines, Kind.CATEGORY)
     if columns is None:
-        names = [name for name in table.names if name != target]
+        names = [name for name in kinds if name != target]
         reasons = {name: _drawback(table, name, kinds[name]) for name in names if name not in baselines}
     else:
         names = list(dict.fromkeys(column_named(table, name).name for name in columns))
@@ -203,19 +211,20 @@ def _complete(variables: Sequence[Variable], labelled: np.ndarray) -> tuple[np.n
     return rows, f"Incomplete rows left out: {lost:,} of {len(rows):,} ({listed(causes)})." if lost else ""
 
 
-def _check_size(widths: Mapping[str, int], rows: int, classes: int) -> None:
+def _check_size(table: Table, widths: Mapping[str, int], rows: int, classes: int) -> None:
     room = int(min(min(MAX_HESSIAN_SIDE, (MOST_WORK / rows) ** 0.5) / classes, MOST_CELLS / rows)) - 1
     if (terms := sum(widths.values())) <= room:
         return
     fewer, used = [], 0
-    for name, width in widths.items():
-        if used + width <= min(room, 20):
+    for name in sorted(widths, key=lambda name: 10 * int(table[name].counts.max()) // len(table)):  # the varied first
+        if used + widths[name] <= min(room, 12):
             fewer.append(name)
-            used += width
+            used += widths[name]
     offer = f"Choose fewer columns, such as {some(fewer)}." if fewer else "Choose fewer levels, classes or rows."
     raise TooLarge(
         f"This is too large for standard errors, which need the whole Hessian. With {counted(rows, 'row')} and "
-        f"{classes} classes there is room for {counted(max(room, 0), 'term')}, and these columns make {terms:,}. {offer}",
+        f"{classes} classes there is room for {counted(max(room, 0), 'term')}, and these columns make "
+        f"{terms:,} or more. {offer}",
         fewer,
     )
 

@@ -8,43 +8,37 @@ import numpy as np
 from softmax_lab.models.stats.design import Design, Term, Variable
 from softmax_lab.models.stats.estimates import Estimates
 from softmax_lab.models.stats.results import Separation
+from softmax_lab.models.stats.separation import climb
 from softmax_lab.tables.wording import listed, quoted, some
 
 
-def separation(estimates: Estimates) -> Separation | None:
+def separation(estimates: Estimates, reference: int) -> Separation | None:
     design, separated = estimates.design, estimates.limit.separated
     if not separated.any():
         return None
-    apart = _told_apart(estimates)
-    names = design.classes
-    pairs = tuple((names[a], names[b]) for a, b in combinations(range(len(names)), 2) if apart[a, b])
-    columns = estimates.separating()
+    names, apart, columns = design.classes, _told_apart(estimates), estimates.separating()
+    kind = "complete" if (separated.sum(1) == len(names) - 1).all() else "quasi-complete"
+    notices = [
+        f"{kind.capitalize()} separation by {some(columns, 8)}: {_classes(names, apart)}. The likelihood then keeps "
+        "rising as some coefficients grow, so those have no estimate, standard error or p-value, and are withheld."
+    ]
     causes = [
         cause
         for variable in design.variables
         if variable.name in columns
         for cause in (_empty_cells(variable, design) if variable.levels else _gaps(variable, design, apart))
     ]
-    return Separation(bool((separated.sum(1) == len(names) - 1).all()), pairs, columns, tuple(causes))
-
-
-def separation_notices(estimates: Estimates, found: Separation, reference: int) -> list[str]:
-    names = estimates.design.classes
-    notices = [
-        f"{found.kind.capitalize()} separation by {some(found.columns, 8)}: {_classes(names, _told_apart(estimates))}. "
-        "The likelihood then keeps rising as some coefficients grow, so those have no estimate, standard error or "
-        "p-value, and they are withheld."
-    ]
-    if found.causes:
-        more = [f"There are {len(found.causes) - 4:,} more such cases."] if len(found.causes) > 5 else []
-        notices.append(" ".join([*found.causes[: 4 if more else 5], *more]))
+    if len(causes) > 8:
+        causes[6:] = [f"There are {len(causes) - 6:,} more such cases."]
+    notices += [" ".join(causes)] if causes else []
     notices.append(
         "The log-likelihood is its upper limit. AIC, BIC, R² and the likelihood-ratio tests rest on that limit, "
         "and the tests' p-values are rough."
     )
     if not estimates.has_slopes(reference) and estimates.has_slopes(other := estimates.usual_reference()):
         notices.append(f"Some coefficients do exist with {quoted(names[other])} as the reference class.")
-    return notices
+    pairs = tuple((names[a], names[b]) for a, b in combinations(range(len(names)), 2) if apart[a, b])
+    return Separation(kind, pairs, columns, tuple(notices), climb(estimates.limit))
 
 
 def collinearity_notices(set_aside: dict[Term, tuple[Term, ...]]) -> list[str]:
@@ -75,7 +69,7 @@ def _classes(names: tuple[str, ...], apart: np.ndarray) -> str:
         if pairs := [f"{quoted(a)} from {some(b, 3)}" for a, b in zip(names, rivals, strict=True) if b]:
             more = ", among others" if pairs[4:] else ""
             clauses.append(f"in {rows}, the model can tell without error {'; '.join(pairs[:4])}{more}")
-    return "; and ".join(clauses)
+    return ", and ".join(clauses)
 
 
 def _told_apart(estimates: Estimates) -> np.ndarray:

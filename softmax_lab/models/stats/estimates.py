@@ -39,7 +39,7 @@ class Estimates:
 
     def separating(self) -> tuple[str, ...]:
         """The columns with a coefficient that has no estimate."""
-        sound = self.exist(0).all(0)[1:]
+        sound = np.asarray(self.exist(0)[:, 1:].all(0))
         return tuple(v.name for v in self.design.variables if not sound[self.frame.places(v.name)].all())
 
     def usual_reference(self) -> int:

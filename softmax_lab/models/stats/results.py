@@ -10,6 +10,7 @@ import numpy as np
 from softmax_lab.models.stats.design import Term
 from softmax_lab.tables import Table
 
+TEXT_HEADINGS = ("Class", "Against", "Term", "Baseline", "Column", "Note")  # the others head figures
 Z95 = NormalDist().inv_cdf(0.975)
 
 
@@ -90,16 +91,13 @@ class RatioTest:
         return {"column": self.column, "statistic": self.statistic, "df": self.df, "p": self.p}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Separation:
-    complete: bool  # every row is told from every other class
+    kind: str  # "complete" if every row is told from every other class, or else "quasi-complete"
     pairs: tuple[tuple[str, str], ...]  # classes that are told apart in some rows or in all
     columns: tuple[str, ...]  # those with a coefficient that has no estimate
-    causes: tuple[str, ...]  # sentences on what one column does alone
-
-    @property
-    def kind(self) -> str:
-        return "complete" if self.complete else "quasi-complete"
+    notices: tuple[str, ...]
+    climb: np.ndarray  # (2, points): distances along a separating direction, and the log-likelihood at each
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +107,6 @@ class Statistics:
     left_out: int
     reference: str
     columns: tuple[str, ...]
-    levels: dict[str, tuple[str, ...]]  # of each category
     baselines: dict[str, str]
     coefficients: tuple[Coefficient, ...]
     log_likelihood: float  # under separation, its upper limit
@@ -127,6 +124,10 @@ class Statistics:
     @property
     def rows(self) -> int:
         return sum(self.counts.values())
+
+    @property
+    def has_odds_ratios(self) -> bool:
+        return any(c.span and c.term.column is not None for c in self.coefficients)
 
     @property
     def null_log_likelihood(self) -> float:
@@ -179,7 +180,7 @@ def figure(value: float, digits: int = 4) -> str:
     """A number to so many significant digits, in powers of ten only when it is very large or very small."""
     if value and not 1e-4 <= abs(value) < 1e6:
         return f"{value:.{min(digits, 3) - 1}e}"
-    return f"{value:.{max(digits - 1 - math.floor(np.log10(abs(value) or 1)), 0)}f}"
+    return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)}f}"
 
 
 def p_value(p: float) -> str:

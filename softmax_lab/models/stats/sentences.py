@@ -12,7 +12,7 @@ def headline(result: Statistics) -> str:
     """The answer: which columns matter, or why that can't be said."""
     target, total = quoted(result.target), len(result.coefficients)
     withheld = sum(c.estimate is None and c.term.name not in result.set_aside for c in result.coefficients)
-    if (found := result.separation) and not any(c.span and c.term.column for c in result.coefficients):
+    if (found := result.separation) and not result.has_odds_ratios:
         return (
             f"With {some(found.columns, 3)}, classes of {target} can be told apart without error, "
             f"so no odds ratio against {quoted(result.reference)} can be estimated."
@@ -61,13 +61,12 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
             f"The part that {quoted(term.name)} plays in {odds} has no estimate: "
             "under separation, no one value of it fits best."
         )
-    step = _step(coefficient)
-    ratio, low, high = (_ratio(step * x) for x in coefficient.span)
+    ratio, low, high = (ratio_text(term.step * x) for x in coefficient.span)
     interval = f"95% interval {low} to {high}, p {p_value(p).replace('<', '< ') if p < 1e-4 else '= ' + p_value(p)}"
     if term.column is None:
         return f"With every number at zero and every category at its baseline, {odds} are {ratio} ({interval})."
     if term.level is None or term.baseline is None:
-        change = f"Each increase of {step:,.10g} in {quoted(term.column)} multiplies {odds} by {ratio}"
+        change = f"Each increase of {term.step:,.10g} in {quoted(term.column)} multiplies {odds} by {ratio}"
     else:
         change = (
             f"Where {quoted(term.column)} is {quoted(term.level)}, {odds} are {ratio} times "
@@ -79,13 +78,7 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
     return f"{change}{held} ({interval}).{doubt}{shared}"
 
 
-def _step(coefficient: Coefficient) -> float:
-    """One unit, unless that is far from the column's own scale."""
-    spread = coefficient.term.spread
-    return 1.0 if 0.3 <= spread < 100 else 10.0 ** math.floor(math.log10(spread))
-
-
-def _ratio(logarithm: float) -> str:
+def ratio_text(logarithm: float) -> str:
     if abs(logarithm) >= 700:
         return f"exp({figure(logarithm)})"
     return figure(math.exp(logarithm), 4 if abs(logarithm) < 0.05 else 3)

@@ -28,6 +28,7 @@ class Limit:
     optimum: Optimum
     separated: np.ndarray  # (m, k)
     flat: np.ndarray  # (k, n+1, r), orthonormal
+    direction: np.ndarray | None = None  # one that raises every separated margin
     near: bool = False  # some of `flat` do have a maximum, but among probabilities too small to locate it
 
 
@@ -43,15 +44,27 @@ def settle(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = None) -
         return Limit(optimum, np.zeros_like(optimum.fading), np.zeros((*zero.shape, 0)))
 
     tied, limit = _surely_tied(optimum, on_step)
-    separated = _separated(X, y, tied, limit.flat, theta, on_step)
+    separated, direction = _separated(X, y, tied, limit.flat, theta, on_step)
     exact = limit
     if (separated == tied).any():
         exact = _limit(X, y, ~separated, [zero, theta, limit.optimum.theta], on_step)
     if _settled(exact.optimum):
-        return exact
+        return replace(exact, direction=direction)
     if _settled(limit.optimum) and limit.optimum.log_likelihood - exact.optimum.log_likelihood < 1e-5:
-        return replace(limit, separated=separated, near=True)
+        return replace(limit, separated=separated, direction=direction, near=True)
     raise InputError(_UNSETTLED)
+
+
+def climb(limit: Limit) -> np.ndarray:
+    """Distances along the separating direction, and the log-likelihood at each."""
+    assert limit.direction is not None
+    X, y, theta = limit.optimum.objective.X, limit.optimum.objective.y, limit.optimum.theta
+    whole, S = Objective(X, y, classes=len(theta)), scores(limit.direction, X)
+    gains = (S[np.arange(len(y)), y][:, None] - S)[limit.separated]
+    start = theta - limit.flat @ np.tensordot(theta, limit.flat)
+    distances = np.geomspace(1 / np.median(gains), 1000 / np.quantile(gains, 0.01), 25)
+    heights = [-len(y) * whole.value(start + distance * limit.direction) for distance in distances]
+    return np.array([distances / distances[0], heights])
 
 
 def _settled(optimum: Optimum) -> bool:
@@ -94,7 +107,7 @@ def _directions(X: np.ndarray, y: np.ndarray, tied: np.ndarray) -> tuple[np.ndar
 
 def _separated(
     X: np.ndarray, y: np.ndarray, tied: np.ndarray, flat: np.ndarray, direction: np.ndarray, on_step: OnStep
-) -> np.ndarray:
+) -> tuple[np.ndarray, np.ndarray]:
     """Seek one flat direction that raises every margin that any flat direction moves.
 
     The direction in which the fit ran off usually does. If not, the pairs that it fails join a linear program, which
@@ -112,10 +125,11 @@ def _separated(
         probes = np.random.default_rng(0).normal(size=(4, flat.shape[2]))
         reach = np.max([np.abs(margins(flat @ probe)) for probe in probes], axis=0)
         movable = ~tied & (reach > 1e-8)
-        gains = margins(flat @ np.tensordot(direction, flat))
+        direction = flat @ np.tensordot(direction, flat)
+        gains = margins(direction)
         failing = np.flatnonzero(movable & (gains < 1e-11))
         if not len(failing):
-            return movable
+            return movable, direction
         if on_step:
             on_step(0)
         working.flat[failing[np.argsort(gains.flat[failing])[: 100 + flat.shape[2]]]] = True

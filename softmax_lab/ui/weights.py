@@ -1,0 +1,38 @@
+"""The part of the Coefficients page that shows the predictive model's weights."""
+
+import streamlit as st
+
+from softmax_lab.figures.weights import weight_bars, weight_grid, weight_pictures
+from softmax_lab.models.model import Model
+from softmax_lab.models.weights import as_pictures, strongest, weights_table
+from softmax_lab.ui.coefficients import download
+from softmax_lab.ui.components import chart
+from softmax_lab.ui.controls import kept
+
+
+def weights(model: Model) -> None:
+    side, main = st.columns([1, 3], gap="medium")
+    side.caption(
+        f"These come from the model that makes predictions, fitted with λ = {model.l2:g} to its own features, "
+        "usually rescaled. They are tuned to predict, not to estimate, so they have no standard errors or p-values."
+    )
+    classes, pictures = model.classes, as_pictures(model)
+    if pictures is not None:
+        marks = "edges, of any direction," if model.shape == "strokes" else "ink"
+        side.caption(f"Blue marks the places where {marks} count{'s' * (marks == 'ink')} for a class; orange, against.")
+        with main:
+            chart(weight_pictures(pictures, classes), "weights_chart", "Each class's weights as a picture", 400)
+    else:
+        name: str | None = classes[1]
+        if len(classes) > 2:
+            memory = kept("coefficients_weights_class", None, [*classes, None])
+            name = side.selectbox("Weights of", classes, None, placeholder="All classes", **memory)
+        label = None if name is None else classes.index(name)
+        top = strongest(model, label)
+        some = f"The {len(top.features)} largest of {model.encoder.width:,} features. "
+        side.caption(some * (len(top.features) < model.encoder.width) + "Each is measured from the classes' mean.")
+        figure = weight_grid(top, classes, model.target) if label is None else weight_bars(top, classes, label)
+        with main:
+            chart(figure, "weights_chart", "The model's largest weights", max(90 + 22 * len(top.features), 200))
+    with side:
+        download(weights_table(model), "Download weights")
