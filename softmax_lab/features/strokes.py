@@ -17,7 +17,7 @@ FEATURES = DIRECTIONS * GRID * GRID
 
 _BLOCK = 32  # pictures at a time: their twelve direction planes then stay in the processor's cache
 _TINY = np.float32(1e-12)
-_SPREAD = 6.5  # the ink's standard deviation along its longer axis after straightening, in pixels
+_SPREAD = 5.5  # the ink's standard deviation along its longer axis after straightening, in pixels
 _LENGTH = 10.0  # of each feature vector: good penalties then lie where they do for other features
 _OFFSETS = np.arange(SIDE, dtype=np.float32) - np.float32((SIDE - 1) / 2)
 
