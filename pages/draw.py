@@ -1,7 +1,14 @@
-"""The draw page."""
+"""Draw a digit and have it read, or paint points and watch the regions follow."""
 
-from softmax_lab.ui.results import current_run
-from softmax_lab.ui.text import answer
+import streamlit as st
 
-run = current_run()
-answer(f"{run.estimate.accuracy:.1%} right", f"on {run.estimate.method}.")
+from softmax_lab.ui import draw_digit, draw_points
+from softmax_lab.ui.controls import kept
+
+HALVES = {"A digit": draw_digit.show, "Points": draw_points.show}
+
+switch, headline = st.columns([3, 17], vertical_alignment="center")
+half = switch.segmented_control(
+    "What to draw", HALVES, required=True, label_visibility="collapsed", width="stretch", **kept("drawing", "A digit")
+)
+HALVES[half or "A digit"](headline.container(key="draw_answer"))

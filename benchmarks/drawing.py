@@ -1,0 +1,116 @@
+"""How well drawn digits are read, and how soon the Draw page answers a stroke."""
+
+import json
+import statistics
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Page
+
+from benchmarks import live
+from benchmarks.timing import duration, parser, print_table
+from softmax_lab.models.digits.evidence import SURE
+from softmax_lab.models.digits.handwriting import write
+from softmax_lab.models.digits.ink import checked, render
+from softmax_lab.models.digits.reader import VIEWS, shipped
+
+STROKES = 20
+
+# From the lifting of the pointer to the frame after the last of the watched elements has changed.
+STOPWATCH = """(selectors) => {
+    const state = () => selectors.map((selector) => document.querySelector(selector).outerHTML);
+    window.answered = new Promise((resolve) => addEventListener("pointerup", ({ timeStamp }) => {
+        const before = state();
+        const watcher = new MutationObserver(() => {
+            if (state().some((now, i) => now === before[i])) return;
+            watcher.disconnect();
+            requestAnimationFrame(() => resolve((performance.now() - timeStamp) / 1000));
+        });
+        watcher.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
+    }, { once: true }));
+}"""
+
+
+def on_screen(page: Page, places: Iterable[Sequence[float]]) -> list[tuple[float, float]]:
+    """Places on the pad, in its heights, as positions in the window."""
+    box = page.locator(".lab-pad").bounding_box()
+    assert box is not None
+    return [(box["x"] + x * box["height"], box["y"] + y * box["height"]) for x, y in places]
+
+
+def drag(page: Page, places: Iterable[Sequence[float]]) -> None:
+    first, *rest = on_screen(page, places)
+    page.mouse.move(*first)
+    page.mouse.down()
+    for position in rest:
+        page.mouse.move(*position)
+    page.mouse.up()
+
+
+def choose(page: Page, name: str) -> None:
+    """Press a button, or one of a row of choices."""
+    page.locator("button:visible, [role=menuitem]").filter(has_text=name).first.click()
+    live.settle(page)
+
+
+def _answer_times(page: Page, strokes: Iterable[Iterable[Sequence[float]]], watched: list[str]) -> list[str]:
+    times = []
+    for stroke in strokes:
+        page.evaluate(STOPWATCH, watched)
+        drag(page, stroke)
+        times.append(page.evaluate("window.answered"))
+        page.wait_for_timeout(150)
+    return [duration(statistics.median(times)), duration(max(times))]
+
+
+def _digits(page: Page, rng: np.random.Generator) -> Iterator[Iterable[Sequence[float]]]:
+    for digit in range(STROKES * 3 // 4):
+        yield from (0.5 + 0.45 * stroke[::2] for stroke in write(digit % 10, rng))
+        choose(page, "Clear")
+
+
+def _sprays(page: Page, rng: np.random.Generator) -> Iterator[Iterable[Sequence[float]]]:
+    for number in range(STROKES):
+        if number % 5 == 0:
+            choose(page, str(number // 5 % 3))
+        yield rng.uniform((0.3, 0.3), (1.2, 0.7)) + np.linspace(0, rng.uniform(-0.2, 0.2, 2), 6)
+
+
+def latencies() -> Iterator[list[str]]:
+    rng = np.random.default_rng(0)
+    with live.server() as server, live.browser() as browser:
+        page = browser.new_context(viewport=live.LAPTOP).new_page()
+        page.goto(f"{server.url}/draw")
+        live.settle(page)
+        yield ["Pen-up to new prediction", *_answer_times(page, _digits(page, rng), [".lab-pad", ".lab-cards"])]
+        choose(page, "Points")
+        yield ["Stroke to new regions, from blank", *_answer_times(page, _sprays(page, rng), [".lab-pad"])]
+        choose(page, "Start from")
+        choose(page, "The generated set")
+        yield ["Stroke to new regions, on 5,000 points", *_answer_times(page, _sprays(page, rng), [".lab-pad"])]
+
+
+def accuracies(path: Path) -> Iterator[list[str]]:
+    drawings = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+    digits = np.array([drawing["digit"] for drawing in drawings])
+    pictures = [render(checked(drawing["strokes"])) for drawing in drawings]
+    for view in VIEWS:
+        probabilities = np.array([shipped(view).probabilities(picture) for picture in pictures])
+        right, sure = probabilities.argmax(1) == digits, probabilities.max(1) >= SURE
+        share, worst = min((right[digits == digit].mean(), digit) for digit in np.unique(digits))
+        shares = f"{right.mean():.1%}", f"{share:.1%} ({worst})", f"{1 - sure.mean():.1%}", f"{right[sure].mean():.1%}"
+        yield [view, f"{len(digits):,}", *shares]
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--pen-digits", type=Path, help='a file with {"digit": 7, "strokes": […]} on each line')
+    if path := arguments.parse_args().pen_digits:
+        header = ["Features", "Drawings", "Right", "Worst digit", "Doubtful", "Right when not doubtful"]
+        print_table("Reading pen digits", header, accuracies(path))
+    print_table("The Draw page in Chromium", ["Action", "Median", "Slowest"], latencies())
+
+
+if __name__ == "__main__":
+    main()

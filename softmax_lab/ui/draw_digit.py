@@ -1,0 +1,144 @@
+"""The half of the Draw page that reads a digit."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from softmax_lab.errors import InputError
+from softmax_lab.features.images import MIN_SIDE
+from softmax_lab.features.strokes import Pictures
+from softmax_lab.figures.drawing import ink_layer, percent, reading_card
+from softmax_lab.models.digits import photo
+from softmax_lab.models.digits.evidence import Reading, explain
+from softmax_lab.models.digits.ink import Stroke, checked, render
+from softmax_lab.models.digits.own import own_reader
+from softmax_lab.models.digits.reader import Reader, shipped
+from softmax_lab.models.digits.teaching import Lesson, taught, with_lesson
+from softmax_lab.ui.controls import kept, uploader
+from softmax_lab.ui.frame import next_step
+from softmax_lab.ui.pad import History, pad
+from softmax_lab.ui.results import current_run, derived
+from softmax_lab.ui.text import answer, literal
+from softmax_lab.ui.workspace import workspace
+
+SKETCH: History[list[Stroke] | Pictures] = History("sketch", [])  # strokes, or what was found in a photo
+CARDS = {
+    "own": ("Your model", "As trained on the Train page"),
+    "strokes": ("Stroke features", "Sees which way the lines run"),
+    "pixels": ("Raw pixels", "Sees only where the ink is"),
+}
+
+
+def show(headline: DeltaGenerator) -> None:
+    left, right = st.columns([7, 13], gap="medium")
+    with left:
+        surface = st.container()
+        with st.container(horizontal=True):
+            actions = st.container(horizontal=True, width="content")
+            _photo(surface)
+        with actions:
+            SKETCH.buttons()
+        with surface:
+            _pad()
+    sketch = SKETCH.now
+    picture = (render(sketch) if sketch else None) if isinstance(sketch, list) else sketch
+    with right:
+        cards = st.empty()
+        _teaching(picture)
+        readers = _own() | {view: shipped(view) for view in ("strokes", "pixels")}
+    lessons = workspace().kept.get("lessons", ())
+    readings = {} if picture is None else {name: explain(taught(r, lessons), picture) for name, r in readers.items()}
+    cards.html(f'<div class="lab-cards">{"".join(reading_card(*CARDS[n], readings.get(n)) for n in readers)}</div>')
+    with headline:
+        answer(*_verdict(next(iter(readings.values()), None)))
+    with st.expander("How the digit is read"):
+        st.markdown(
+            "Both models are softmax regressions, trained on the same pictures: 5,000 MNIST digits (LeCun, Cortes and "
+            "Burges, CC BY-SA 3.0) and generated handwriting in many styles. Your drawing is first scaled and centred "
+            "on 28 × 28 pixels.\n\n"
+            "- **Raw pixels** has one weight for each pixel and digit, so a line that is slightly aside misses them.\n"
+            "- **Stroke features** stands the digit upright, then measures edges facing 12 ways at 7 × 7 places.\n"
+            "- **For and against** splits the winner's lead over the runner-up among the parts of the drawing.\n"
+            "- **Doubt** also comes from an eleventh class, *scribble*, whose share is spread over the ten digits."
+        )
+    next_step("explain", "See the formulas behind the probabilities")
+
+
+def _verdict(reading: Reading | None) -> tuple[str, str]:
+    if reading is None:
+        return "Draw a digit.", "It is read each time you lift the pen."
+    (first, p), (second, q) = ((_a(digit), percent(reading.probabilities[digit])) for digit in reading.ranking[:2])
+    if not reading.doubtful:
+        return f"That is {first},", f"with a probability of {p}."
+    if reading.probabilities.max() < 0.2:
+        return "This is doubtful.", "It doesn't look like any digit yet."
+    return "This is doubtful.", f"It may be {first} ({p}) or {second} ({q})."
+
+
+def _a(digit: int) -> str:
+    return f"an {digit}" if digit == 8 else f"a {digit}"
+
+
+def _pad() -> None:
+    def add(stroke: Stroke) -> None:
+        SKETCH.push(checked([*SKETCH.now, stroke] if isinstance(SKETCH.now, list) else [stroke]))
+
+    sketch = SKETCH.now
+    content = (
+        {"lines": [line.round(4).tolist() for line in sketch]}
+        if isinstance(sketch, list)
+        else {"picture": ink_layer(sketch)}
+    )
+    hint = "" if len(sketch) else "Draw a digit here"
+    scene = {"about": "A pad to draw a digit on", "aspect": 1, "tool": "pen", "radius": 0.022, "hint": hint}
+    pad("digit_pad", scene | content, add)
+
+
+def _photo(messages: DeltaGenerator) -> None:
+    with st.popover("Photo", icon=":material/photo_camera:"):
+        label = f"A photo or scan of one digit, up to {photo.MAX_MEGABYTES} MB and {photo.MAX_MEGAPIXELS} megapixels"
+        file = uploader(label, "digit_photo", type=list(photo.FORMATS))
+    if file is not None:
+        del workspace().kept["digit_photo"]  # only the digit is kept
+        try:
+            SKETCH.push(photo.read_photo(file.data))
+        except InputError as error:
+            messages.warning(literal(error), icon=":material/info:")
+
+
+def _teaching(picture: Pictures | None) -> None:
+    mine = workspace().kept
+    lessons = mine.get("lessons", ())
+
+    def teach() -> None:
+        digit, st.session_state.lesson = st.session_state.lesson, None
+        if picture is not None and digit is not None:
+            workspace().kept["lessons"] = with_lesson(workspace().kept.get("lessons", ()), Lesson(picture, digit))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.segmented_control(
+            "Wrong or unsure? That was a…",
+            range(10),
+            key="lesson",
+            on_change=teach,
+            disabled=picture is None,
+            help="Your copies of the models learn from this drawing at once. Other visitors' copies don't change.",
+        )
+        if lessons:
+            label = f"Forget {len(lessons)} lesson{'s' * (len(lessons) > 1)}"
+            st.button(label, icon=":material/restart_alt:", type="tertiary", on_click=mine.pop, args=("lessons", None))
+
+
+def _own() -> dict[str, Reader]:
+    """The visitor's model, if they ask for it. Nothing is trained before then."""
+    how = "Choose the handwritten digits on the Data page, or upload a table of digit pictures."
+    possible = len(workspace().table.columns) > MIN_SIDE**2
+    wanted = st.toggle(
+        "Answer with the model that I trained", disabled=not possible, help=how, **kept("own_digits", False)
+    )
+    if not (wanted and possible):
+        return {}
+    run = current_run()
+    reader = derived("digit reader", None, lambda _: own_reader(run.model, run.table), "Preparing your model")
+    if reader is None:
+        st.caption(f"Your model doesn't tell the digits 0 to 9 from a picture alone. {how}")
+    return {} if reader is None else {"own": reader}

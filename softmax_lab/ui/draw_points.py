@@ -1,0 +1,180 @@
+"""The half of the Draw page where points are painted and the regions follow."""
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from softmax_lab.figures.drawing import class_bars, look, percent, plane, probabilities_along
+from softmax_lab.figures.style import COLOURS
+from softmax_lab.models.painting import ASPECT, DEGREES, Boundary, Painting, Points, fit_boundary, length
+from softmax_lab.tables import write
+from softmax_lab.ui.components import chart
+from softmax_lab.ui.controls import kept
+from softmax_lab.ui.frame import next_step
+from softmax_lab.ui.pad import History, pad
+from softmax_lab.ui.results import computed
+from softmax_lab.ui.sources import Generator, Source, generated
+from softmax_lab.ui.text import answer
+from softmax_lab.ui.workspace import workspace
+
+PAINTING = History("painting", Painting())
+TOOLS = {
+    "paint": ":material/brush: Paint",
+    "erase": ":material/ink_eraser: Erase",
+    "probe": ":material/colorize: Probe",
+}
+STARTS = {
+    "Blobs": ("overlapping", 3),
+    "Moons": ("moons", 2),
+    "Rings": ("rings", 3),
+    "Spirals": ("spirals", 2),
+    "XOR": ("xor", 2),
+}
+GLYPHS = {
+    "circle": "●",
+    "square": "■",
+    "diamond": "◆",
+    "triangle-up": "▲",
+    "cross": "✚",
+    "x": "✖",
+    "triangle-down": "▼",
+}
+FROM_DATA_PAGE = "The generated set on the Data page"
+
+
+def show(headline: DeltaGenerator) -> None:
+    painting = PAINTING.now
+    left, right = st.columns([13, 7], gap="medium")
+    with right:
+        tool = st.segmented_control(
+            "Tool",
+            TOOLS,
+            format_func=TOOLS.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **kept("draw_tool", "paint"),
+        )
+        options = st.container()
+        degree = st.select_slider(
+            "Boundary",
+            (0, *DEGREES),
+            format_func=lambda degree: ("Automatic", "Straight")[degree] if degree < 2 else f"Degree {degree}",
+            help="The model sees the powers of x1 and x2 up to a degree. Automatic takes the lowest that fits well.",
+            **kept("draw_boundary", 0),
+        )
+        _actions(painting)
+        key = (painting.table.digest, degree)
+        boundary = computed("boundary", key, lambda _: fit_boundary(painting, degree or None), "Fitting the points")
+    _share(painting, boundary)
+
+    path = workspace().kept.get("probe") if tool == "probe" else None
+    with options:
+        label = _class(painting) if tool == "paint" else 0
+        radius = 0.0 if tool == "probe" else st.slider("Brush size", 2, 20, **kept("draw_brush", 7)) / 100
+        verdict = _verdict(painting, boundary) if path is None or boundary is None else _probe(painting, boundary, path)
+        if tool == "probe" and path is None:
+            st.caption("Click a spot to see its probabilities, or draw a path to see how they change along it.")
+
+    def apply(places: Points) -> None:
+        if tool == "probe":
+            workspace().kept["probe"] = places
+        else:
+            PAINTING.push(
+                PAINTING.now.painted(places, label) if tool == "paint" else PAINTING.now.erased(places, radius)
+            )
+
+    with left:
+        hint = "" if painting.classes else "Click for one point, or drag to spray"
+        scene = {"about": "A plane to paint points on", "aspect": ASPECT, "tool": tool, "radius": radius, "hint": hint}
+        pad(
+            "points_pad",
+            scene
+            | plane(painting, boundary)
+            | {"brush": look(label), "probe": None if path is None else path.tolist()},
+            apply,
+        )
+    with headline:
+        answer(*verdict)
+    if boundary is not None and workspace().origin == "painted":
+        with right:
+            next_step("evaluate", "Test the model on held-out points")
+
+
+def _class(painting: Painting) -> int:
+    """The classes so far and the first unused one, so that they stay numbered as their colours are on other pages."""
+    unused = [label for label in range(len(COLOURS)) if label not in painting.classes]
+    labels = sorted({0, 1, *painting.classes, *unused[:1]})
+
+    def name(label: int) -> str:
+        return f':color[{GLYPHS[look(label)["marker"]]}]{{foreground="{look(label)["colour"]}"}} {label}'
+
+    more = "Once every class has points, another appears."
+    return st.pills("Class", labels, format_func=name, required=True, help=more, **kept("draw_class", 0, labels)) or 0
+
+
+def _actions(painting: Painting) -> None:
+    def start() -> None:
+        if st.session_state.start_from == FROM_DATA_PAGE:
+            source = workspace().shelf["generated"]
+        else:
+            name, classes = STARTS[st.session_state.start_from]
+            source = generated(Generator(name, rows=300, classes=classes))
+        PAINTING.push(Painting.over(source.table))
+
+    with st.container(horizontal=True):
+        PAINTING.buttons()
+        st.menu_button("Start from", [*STARTS, FROM_DATA_PAGE], key="start_from", on_click=start)
+        st.download_button(
+            "CSV",
+            lambda: write(painting.table, "csv"),
+            "painted-points.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+            disabled=not painting.classes,
+        )
+
+
+def _share(painting: Painting, boundary: Boundary | None) -> None:
+    """A changed painting becomes the table of the other pages. Merely looking at this page changes nothing."""
+    mine = workspace()
+    state = None if boundary is None else (painting.table.digest, boundary.degree)
+    if state == mine.kept.get("painting_shared"):
+        return
+    mine.kept["painting_shared"] = state
+    was_painted = mine.origin == "painted"
+    if boundary is None:
+        mine.origin = mine.kept.get("before_painting", "generated") if was_painted else mine.origin
+        mine.shelf.pop("painted", None)
+    else:
+        if not was_painted:
+            mine.kept["before_painting"] = mine.origin
+        mine.open(Source("painted", painting.table, boundary.recipe))
+    if was_painted != (mine.origin == "painted"):
+        st.rerun()  # the bar at the top names the table
+
+
+def _verdict(painting: Painting, boundary: Boundary | None) -> tuple[str, str]:
+    if not painting.classes:
+        return "Paint points of two or more classes.", "The model refits after each stroke."
+    if boundary is None:
+        return "Now paint another class.", "A boundary needs two."
+    count = len(painting.labels)
+    shape = "straight" if boundary.degree == 1 else f"curves of degree {boundary.degree}"
+    return (
+        f"{round(boundary.accuracy * count):,} of {count:,} points are in their own region.",
+        f"The boundaries are {shape}.",
+    )
+
+
+def _probe(painting: Painting, boundary: Boundary, places: Points) -> tuple[str, str]:
+    path = painting.at(places)
+    probabilities = np.exp(boundary.log_probabilities(path[-1:]))[0]
+    if length(places) > 0.02:
+        chart(probabilities_along(boundary, path), "draw_probe", "Each class's probability along the path", height=220)
+    st.html(class_bars(boundary.classes, probabilities))
+    x, y = path[-1]
+    best = f"class {boundary.classes[probabilities.argmax()]},"
+    return f"At ({x:.2f}, {y:.2f}) the model says {best}".replace(
+        "-", "−"
+    ), f"with a probability of {percent(probabilities.max())}."
