@@ -45,7 +45,7 @@ def as_categories(column: Column) -> Categories:
     cased = _case_matters(rows)
     groups = defaultdict[str, list[str]](list)
     for text, _ in rows.most_common():
-        groups[_whole(text) if cased else _plain(text)].append(text)
+        groups[_whole(text) if cased else _loose(text)].append(text)
     spellings = sorted(groups.values(), key=lambda group: _natural(group[0]))
     level = {text: index for index, group in enumerate(spellings) for text in group}
     codes = np.array([level.get(text, BLANK) for text in texts], np.int32).take(column.codes)
@@ -108,7 +108,7 @@ def _plain(text: str) -> str:
 
 
 def _loose(text: str) -> str:
-    return _plain(text).rstrip(".")
+    return _plain(text).removesuffix(".")
 
 
 def _value(text: str) -> Decimal | str:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from softmax_lab.tables.arrays import Flags, Ints, holds, matching, remembered, to_numpy
+from softmax_lab.tables.arrays import Flags, Ints, holds, matching, remembered, to_arrow, to_numpy
 from softmax_lab.tables.numbers import missing
 from softmax_lab.tables.table import Column, trimmed
 
@@ -134,6 +134,9 @@ def _parse(values: pa.Array) -> tuple[Moments, Moments]:
     sound = ((year_digits == 4) | ((year_digits == 2) & (~no_day | (a_digits == 0)))) & ~pointed
     sound &= (year >= 1000) & (hour <= 24) & (minute < 60) & (second <= 60)
 
+    serial = matching(text, r"[2-5]\d{4}(?:[.,]\d+)?")  # a spreadsheet's count of days, from 1954 to 2064
+    days = to_numpy(pc.replace_substring(text.filter(to_arrow(serial)), ",", ".").cast(pa.float64()))
+
     def reading(day_first: bool) -> Moments:
         month_second = year_first | (b_digits == 0) | (day_first & (a_digits > 0) & ~no_day)
         month = np.where(month_second, b, a)
@@ -142,6 +145,7 @@ def _parse(values: pa.Array) -> tuple[Moments, Moments]:
         date = start.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
         real = sound & (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
         moments = np.full(len(values), np.datetime64("NaT", "s"))
+        moments[serial] = np.datetime64("1899-12-30") + np.rint(days * 86400).astype("timedelta64[s]")
         moments[found] = np.where(real, date + seconds.astype("timedelta64[s]"), np.datetime64("NaT", "s"))
         return moments
 

@@ -157,8 +157,13 @@ class _Evidence:
         return lone and self.width > 1 and (self.filled > 2 or len(row.cells) < self.width or self.vote(row) >= 0)
 
     def is_subheading(self, row: Record) -> bool:
-        """Words over every column of numbers, as in a row of units."""
-        return self.misfits(row) >= 2 and not self.has_values(row) and len(self.body) > 5
+        """Nothing but words over numbers, as in a row of units, and no cell that recurs as a category."""
+        if self.has_values(row) or len(self.body) <= 5:
+            return False
+        if any(cell in below and not self._numeric(below) for cell, below in self._columns(row)):
+            return False
+        dashes = sum(cell.strip(" []()") == "-" for cell in row.cells)
+        return self.width > 1 and self.misfits(row) + dashes >= min(2, _filled(row))
 
     def has_values(self, row: Record) -> bool:
         return any(cell in self.numbers for cell in row.cells)

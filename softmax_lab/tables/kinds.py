@@ -17,6 +17,7 @@ from softmax_lab.tables.wording import counted, on_lines, quoted, some
 
 SAMPLE = 400  # distinct cells looked at one by one
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
+_DATED = frozenset(["date", "dob", "datum", "fecha", "дата", "日期"])
 _WORD = re.compile(r"[^\W\d_]{2}\S*")
 
 
@@ -66,7 +67,10 @@ def _as_number(column: Column, table: Table) -> Profile | None:
     gaps = len(column) - filled
     if len(levels) == 1 and not gaps and levels[0] < 1e15:
         return _constant(column)
-    if levels[0] >= 19000101 and levels[-1] <= 20991231 and not distinct_dates(column).unreadable.any():
+    dated = _DATED.intersection(identifiers.name_words(column.name))
+    if (dated or 19000101 <= levels[0] <= levels[-1] <= 20991231) and np.isfinite(
+        distinct_dates(column).values[read]
+    ).all():
         return None
     if reason := identifiers.numbered(column, numbers.values, levels, filled, first=column is table.columns[0]):
         return Profile(Kind.IDENTIFIER, reason, gaps, len(levels))

@@ -96,7 +96,7 @@ def ambiguous_number(column: Column) -> int | None:
 @remembered
 def _parse(values: pa.Array, mark: str) -> Floats:
     """Each value as a finite number with this decimal mark, or NaN."""
-    if not holds(values, "0123456789"):
+    if not holds(_narrowed(values), "0123456789"):
         return np.full(len(values), np.nan)
     if mark == "." or not holds(values, "."):
         with contextlib.suppress(pa.ArrowInvalid):
@@ -114,7 +114,7 @@ def _parse(values: pa.Array, mark: str) -> Floats:
 @remembered
 def _bare(values: pa.Array) -> pa.Array:
     """Without currency, per cent signs and units, with a plain minus in front and ' for a space among the digits."""
-    bare = trimmed(values)
+    bare = _narrowed(values)
     if matching(bare, r"-?[\d.,]*(?:e[-+]?\d+)?|\D*|.{40,}").all():
         return bare
     # A unit goes only if it is the column's one unit: 5 kg and 500 g are not 5 and 500.
@@ -124,6 +124,17 @@ def _bare(values: pa.Array) -> pa.Array:
     for pattern, replacement in _BARE:
         bare = pc.replace_substring_regex(bare, pattern, replacement)
     return bare
+
+
+@remembered
+def _narrowed(values: pa.Array) -> pa.Array:
+    """Trimmed, and with the full-width digits of East Asian keyboards made plain."""
+    cells = trimmed(values)
+    if not matching(cells, r".*[０-９].*").any():
+        return cells
+    for plain in "0123456789.,-+":
+        cells = pc.replace_substring(cells, chr(ord(plain) + 0xFEE0), plain)
+    return cells
 
 
 def _finite(digits: pa.Array) -> Floats:

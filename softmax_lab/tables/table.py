@@ -93,15 +93,14 @@ class Column:
         """From strings, numbers or dates. None and NaN become blanks."""
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
             return Column.from_arrow(name, to_arrow(cells))
-        cells = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
-        index: dict[Any, int] = {}
-        keys = cells if all(type(cell) is str for cell in cells) else [spell(cell) for cell in cells]
-        codes = np.fromiter((index.setdefault(key, len(index)) for key in keys), np.int32, len(keys))
-        if keys is cells:
+        cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
+        keys = [cell if type(cell) in (str, float, int) or is_number(cell) else spell(cell) for cell in cells]
+        index = {key: code for code, key in enumerate(dict.fromkeys(keys))}
+        codes = np.fromiter(map(index.__getitem__, keys), np.int32, len(keys))
+        native = np.array([not isinstance(key, str) for key in index], bool)
+        if not native.any():
             return Column(name, strings(list(index)), codes)
-        native = np.zeros(len(index), bool)
-        native[codes[[is_number(cell) for cell in cells]]] = True
-        return Column(name, strings(list(index)), codes, native)
+        return Column(name, strings(list(map(spell, index))), codes, native).compact()
 
     @staticmethod
     def from_arrow(name: str, array: pa.Array | pa.ChunkedArray) -> Column:

@@ -7,7 +7,7 @@ import numpy as np
 
 from softmax_lab import limits
 from softmax_lab.errors import InputError
-from softmax_lab.tables.arrays import Ints, remembered
+from softmax_lab.tables.arrays import Floats, Ints, remembered
 from softmax_lab.tables.categories import BLANK, as_categories
 from softmax_lab.tables.identifiers import name_words
 from softmax_lab.tables.kinds import Kind, profile
@@ -39,6 +39,11 @@ class Labels:
     y: Ints  # (rows,) indices into classes; -1 for a row with no label or with fields that can't be trusted
     notices: tuple[str, ...] = ()
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        """How many rows each class has."""
+        return dict(zip(self.classes, np.bincount(self.y[self.y >= 0]).tolist(), strict=True))
+
 
 def column_named(table: Table, name: str) -> Column:
     """As `Table.find`, but a name that is not there gets an explanation."""
@@ -53,7 +58,9 @@ def column_named(table: Table, name: str) -> Column:
 @remembered
 def suggest_target(table: Table) -> str | None:
     """The likeliest column that would do as a target, going by its name, its place and what it holds."""
-    profiles = profile(table)
+    if len(table.problems) > len(table) / 2:
+        return None
+    profiles, table = profile(table), table.take(table.trusted) if table.problems else table
     used = [name for name in table.names if profiles[name].used]
     categories = [name for name in used if profiles[name].kind == Kind.CATEGORY]
 
@@ -139,10 +146,10 @@ def _objection(column: Column, classes: int) -> str | None:
     return None
 
 
-def _measured(sizes: Ints, amounts: np.ndarray) -> bool:
-    """Whole numbers are amounts, not class numbers, when they are many and either rare or scattered."""
-    scattered = len(amounts) < 0.9 * (np.ptp(amounts) + 1)
-    return len(amounts) > 30 and bool(np.median(sizes) < 5 or (scattered and sizes.min() < 3))
+def _measured(sizes: Ints, amounts: Floats) -> bool:
+    """Whole numbers are amounts, not class numbers, when they are many, and rare or with a thin tail."""
+    numbering = amounts.min() in (0, 1) and len(amounts) >= 0.98 * (np.ptp(amounts) + 1)
+    return len(amounts) > 30 and bool(np.median(sizes) < 5 or (not numbering and sizes.min() < 3))
 
 
 def all_notices(table: Table, target: str | None = None) -> list[str]:

@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks, read by calamine once their size is known to be safe."""
+"""Excel workbooks, read by calamine once their size is known to be safe."""
 
 import io
 import re
@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -18,19 +19,38 @@ from softmax_lab.tables.sizes import check_shape, check_unpacked
 from softmax_lab.tables.table import Column, Dialect, Table, folded, spell
 from softmax_lab.tables.wording import quoted, some
 
-_FILLED_CELL = rb'<(?:\w+:)?c [^>]*?\br="%b"[^>]*(?<!/)>'
+Corner = tuple[int, int]
+
+_FILLED_CELL = rb'<(?:\w+:)?c [^>]{0,99}?\br="%b"[^>]{0,99}(?<!/)>'
+_CELL_PARTS = rb"([A-Z]{1,9})\d+", rb"[A-Z]+(\d{1,18})"
+_SHARED_CELL = re.compile(rb't="s"[^>]{0,99}><(?:\w+:)?v>(\d{1,18})')
+_BLOCK = 1 << 22
 
 
 def check_workbook(archive: zipfile.ZipFile) -> None:
-    """A sheet is laid out in full in memory, so one far-off cell can cost more than a huge table."""
+    """A sheet is laid out in full in memory, so one far-off cell, or one long text used often, can cost gigabytes."""
     check_unpacked(sum(member.file_size for member in archive.infolist()))
-    for member in archive.namelist():
-        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-            sheet = archive.read(member)
-            letters = set(re.findall(_FILLED_CELL % rb"([A-Z]+)\d+", sheet))
-            columns = max((reduce(lambda sum, letter: sum * 26 + letter - 64, name, 0) for name in letters), default=0)
-            last = re.findall(_FILLED_CELL % rb"[A-Z]+(\d+)", sheet[max(sheet.rfind(b"v>") - 99_999, 0) :])
-            check_shape(max(map(int, last), default=0), columns)
+    members = archive.namelist()
+    if "mimetype" in members or any(member.endswith("workbook.bin") for member in members):
+        raise InputError("This kind of workbook is not read. Save it as .xlsx or CSV.")
+    shared = b"".join(archive.read(member) for member in members if member.lower().endswith("sharedstrings.xml"))
+    lengths = np.fromiter(map(len, re.split(rb"<(?:\w+:)?si\b", shared)[1:] or [b""]), int)
+    text = 0
+    for member in members:
+        rows = columns = 0
+        with archive.open(member) as stream:
+            block = b""
+            while more := stream.read(_BLOCK):
+                block = block[-200:] + more  # so that no cell's tag is cut in two
+                letters, numbers = (set(re.findall(_FILLED_CELL % part, block)) for part in _CELL_PARTS)
+                rows, columns = max([rows, *map(int, numbers)]), max([columns, *map(_column_number, letters)])
+                text += lengths.take(list(map(int, _SHARED_CELL.findall(block))), mode="clip").sum()
+                check_shape(rows, columns)
+                check_unpacked(text)
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: number * 26 + letter - ord("@"), letters, 0)
 
 
 def read_workbook(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -> Table:
@@ -40,7 +60,9 @@ def read_workbook(data: bytes, name: str, dialect: Dialect, expect: Sequence[str
         sheets = tuple(sheet.name for sheet in listed)
         visible = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
         candidates = (visible or sheets) if dialect.sheet is None else [_named(sheets, dialect.sheet)]
-        sheet = _main_sheet([book.get_sheet_by_name(candidate) for candidate in candidates], expect)
+        sheet = _main_sheet(
+            [book.get_sheet_by_name(candidate, load_merged_cells=True) for candidate in candidates], expect
+        )
         check_shape(sheet.height, sheet.width)
         rows = sheet.to_python()
     except CalamineError as error:
@@ -48,6 +70,7 @@ def read_workbook(data: bytes, name: str, dialect: Dialect, expect: Sequence[str
     if sheet.start is None:
         raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
 
+    _fill_merged(rows, sheet.merged_cell_ranges, *sheet.start)
     top = sheet.start[0] + 1
     head = rows[: min(400, max(30, 40_000 // sheet.width)) + (dialect.header or 0)]
     sample = [Record(line, list(map(spell, row))) for line, row in enumerate(head, top)]
@@ -60,6 +83,14 @@ def read_workbook(data: bytes, name: str, dialect: Dialect, expect: Sequence[str
     grid = Grid(columns, lines, np.full(len(body), sheet.width), {}, np.zeros(len(body), bool), notices)
     table = to_table(name, grid, layout, expect)
     return replace(table, dialect=Dialect(header=layout.header, sheet=sheet.name), sheets=sheets)
+
+
+def _fill_merged(rows: list[list[Any]], merged: Sequence[tuple[Corner, Corner]], top: int, left: int) -> None:
+    """A cell merged down over several rows is that value in each of them."""
+    for (first, column), (last, right) in merged:
+        if column == right and 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
 
 
 def _named(sheets: Sequence[str], wanted: str) -> str:

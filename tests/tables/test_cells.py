@@ -26,6 +26,7 @@ def column(*cells):
         (["1'234.5", "12,34,567.5"], [1234.5, 1234567.5]),
         (["$1,200.50", "-$3", "$-4", "(5.00)", "($6)", "7-", "−8", "US$ 9"], [1200.5, -3, -4, -5, -6, -7, -8, 9]),
         (["1,5 €", "EUR 2", "3 zł", "1,5E-2"], [1.5, 2, 3, 0.015]),
+        (["２．５", "1"], [2.5, 1]),
         (["12%", "7.5 %"], [12, 7.5]),
         (["0,123", "1,234"], [0.123, 1.234]),
         (["12 kg", "7.5kg", "9", "NA"], [12, 7.5, 9, NAN]),
@@ -97,6 +98,13 @@ def test_things_that_are_not_dates(cell):
     assert as_dates(column(cell)).unreadable.all()
 
 
+def test_a_spreadsheets_day_numbers_are_dates_where_dates_are_wanted():
+    assert as_dates(column("45227", "45227.5")).values.astype(str).tolist() == [
+        "2023-10-28T00:00:00",
+        "2023-10-28T12:00:00",
+    ]
+
+
 def test_day_against_month():
     assert str(as_dates(column("01/02/2024", "13/02/2024"), False).values[0]).startswith("2024-02-01")
     assert str(as_dates(column("01/02/2024"), True).values[0]).startswith("2024-02-01")
@@ -115,6 +123,7 @@ def test_day_against_month():
         (["007", "7", "1.1", "1.10"], ("1.1", "1.10", "007", "7"), [2, 3, 0, 1]),
         (["item 10", "item 9"], ("item 9", "item 10"), [1, 0]),
         (["caf\xe9", "cafe\u0301"], ("café",), [0, 0]),
+        ([">50K", ">50K.", ">50K"], (">50K",), [0, 0, 0]),
         (["+", "-"], ("+", "-"), [0, 1]),
     ],
 )

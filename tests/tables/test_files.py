@@ -89,6 +89,13 @@ def test_one_far_cell_does_not_fill_the_memory():
         read(out.getvalue())
 
 
+def test_one_long_text_used_often_does_not_fill_the_memory(monkeypatch):
+    data = write(Table.of("", {"a": ["x" * 30_000] * 100}), "xlsx")
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1_000_000)
+    with pytest.raises(InputError, match="Unpacked"):
+        read(data)
+
+
 CELLS = ["=1+2", "+cmd|x", "-2+3", "@SUM(A1)", " =A1", "\tx", "-1.5", "-", "é;=1", "007", "12345678901234567890"]
 
 

@@ -79,6 +79,8 @@ FORMS = {
     "comment among rows": inserted(5, "# second day"),
     "group names above": inserted(0, "size,,looks,"),
     "units below": inserted(1, "cm,pieces,,"),
+    "one unit below": inserted(1, "cm,,,"),
+    "code fence": "```csv\n" + text() + "```\n",
     "blank rows": inserted(4, "", ",,,", "  "),
     "repeated header": inserted(7, "", "South field", ",".join(NAMES)),
     "footer": inserted(13, "", "Source: the county, 2021"),
@@ -204,3 +206,10 @@ def test_older_encodings_are_read_with_a_notice(encoding, words):
     table = parsed(f"{words[0]},n\n{words[1]},1\n{words[2]},2\n".encode(encoding))
     assert table[words[0]].cells() == words[1:]
     assert encoding in table.notices[0]
+
+
+def test_a_cell_merged_downwards_fills_its_rows():
+    book = openpyxl.load_workbook(io.BytesIO(workbook({"trees": [NAMES, *TYPED]})))
+    book.active.merge_cells("D2:D7")
+    book.save(out := io.BytesIO())
+    assert parsed(out.getvalue())["species"].cells() == [row[3] for row in ROWS]

@@ -43,6 +43,8 @@ COLUMNS = [
     ("pressure", cells(lambda i: f"{120 + i % 9}/{80 + i % 3}"), "category"),
     ("payment", cells(lambda i: ["paid by bank transfer", "paid in cash on the day"][i % 2]), "category"),
     ("seen", cells(lambda i: f"2024{i % 12 + 1:02}{i % 28 + 1:02}"), "date"),
+    ("start date", RANDOM.integers(44000, 46000, N), "date"),
+    ("salary", RANDOM.integers(44000, 46000, N), "number"),
     ("born", cells(lambda i: f"{i % 28 + 1}/{i % 12 + 1}/{1950 + i % 50}"), "date"),
     ("message", cells(lambda i: " ".join(word() for _ in range(6))), "text"),
     ("headline", cells(lambda i: " ".join(word().title() for _ in range(7))), "text"),

@@ -1,0 +1,70 @@
+"""Taking in a visitor's own table, from a file or pasted rows, and letting them change how it is read."""
+
+import html
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from softmax_lab.tables import ENCODINGS, SEPARATORS, Dialect, Table
+from softmax_lab.tables.assumptions import MARKS, ORDERS, assumptions, header_words
+from softmax_lab.ui.controls import GROWTH, bound, uploader
+from softmax_lab.ui.sources import File
+from softmax_lab.ui.workspace import has_room, workspace
+
+_HEADERS = {line: header_words(line) for line in range(101)}
+_WORK_OUT = "automatic"
+
+
+def take_file(label: str, key: str) -> File | None:
+    """An uploader and a box to paste into. The last that either was given stays in the workspace as `kept[key]`."""
+    with st.container(key=f"{key}_intake", gap="xsmall"):
+        file = uploader(label, key)
+        with st.popover("Or paste rows", icon=":material/content_paste:", type="tertiary"):
+            form = st.form(f"{key}_paste", clear_on_submit=True, border=False)
+            form.text_area("Rows copied from a spreadsheet", key=f"{key}_pasted", height=180, width=420)
+            form.form_submit_button("Use these rows", type="primary", on_click=_paste, args=(key,))
+    return file
+
+
+def _paste(key: str) -> None:
+    data = st.session_state[f"{key}_pasted"].encode(errors="replace")
+    if not has_room(GROWTH * len(data)):
+        st.session_state[f"{key}_refused"] = True
+    elif data:
+        workspace().kept[key] = File("Pasted rows", data)
+
+
+def reading_facts(table: Table) -> None:
+    """The file's name, and what was assumed in reading it."""
+    facts = {"file": table.name} | assumptions(table.dialect)
+    rows = "".join(f"<dt>{key.capitalize()}</dt><dd>{html.escape(value)}</dd>" for key, value in facts.items())
+    st.html(f'<dl class="lab-facts">{rows}</dl>')
+
+
+def reading_controls(key: str, chosen: Dialect, table: Table | None, on_change: Callable[[Dialect], object]) -> None:
+    """A choice for each assumption. `table` is the file as last read, if it could be."""
+    assumed = assumptions(table.dialect if table is not None else None)
+
+    def choice(field: str, setting: str, options: Mapping[Any, str]) -> None:
+        def store(option: Any) -> None:
+            changes: dict[str, Any] = {field: None if option == _WORK_OUT else option}
+            on_change(replace(chosen, **changes))
+
+        value = getattr(chosen, field)
+        automatic = f"Automatic: {assumed[setting]}" if value is None and setting in assumed else "Automatic"
+        words = {_WORK_OUT: automatic, **options}
+        tied = bound(f"{key}_{field}", _WORK_OUT if value is None else value, store)
+        st.selectbox(setting.capitalize(), list(words), format_func=words.__getitem__, **tied)
+
+    if table is not None and len(table.sheets) > 1:
+        choice("sheet", "sheet", {name: name for name in table.sheets})
+    with st.expander("Change how it is read"):
+        if table is None or "encoding" in assumed:
+            choice("encoding", "encoding", {name: name for name in ENCODINGS})
+            choice("separator", "separator", SEPARATORS)
+        if table is None or "header" in assumed:
+            choice("header", "header", _HEADERS)
+        choice("decimal", "decimal mark", MARKS)
+        choice("day_first", "date order", ORDERS)
