@@ -1,0 +1,22 @@
+"""Softmax Lab from Python. Each name is imported when it is first used, and none of them needs Streamlit."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from softmax_lab.errors import InputError
+
+if TYPE_CHECKING:
+    from softmax_lab.models.digits import read_digit
+    from softmax_lab.models.scoring import score_frame as score
+    from softmax_lab.models.storage import load_model
+
+__all__ = ["InputError", "load_model", "read_digit", "score"]
+
+_HOMES = {"load_model": "storage:load_model", "read_digit": "digits:read_digit", "score": "scoring:score_frame"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module, function = _HOMES[name].split(":")
+    return getattr(import_module(f"{__name__}.models.{module}"), function)

@@ -1,0 +1,52 @@
+"""softmax-lab predict."""
+
+import argparse
+from pathlib import Path
+
+from softmax_lab.cli.options import check_output, file_arguments, notify, print_json, read_table, save, show_progress
+from softmax_lab.errors import InputError
+from softmax_lab.models.scoring import score
+from softmax_lab.models.storage import load_model
+from softmax_lab.tables import write
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL.json", help="a model that train or the app saved")
+    file_arguments(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="SCORED.csv", help="where to save it, as .csv or .xlsx"
+    )
+    parser.add_argument(
+        "--review-below", type=float, default=0.0, metavar="P", help="mark rows whose top probability is below this"
+    )
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+
+
+def run(options: argparse.Namespace) -> None:
+    if not 0 <= options.review_below <= 1:
+        raise InputError("--review-below takes a probability from 0 to 1, such as 0.8.")
+    suffix = options.output.suffix.lower()
+    if suffix in (".xls", ".xlsm", ".ods", ".parquet", ".gz", ".zip", ".json"):
+        raise InputError(f"The scored file can't be written as {suffix}. End its name with .csv or .xlsx.")
+    check_output(options.output, options.file, options.model)
+    model = load_model(options.model)
+    scored = score(model, read_table(options, model.encoder.columns), show_progress)
+    show_progress(1, "")
+    notify([*scored.notices, *(f"Drift: {warning}" for warning in scored.warnings)])
+    save(options.output, write(scored.sheet(options.review_below), "xlsx" if suffix == ".xlsx" else "csv"))
+    if not options.json:
+        print(*filter(None, scored.summary(options.review_below)), sep="\n")
+        return
+    agreement = scored.agreement
+    print_json(
+        {
+            "rows": len(scored.table),
+            "labelled": agreement.rows if agreement else 0,
+            "accuracy": agreement and agreement.accuracy,
+            "training_rows": bool(agreement and agreement.trained_on),
+            "noted": int(scored.noted.sum()),
+            "for_review": int(scored.doubtful(options.review_below).sum()),
+            "drift": scored.warnings,
+            "notices": scored.notices,
+        }
+    )

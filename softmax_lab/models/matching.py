@@ -1,0 +1,105 @@
+"""Which of a table's columns are the model's: by name or, where one side has no names, by place."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from softmax_lab.errors import InputError
+from softmax_lab.features.rows import Rows
+from softmax_lab.models.model import Model
+from softmax_lab.tables import NO_HEADER, Table, match
+from softmax_lab.tables.wording import counted, quoted, some
+
+SAMPLE = 300  # rows that a possible order of columns is tried on
+TOLERATED = 0.5  # the share of a column's cells that may be unlike training's, if it is to be matched by place
+_PLACEHOLDER = re.compile(r"column_\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    table: Table  # with the model's names for the columns that it knows
+    names: dict[str, str] = field(default_factory=dict)  # the file's own name for a column that moved
+    notices: tuple[str, ...] = ()
+
+
+def line_up(model: Model, table: Table) -> Matched:
+    """Raises InputError if a column is missing, or if places leave it open which column is which."""
+    headless = table.dialect is not None and table.dialect.header == NO_HEADER
+    nameless = all(map(_PLACEHOLDER.fullmatch, model.layout))
+    missing = _missing(model, table)
+    if headless or (nameless and len(missing) == len(model.encoder.columns)):
+        return _by_place(model, table, nameless)
+    if missing:
+        raise InputError(
+            f"The model needs {counted(len(missing), 'column')} that this table lacks: {some(missing, 10)}. "
+            f"Its columns are {some(table.names, 10)}."
+        )
+    return Matched(table)
+
+
+def _missing(model: Model, table: Table) -> list[str]:
+    """A column of the table can't stand in for two, as 'a' would for the model's 'a' and 'A'."""
+    taken = set(model.layout)
+    found = {name: table.find(name) for name in model.encoder.columns}
+    return [name for name, column in found.items() if column is None or (column.name != name and column.name in taken)]
+
+
+def _by_place(model: Model, table: Table, nameless: bool) -> Matched:
+    width, used = len(table.columns), {*model.encoder.columns, model.target}
+    whole, bare = model.layout, tuple(name for name in model.layout if name in used)
+    orders = [whole, _without(whole, model.target), bare, _without(bare, model.target)]
+    # Where extra columns follow, the target may have been left out too, so the cells have to decide.
+    exact = [order for order in orders if len(order) == width]
+    possible = list(dict.fromkeys(exact or [order for order in orders[:2] if len(order) < width]))
+    if not possible:
+        lacked = [name for name in whole[width:] if name in used and name != model.target]
+        raise InputError(
+            f"This table has {counted(width, 'column')} without the model's names, and the training table had "
+            f"{len(whole):,}, or {len(whole) - 1:,} without {quoted(model.target)}. "
+            + (f"It seems to lack {some(lacked)}. " if nameless and lacked else "")
+            + f"Add a header row with the names {some(model.encoder.columns, 10)}."
+        )
+    sample = np.flatnonzero(table.trusted) if table.trusted.any() else np.arange(len(table))
+    sample = sample[:: len(sample) // SAMPLE + 1]
+    misfits = {order: _misfits(model, Rows.of(_renamed(table, order), sample)) for order in possible}
+    fitting = [order for order in possible if _fits(misfits[order], len(sample), order == whole and bool(exact))]
+    if whole in fitting and (exact or misfits[whole][model.target] <= TOLERATED):
+        fitting = [whole]
+    if len({tuple(map(order.index, model.encoder.columns)) for order in fitting}) != 1:
+        odd = [name for name, share in misfits[possible[0]].items() if share > TOLERATED]
+        cause = "they fit in more than one way" if fitting else f"the cells in the place of {some(odd, 3)} don't fit"
+        raise InputError(
+            f"This table's columns don't have the model's names, and can't be matched by their order: {cause}. "
+            f"Add a header row with the names {some(model.encoder.columns, 10)}."
+        )
+    order = fitting[0]
+    if nameless and order == table.names[: len(order)] and order == whole:
+        return Matched(table)
+    how = "" if model.target in order else f", without {quoted(model.target)}"
+    notice = f"The columns don't have the model's names, so they were taken in the training table's order{how}."
+    return Matched(_renamed(table, order), dict(zip(order, table.names, strict=False)) if nameless else {}, (notice,))
+
+
+def _without(names: tuple[str, ...], name: str) -> tuple[str, ...]:
+    return tuple(other for other in names if other != name)
+
+
+def _renamed(table: Table, order: tuple[str, ...]) -> Table:
+    columns = (replace(column, name=name) for column, name in zip(table.columns, order, strict=False))
+    return replace(table, columns=tuple(columns))
+
+
+def _misfits(model: Model, rows: Rows) -> dict[str, float]:
+    """For each column, the share of its cells that training saw nothing like."""
+    sources = model.encoder.sources
+    shares = {source.name: float(np.any(list(source.doubts(rows).values()), axis=0).mean()) for source in sources}
+    if model.target in rows.table.names:
+        shares[model.target] = float(np.mean(match(rows.column(model.target), model.classes)[rows.index] < 0))
+    return shares
+
+
+def _fits(misfits: dict[str, float], rows: int, like_training: bool) -> bool:
+    """One odd column proves little in a few rows, or in a table of the training table's very shape."""
+    odd = sum(share > TOLERATED for share in misfits.values())
+    return odd <= (like_training or rows < 5) and odd < len(misfits)

@@ -1,0 +1,141 @@
+"""The words of the scored file: each row's main reasons, and its notes. Whole columns are spelled at once, by Arrow."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from softmax_lab.features.picture import Picture
+from softmax_lab.features.rows import Rows
+from softmax_lab.features.words import Words
+from softmax_lab.models.model import Model
+from softmax_lab.models.reasons import Reasons
+from softmax_lab.tables.arrays import scalar, strings, to_arrow
+from softmax_lab.tables.table import trimmed
+
+Index = NDArray[np.intp]
+Piece = tuple[Index, pa.Array]  # some rows, and a text for each
+
+MOST_REASONS, MOST_WORDS, MOST_NOTES = 3, 3, 5
+SLIGHT = 0.005  # log-odds that would be printed as 0.00
+OBJECTION = 0.25  # log-odds from which the strongest reason against is worth telling
+CELL_WIDTH = 40
+
+
+def reasons_in_words(model: Model, reasons: Reasons, names: Mapping[str, str]) -> pa.Array:
+    """Such as 'sex is female (+1.82); age is 8 (+0.64); despite class is 3 (−0.80)'. `names` renames columns."""
+    left, each = reasons.contributions.copy(), np.arange(len(reasons.rows))
+    parts: list[Piece] = []
+    if len(model.classes) > 2:
+        rivals = strings([f"rather than {name}: " for name in model.classes]).take(to_arrow(reasons.runner_up))
+    else:
+        rivals = scalar("")
+    for rank in range(MOST_REASONS):
+        best = left.argmax(axis=1)
+        helps = left[each, best] >= SLIGHT
+        parts.append((each[helps], _weighed(model, reasons, each[helps], best[helps], names)))
+        if rank == 0:
+            parts.append((each[~helps], _same("the usual answer", int(np.sum(~helps)))))
+        left[each, best] = 0
+    worst = reasons.contributions.argmin(axis=1)
+    hurts = reasons.contributions[each, worst] <= -OBJECTION
+    parts.append((each[hurts], _spelled("even though ", _weighed(model, reasons, each[hurts], worst[hurts], names))))
+    return _spelled(rivals, by_row(parts, len(each), "; "))
+
+
+def phrases(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Mapping[str, str]) -> pa.Array:
+    """What each of these rows holds in its own one of `terms`, such as 'age is 8' or 'text has “free”, “win”'."""
+    pieces = []
+    for number in np.unique(terms).tolist():
+        places, term = np.flatnonzero(terms == number), reasons.terms[number]
+        name = names.get(term.name, term.name)
+        if isinstance(term.source, Picture):
+            texts = _same(name, len(places))
+        elif isinstance(term.source, Words):
+            words = _weightiest(model, reasons, rows[places], number, term.source.words)
+            texts = _either(words, _spelled(f"{name} has ", words), f"{name} lacks telling words")
+        else:
+            cells = _cells(reasons.rows.take(rows[places]), term.name)
+            texts = _either(cells, _spelled(f"{name} is ", cells), f"{name} is missing")
+        pieces.append((places, texts))
+    return by_row(pieces, len(rows), "")
+
+
+def notes(model: Model, rows: Rows, names: Mapping[str, str]) -> pa.Array:
+    """For each row, what is wrong with its fields and which of its cells the model has reason to doubt."""
+    troubled = np.flatnonzero(~rows.table.trusted[rows.index])
+    pieces = [(troubled, strings([rows.table.problems[row] for row in rows.index[troubled].tolist()]))]
+    counts = np.zeros(len(rows), dtype=np.intp)
+    for source in model.encoder.sources:
+        name = names.get(source.name, source.name)
+        for doubt, flags in source.doubts(rows).items():
+            counts += flags
+            if not len(told := np.flatnonzero(flags & (counts <= MOST_NOTES))):
+                continue
+            if isinstance(source, Picture | Words):
+                pieces.append((told, _same(f"{name} {doubt}.", len(told))))
+            else:
+                cells = _cells(rows.take(told), source.name)
+                pieces.append((told, _either(cells, _spelled(f"{name} “", cells, f"” {doubt}."), f"{name} {doubt}.")))
+    untold = np.flatnonzero(counts > MOST_NOTES)
+    more = to_arrow(counts[untold] - MOST_NOTES).cast(pa.string())
+    return by_row([*pieces, (untold, _spelled("Further doubtful cells: ", more, "."))], len(rows), " ")
+
+
+def by_row(pieces: Sequence[Piece], count: int, separator: str) -> pa.Array:
+    """For each of `count` rows, its texts in the order of the pieces, or '' if it has none."""
+    if not pieces:
+        return _same("", count)
+    rows = np.concatenate([rows for rows, _ in pieces])
+    texts = pa.concat_arrays([texts for _, texts in pieces]).take(to_arrow(np.argsort(rows, kind="stable")))
+    starts = np.append(0, np.cumsum(np.bincount(rows, minlength=count))).astype(np.int32)
+    return pc.binary_join(pa.ListArray.from_arrays(to_arrow(starts), texts), scalar(separator))
+
+
+def word_in_prose(word: str) -> str:
+    """A word of a model's vocabulary, where '###' stands for any number of three digits."""
+    return f"a {len(word)}-digit number" if set(word) == {"#"} else f"“{word}”"
+
+
+def _weighed(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Mapping[str, str]) -> pa.Array:
+    sizes, size = np.unique(reasons.contributions[rows, terms].round(2), return_inverse=True)
+    figures = strings([f" ({value:+.3g})" if abs(value) >= 1e4 else f" ({value:+.2f})" for value in sizes.tolist()])
+    return _spelled(phrases(model, reasons, rows, terms, names), figures.take(to_arrow(size)))
+
+
+def _weightiest(model: Model, reasons: Reasons, rows: Index, term: int, words: Sequence[str]) -> pa.Array:
+    """For each row, the words of its text that push hardest in the direction of the text as a whole."""
+    features = reasons.terms[term].features
+    block, weights = reasons.X.T[features], model.theta[:, 1:][:, features]
+    word, place = np.divmod(np.flatnonzero((block != 0)[:, rows]), len(rows))
+    row = rows[place]
+    push = block[word, row] * (weights[reasons.winner[row], word] - weights[reasons.runner_up[row], word])
+    push *= np.sign(reasons.contributions[row, term])
+    order = np.lexsort((-push, place))
+    rank = np.arange(len(order)) - np.searchsorted(place[order], place[order])
+    told = order[(rank < MOST_WORDS) & (push[order] > 0)]
+    used, which = np.unique(word[told], return_inverse=True)
+    texts = strings([word_in_prose(words[number]) for number in used.tolist()])
+    return by_row([(place[told], texts.take(to_arrow(which)))], len(rows), ", ")
+
+
+def _cells(rows: Rows, name: str) -> pa.Array:
+    """The cells as typed, without padding, and cut short if they are long."""
+    column = rows.column(name)
+    cells = trimmed(column.values).take(to_arrow(column.codes[rows.index]))
+    start = pc.utf8_slice_codeunits(cells, 0, CELL_WIDTH)
+    return pc.if_else(pc.equal(start, cells), cells, _spelled(start, "…"))
+
+
+def _either(probe: pa.Array, filled: pa.Array, empty: str) -> pa.Array:
+    return pc.if_else(pc.equal(probe, scalar("")), scalar(empty), filled)
+
+
+def _same(text: str, count: int) -> pa.Array:
+    return pa.repeat(scalar(text), count)
+
+
+def _spelled(*parts: str | pa.Array | pa.Scalar) -> pa.Array:
+    return pc.binary_join_element_wise(*(scalar(p) if isinstance(p, str) else p for p in parts), scalar(""))

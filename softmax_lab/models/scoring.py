@@ -1,0 +1,179 @@
+"""From a model and a table to the scored table, and what there is to say about it."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from softmax_lab import limits
+from softmax_lab.errors import InputError
+from softmax_lab.features.dates import Date
+from softmax_lab.features.numbers import Number
+from softmax_lab.features.rows import Rows
+from softmax_lab.models.agreement import Agreement, known_labels
+from softmax_lab.models.drift import Drift, drift
+from softmax_lab.models.matching import Matched, line_up
+from softmax_lab.models.model import Model
+from softmax_lab.models.reasons import explain
+from softmax_lab.models.remarks import notes, reasons_in_words
+from softmax_lab.models.task import Progress, unwatched
+from softmax_lab.tables import BLANK, Column, Table
+from softmax_lab.tables.arrays import scalar, strings, to_numpy
+from softmax_lab.tables.dates import ambiguous_date, distinct_dates
+from softmax_lab.tables.numbers import ambiguous_number, distinct_numbers
+from softmax_lab.tables.table import folded
+from softmax_lab.tables.wording import counted, listed, on_lines, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    model: Model
+    table: Table  # as it was given
+    matched: Matched
+    probabilities: NDArray[np.float64]  # (rows, classes)
+    reasons: Column
+    notes: Column
+    agreement: Agreement | None
+    drift: list[Drift]
+    notices: tuple[str, ...]
+
+    @property
+    def rows(self) -> Rows:
+        return Rows.of(self.matched.table)
+
+    @property
+    def noted(self) -> NDArray[np.bool_]:
+        return to_numpy(pc.not_equal(self.notes.values, scalar("")))[self.notes.codes]
+
+    def doubtful(self, review_below: float) -> NDArray[np.bool_]:
+        return self.probabilities.max(axis=1) < review_below
+
+    def sheet(self, review_below: float = 0.0, rows: NDArray[np.intp] | slice = slice(None)) -> Table:
+        """The table that is saved: the input as typed, then the prediction, probabilities, reasons and notes."""
+        table, probabilities = self.table.take(rows), self.probabilities[rows]
+        added = [
+            Column("", strings(self.model.classes), probabilities.argmax(axis=1)),
+            *(Column.of("", p.astype(np.float32)) for p in probabilities.T),  # seven digits, however small it is
+            self.reasons.take(rows),
+            _with_review(self.notes.take(rows), self.doubtful(review_below)[rows], review_below),
+        ]
+        named = (replace(column, name=name) for column, name in zip(added, self.added_names, strict=True))
+        return replace(table, columns=(*table.columns, *named))
+
+    @property
+    def added_names(self) -> list[str]:
+        """A name that the input already has, in any case, gets a suffix."""
+        taken, names = set(map(folded, self.table.names)), []
+        for stem in ("prediction", *(f"p({name})" for name in self.model.classes), "reasons", "notes"):
+            name, number = stem, 1
+            while folded(name) in taken:
+                name = f"{stem}_{(number := number + 1)}"
+            names.append(name)
+        return names
+
+    def summary(self, review_below: float = 0.0) -> tuple[str, str]:
+        """What was predicted, and then how far to trust it."""
+        counts = np.bincount(self.probabilities.argmax(axis=1), minlength=len(self.model.classes))
+        order = [j for j in np.argsort(-counts, kind="stable").tolist() if counts[j]]
+        tally = [f"{counts[j]:,} as {quoted(self.model.classes[j])}" for j in order]
+        if len(tally) > 4:
+            tally[3:] = [f"the rest as {len(tally) - 3} other classes"]
+        said = [self.agreement.sentence] if self.agreement else []
+        if doubtful := int(self.doubtful(review_below).sum()):
+            said.append(f"Marked for review, as less than {review_below * 100:g}% sure: {counted(doubtful, 'row')}.")
+        if noted := int(self.noted.sum()):
+            said.append(f"{counted(noted, 'row')} {'has a note' if noted == 1 else 'have notes'}.")
+        return f"Scored {counted(len(self.table), 'row')}: {listed(tally)}.", " ".join(said)
+
+    @property
+    def warnings(self) -> list[str]:
+        """A sentence on each column that has drifted."""
+        return [f"{quoted(self.matched.names.get(one.column, one.column))} {one.detail}." for one in self.drift]
+
+
+def score(model: Model, table: Table, progress: Progress = unwatched, *, trained_on: bool = False) -> Scored:
+    """`trained_on` says that the model came from this table. Failing that, its rows are known by their means."""
+    if not len(table):
+        raise InputError("The table has no rows to score.")
+    if len(table) * len(model.classes) > limits.CELLS:
+        raise InputError(
+            f"{len(table):,} rows with {len(model.classes):,} probabilities each are more than the limit of "
+            f"{limits.CELLS:,} cells. Score the file in parts."
+        )
+    progress(0, "Reading the columns")
+    matched = line_up(model, table)
+    rows = Rows.of(matched.table)
+    y, on_labels = known_labels(model, matched.table)
+    labelled = y != BLANK
+    may_be_training = labelled.sum() == model.rows
+
+    probabilities, reasons, total = np.empty((len(rows), len(model.classes))), [], np.zeros(len(model.means))
+    for block in explain(model, rows):
+        index = block.rows.index
+        probabilities[index] = block.probabilities
+        reasons.append(reasons_in_words(model, block, matched.names))
+        if may_be_training:
+            total += labelled[index] @ block.X
+        progress(0.95 * (index[-1] + 1) / len(rows), f"Row {index[-1] + 1:,} of {len(rows):,}")
+
+    trained_on = trained_on or bool(may_be_training and np.allclose(total / model.rows, model.means, atol=1e-6))
+    right = int(np.sum(probabilities.argmax(axis=1) == y))
+    return Scored(
+        model,
+        table,
+        matched,
+        probabilities,
+        Column.from_arrow("reasons", pa.concat_arrays(reasons)),
+        Column.from_arrow("notes", notes(model, rows, matched.names)),
+        Agreement(int(labelled.sum()), right, trained_on) if labelled.any() else None,
+        [] if trained_on else drift(model, rows.take(np.flatnonzero(table.trusted))),
+        (*table.notices, *matched.notices, *_on_problems(table), *_on_spelling(model, rows), *on_labels),
+    )
+
+
+def score_frame(model: Model, frame: "pd.DataFrame", review_below: float = 0.0) -> "pd.DataFrame":
+    """A copy of the frame with the scored file's columns added. Its own columns and its index stay as they are."""
+    import pandas as pd
+
+    scored = score(model, Table.from_frame(frame))
+    prediction, *_, reasons, remarks = scored.sheet(review_below).columns[len(scored.table.columns) :]
+    cells = [prediction.cells(), *scored.probabilities.T, reasons.cells(), remarks.cells()]
+    return pd.concat([frame, pd.DataFrame(dict(zip(scored.added_names, cells, strict=True)), frame.index)], axis=1)
+
+
+def _with_review(notes: Column, doubtful: NDArray[np.bool_], review_below: float) -> Column:
+    if not doubtful.any():
+        return notes
+    mark = scalar(f"Review: less than {review_below * 100:g}% sure.")
+    marked = pc.utf8_rtrim_whitespace(pc.binary_join_element_wise(mark, notes.values, scalar(" ")))
+    return Column(notes.name, pa.concat_arrays([notes.values, marked]), notes.codes + len(marked) * doubtful)
+
+
+def _on_problems(table: Table) -> list[str]:
+    lines = table.lines[~table.trusted]
+    told = f"{counted(len(lines), 'row')} with too few or too many fields got a prediction that may be wrong"
+    return [f"{told} ({on_lines(lines)})."] if len(lines) else []
+
+
+def _on_spelling(model: Model, rows: Rows) -> list[str]:
+    """Cells that the file leaves open, and that were therefore read in the training file's way."""
+    notices = []
+    for source in model.encoder.sources:
+        if not isinstance(source, Number | Date):
+            continue
+        column = rows.column(source.name)
+        if isinstance(source, Number) and (index := ambiguous_number(column)) is not None:
+            value, setting = f"{distinct_numbers(column, source.decimal).values[index]:g}", "decimal mark"
+        elif isinstance(source, Date) and (index := ambiguous_date(column)) is not None:
+            value, setting = f"{distinct_dates(column, source.day_first).values[index].item():%d %B %Y}", "date order"
+        else:
+            continue
+        cell = quoted(column.values[index].as_py())
+        notices.append(f"In {quoted(column.name)}, {cell} was read as {value}. Set the {setting} if this is wrong.")
+    return notices
