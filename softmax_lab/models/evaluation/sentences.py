@@ -1,0 +1,131 @@
+"""The evaluation in plain words, the same on the page, in the report and from the command."""
+
+import numpy as np
+
+from softmax_lab.models.evaluation.results import Evaluation, Review
+from softmax_lab.models.optimisers import NAMES
+from softmax_lab.models.recipe import Recipe
+from softmax_lab.models.search import WORDS, Choice
+from softmax_lab.models.training import Run
+from softmax_lab.tables import profile
+from softmax_lab.tables.wording import counted, quoted
+
+GLOSSARY = (
+    "Precision is the share of a class's predictions that were right, recall is the share of its rows that were found, "
+    "and F1 combines the two. AUC and average precision are the areas under the ROC and precision-recall curves."
+)
+
+
+def percent(share: float) -> str:
+    """With as many decimals as it takes not to round to all or nothing."""
+    margin = min(share, 1 - share)
+    return f"{share:.0%}" if margin < 1e-9 else f"{share:.{int(np.clip(-np.log10(margin) - 1.3, 1, 5))}%}"
+
+
+def span(interval: tuple[float, float]) -> str:
+    return f"95% interval {percent(interval[0])} to {percent(interval[1])}"
+
+
+def headline(result: Evaluation) -> tuple[str, str]:
+    """How good the model is, and the rest of that sentence."""
+    run, estimate = result.run, result.run.estimate
+    commonest = quoted(
+        result.classes[np.bincount(run.task.y if run.tested is run.task else run.trial.train.y).argmax()]
+    )
+    link = "against" if result.beats_baseline else "which is not clearly better than"
+    return (
+        f"The model gets {quoted(run.recipe.target)} right in {percent(estimate.accuracy)} of new rows",
+        f"({span(result.interval)}), {link} {percent(estimate.baseline)} for always guessing the commonest class, "
+        f"{commonest}.",
+    )
+
+
+def basis(run: Run) -> str:
+    """How the score was measured, and which model is saved."""
+    measured = f"Measured on {run.estimate.method}. No row helped to choose or fit the model that predicted it."
+    if run.refitted:
+        return f"{measured} The saved model was then refitted on all {run.model.rows:,} labelled rows."
+    return f"{measured} The saved model is the one tested, fitted on the other {run.model.rows:,} rows."
+
+
+def settings(recipe: Recipe, choice: Choice) -> str:
+    """A run's settings in brief, enough to tell it from another."""
+    parts = [WORDS[choice.shape], f"λ = {choice.l2:g}"]
+    if not recipe.automatic:
+        descends = recipe.optimiser in ("batch", "mini-batch", "stochastic")
+        parts += [NAMES[recipe.optimiser], counted(recipe.steps, "step")] + [f"rate {recipe.rate:g}"] * descends
+        parts += [f"batches of {recipe.batch_size}"] * (recipe.optimiser == "mini-batch")
+        parts += [f"momentum {recipe.momentum:g}"] * (descends and recipe.momentum > 0)
+        parts += [f"degree {recipe.degree}"] * (recipe.degree > 1) + ["unscaled"] * (not recipe.standardise)
+        parts += ["random start"] * (recipe.start == "random")
+    parts += ["balanced classes"] * recipe.balanced + ["duplicates dropped"] * recipe.drop_duplicates
+    parts += [f"classes under {recipe.pool_below} rows pooled"] * (recipe.pool_below > 0)
+    return ", ".join(parts + [f"seed {recipe.seed}"] * (recipe.seed > 0))
+
+
+def chosen(run: Run) -> str:
+    """The settings, and which of them cross-validation chose."""
+    curves = run.choice.curves
+    searched = ["the shape"] * (len(curves) > 1) + ["λ"] * (bool(curves) and run.recipe.choose_l2)
+    by = f" Cross-validation chose {' and '.join(searched)}." if searched else ""
+    return f"{counted(run.model.encoder.width, 'feature')}: {settings(run.recipe, run.choice)}.{by}"
+
+
+def left_out(run: Run) -> dict[str, str]:
+    """The columns that the model does not read, each with the reason."""
+    recipe, used = run.recipe, {run.recipe.target, *run.task.kinds, *run.task.pixels}
+    reasons = {name: found.reason for name, found in profile(run.table).items()}
+    reasons |= {name: f"Marked as {kind}" for name, kind in recipe.kinds}
+    reasons |= dict.fromkeys(recipe.ignore, "Left out on request") | {recipe.group or "": "Names the groups"}
+    return {name: reasons[name] for name in run.table.names if name not in used}
+
+
+def overall(result: Evaluation) -> str:
+    return (
+        f"Log loss is {result.run.estimate.log_loss:.3f}, against {result.baseline_log_loss:.3f} from the classes' "
+        f"shares alone; lower is better. With each class counting equally, accuracy is "
+        f"{percent(result.balanced_accuracy)} and F1 is {result.macro_f1:.3f}."
+    )
+
+
+def cell(result: Evaluation, actual: int, predicted: int) -> str:
+    name, rows, count = quoted(result.classes[actual]), result.support[actual], result.counts[actual, predicted]
+    if not rows:
+        return f"No row of {name} was tested."
+    fate = "predicted rightly" if actual == predicted else f"taken for {quoted(result.classes[predicted])}"
+    return f"Of {counted(rows, 'row')} of {name}, {count:,} ({percent(count / rows)}) {_were(count)} {fate}."
+
+
+def mistakes(result: Evaluation, shown: int) -> str:
+    if not (total := int(result.errors.sum())):
+        return "The model made no mistake on the rows tested."
+    part = f", of which these are the {shown:,} most confident" if shown < total else ""
+    return f"{counted(total, 'mistake')}{part}. A very confident mistake is often a wrong label in the file."
+
+
+def calibration(result: Evaluation) -> str:
+    sure, (low, high) = float(result.confidence.mean()), result.interval
+    verdict = "It is surer than it should be" if sure > high + 0.01 else "Its confidence matches its record"
+    verdict = "It is less sure than it could be" if sure < low - 0.01 else verdict
+    balanced = " Balanced classes raise the rarer classes' probabilities on purpose." * result.run.recipe.balanced
+    return (
+        f"{verdict}: on average it is {percent(sure)} sure and {percent(result.run.estimate.accuracy)} right. "
+        f"The points lie {100 * result.calibration.error:.1f} percentage points from the diagonal on average.{balanced}"
+    )
+
+
+def review(found: Review) -> str:
+    if not found.sent:
+        return f"No row goes to a person. The model decides all of them and is right in {percent(found.accuracy)}."
+    if found.interval is None:
+        return f"The model is never {found.below:.0%} sure, so every row goes to a person."
+    wrong = found.caught + found.slipped
+    return (
+        f"The model decides {percent(found.coverage)} of rows and is right in {percent(found.accuracy)} of those "
+        f"({span(found.interval)}). A person sees the other {percent(1 - found.coverage)}"
+        + (f", which hold {found.caught:,} of its {counted(wrong, 'mistake')}." if wrong else ".")
+    )
+
+
+def _were(count: int) -> str:
+    return "was" if count == 1 else "were"
