@@ -1,4 +1,4 @@
-"""Lesson links: the settings of an example or of generated data, in the URL. A link never holds a visitor's own data."""
+"""Lesson links: the settings of an example or of generated data, in the URL. Never a visitor's own data."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -41,6 +41,14 @@ RECIPE_CHOICES: dict[str, Sequence[Any]] = {
     "seed": range(1000),
     "pool_below": range(101),
     **dict.fromkeys(("standardise", "choose_l2", "balanced", "test_first", "drop_duplicates"), (False, True)),
+}
+# What a page has on view: values kept with `ui.controls.kept`, the first of each being its default.
+VIEWS: dict[str, Sequence[Any]] = {
+    "section": range(1, 8),
+    "view": ("replay", "maps", "surfaces", "loss", "race", "validation"),
+    "plane": ("projection", "columns"),
+    "race": ("loss", "gap"),
+    **dict.fromkeys(("across", "up", "shown"), range(-1, 5000)),  # two columns and a class, by number
 }
 
 
@@ -88,11 +96,14 @@ def follow(query: Mapping[str, str]) -> None:
     """Open what a link names."""
     if source := from_link(query):
         workspace().open(source)
+        workspace().kept.update({key: options[0] for key, options in VIEWS.items()} | _snapped(query, VIEWS))
 
 
 def publish() -> None:
     """Make the address bar a link to what is shown."""
-    query = to_link(workspace().source)
+    query, kept = to_link(workspace().source), workspace().kept
+    if query:
+        query |= {key: str(kept[key]) for key, options in VIEWS.items() if kept.get(key) in options[1:]}
     if query != st.query_params.to_dict():
         st.query_params.from_dict(query)
 
