@@ -89,9 +89,10 @@ def settle(page: Page, timeout: float = 120) -> None:
     page.evaluate("window.busyAt = performance.now()")
     page.wait_for_function(
         """() => {
-            const waiting = [...document.querySelectorAll('.lab-chart:not([data-drawn])')].some((c) => c.clientWidth);
+            const all = (selector) => [...document.querySelectorAll(selector)];
+            const waiting = all('.lab-chart:not([data-drawn])').some((chart) => chart.clientWidth);
             const idle = document.querySelector('[data-test-script-state=notRunning]');
-            if (waiting || !idle || document.querySelector('[data-testid=stSkeleton]')) window.busyAt = performance.now();
+            if (waiting || !idle || all('[data-testid=stSkeleton]').length) window.busyAt = performance.now();
             return performance.now() - window.busyAt > 400;
         }""",
         polling=30,

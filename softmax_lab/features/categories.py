@@ -64,6 +64,6 @@ class Category(Struct, frozen=True, tag="category", tag_field="kind", forbid_unk
             "is missing, which it never was in training": (codes == BLANK) & (not self.shares[-1]),
         }
 
-    def _codes(self, rows: Rows) -> NDArray[np.intp]:
+    def _codes(self, rows: Rows) -> NDArray[np.integer]:
         known = self.levels + self.rare
         return rows.once(("match", self.name, known), lambda: match(rows.column(self.name), known))[rows.index]

@@ -108,7 +108,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
                 out[:] = product.gain
                 for feature, centre in zip(product.features, product.centres, strict=True):
                     out *= block[feature] - centre
-        if not np.abs(products.sum(dtype=np.float64)) < FARTHEST:
+        if not -FARTHEST < products.min(initial=0) <= products.max(initial=0) < FARTHEST:
             np.clip(np.nan_to_num(products, copy=False), -FARTHEST, FARTHEST, out=products)
         return block.T
 

@@ -22,7 +22,7 @@ TOKEN = re.compile(rf"[{UNSPACED}]+|\d+|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+|[^\w\s
 
 def words_in(text: str) -> set[str]:
     """Words and symbols; characters and their pairs in unspaced scripts; and each number's length, as in '###'."""
-    found = set()
+    found: set[str] = set()
     for token in TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()):
         if token.isdigit():
             found.update((token, "#" * min(len(token), 12)))

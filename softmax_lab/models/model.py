@@ -39,6 +39,7 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     l2: float
     balanced: bool
     rows: int  # that it was trained on
+    layout: tuple[str, ...]  # the training table's columns in order, which place those of a file without a header
     estimate: Estimate | None = None
 
     def __post_init__(self) -> None:
@@ -47,6 +48,8 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
             raise ValueError("the weights don't match the classes and features")
         if len(set(self.classes)) != len(self.classes) or len(self.classes) < 2:
             raise ValueError("a model needs two or more different classes")
+        if not {self.target, *self.encoder.columns} <= set(self.layout):
+            raise ValueError("the model reads columns that its training table lacked")
 
     def blocks(self, rows: Rows) -> Iterator[NDArray[np.float64]]:
         """The rows' features, a few thousand rows at a time, so that a long file needs little memory."""

@@ -67,7 +67,7 @@ def inputs(table: Table, recipe: Recipe) -> tuple[dict[str, Kind], tuple[str, ..
     if left_out.union(dict(recipe.kinds)).intersection(pixels):
         pixels = ()
     left_out.update(pixels)
-    kinds = {
+    kinds: dict[str, Kind] = {
         name: kind
         for name, kind in column_kinds(table, recipe).items()
         if name not in left_out and kind not in (Kind.IDENTIFIER, Kind.CONSTANT)

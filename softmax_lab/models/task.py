@@ -133,7 +133,7 @@ def _identical(table: Table, kinds: dict[str, Kind], index: Index) -> Index:
     return np.arange(len(index)) if twins > CHANCE_TWINS else firsts[groups]
 
 
-def _joined(groups: Index, codes: Index) -> Index:
+def _joined(groups: Index, codes: NDArray[np.integer]) -> Index:
     """The groups that keep both groupings together. A blank code joins nothing."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components

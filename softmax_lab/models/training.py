@@ -119,7 +119,16 @@ def _fit(task: Task, choice: Choice, progress: Progress, history: bool = False) 
     result = optimise(Objective(X, task.y, choice.l2, task.weights, k), recipe, snapshots, on_step)
     means = X.mean(axis=0, dtype=np.float64)
     model = Model(
-        recipe.target, task.classes, encoder, result.theta, means, choice.shape, choice.l2, recipe.balanced, len(task)
+        target=recipe.target,
+        classes=task.classes,
+        encoder=encoder,
+        theta=result.theta,
+        means=means,
+        shape=choice.shape,
+        l2=choice.l2,
+        balanced=recipe.balanced,
+        rows=len(task),
+        layout=task.rows.table.names,
     )
     return model, result
 

@@ -1,0 +1,49 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from softmax_core.selection import folds, hold_out, simplest_good, until_worse
+
+labelled_groups = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 30)), min_size=2, max_size=80).map(np.array)
+
+
+@settings(derandomize=True, deadline=None)
+@given(labelled_groups, st.floats(0.1, 0.5), st.integers(0, 9))
+def test_a_held_out_split_keeps_groups_whole_and_every_class_in_training(pairs, share, seed):
+    y, groups = pairs.T
+    train, test = hold_out(y, groups, share, seed)
+    assert sorted([*train, *test]) == list(range(len(y)))
+    assert not set(groups[train]) & set(groups[test])
+    assert set(y[train]) == set(y)
+
+
+@settings(derandomize=True, deadline=None)
+@given(labelled_groups, st.integers(0, 9))
+def test_folds_test_each_row_once_and_keep_groups_whole(pairs, seed):
+    y, groups = pairs.T
+    splits = folds(y, groups, 5, seed)
+    assert sorted(row for _, test in splits for row in test) == list(range(len(y)))
+    assert not any(set(groups[train]) & set(groups[test]) for train, test in splits)
+
+
+def test_splits_are_stratified():
+    y = np.repeat([0, 1, 2], [400, 80, 20])
+    assert np.bincount(y[hold_out(y, np.arange(500), 0.25)[1]]).tolist() == [100, 20, 5]
+    assert [np.bincount(y[test]).tolist() for _, test in folds(y, np.arange(500), 5)] == [[80, 16, 4]] * 5
+
+
+def test_a_path_is_followed_just_past_its_best():
+    def followed(losses):
+        return [loss.mean() for loss in until_worse(np.array([loss]) for loss in losses)]
+
+    assert followed([3, 2, 1, 1.5, 0.1]) == [3, 2, 1, 1.5]
+    assert followed([2, 1, 1, 1, 1]) == [2, 1, 1, 1]
+
+
+def test_a_richer_candidate_must_win_clearly():
+    random = np.random.default_rng(0)
+    plain, noise = random.exponential(size=400), random.normal(size=400)
+    noise -= noise.mean()
+    assert simplest_good([plain, plain - 0.02 + noise]) == 0
+    assert simplest_good([plain, plain - 0.2 + noise]) == 1
+    assert simplest_good([plain, plain - 0.2, plain - 0.21 + noise]) == 1
