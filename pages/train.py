@@ -1,7 +1,30 @@
-"""The train page."""
+"""Train a model, automatically or by hand, and watch it learn."""
 
+import streamlit as st
+
+from softmax_lab.ui.components import WEB
+from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run
-from softmax_lab.ui.text import answer
+from softmax_lab.ui.train import lessons, settings, verdict, views
 
-run = current_run()
-answer(f"{run.estimate.accuracy:.1%} right", f"on {run.estimate.method}.")
+st.html(WEB / "train.css")
+top = st.container(key="train_top")
+side, main = st.columns([1, 4], gap="medium")
+with side.container(key="train_controls"):
+    settings.show()
+picture = main.container(key="train_picture")
+with picture.container(horizontal=True, gap="xsmall"):
+    view = views.choose()
+    st.space("stretch")
+    lessons.buttons()
+
+with top:
+    run = current_run()
+    history, finding = verdict.review(run)
+    verdict.show(run, finding)
+with picture:
+    views.show(view, run, history)
+    if run.recipe.automatic:
+        next_step("evaluate", "See how far to trust it")
+    else:
+        next_step("explain", "See the formulas with this model's numbers")

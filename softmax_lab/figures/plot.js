@@ -40,12 +40,11 @@ function template(colours) {
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", bgcolor: clear },
       hoverlabel: { bgcolor: colours["@paper"], font: { color: colours["@ink"] }, namelength: -1 },
       modebar: { bgcolor: clear, color: colours["@muted"], activecolor: colours["@ink"] },
-      uirevision: "kept",
     },
   };
 }
 
-const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array, i2: Int16Array, u1: Uint8Array };
+const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array, i2: Int16Array, i1: Int8Array, u1: Uint8Array };
 
 /** An array that `style.to_json` packed: its numbers in one typed array, with a `shape`. */
 export function unpack({ dtype, bdata, shape }) {
@@ -143,12 +142,12 @@ export function shading(field, step) {
   };
 }
 
-/** Draw a figure, given as JSON, over whatever the element shows. Zoom and camera last until `uirevision` changes. */
-export function draw(element, json, size = {}) {
+/** Draw a figure, given as JSON, over whatever the element shows. Zoom and camera last while a `uirevision` does. */
+export function draw(element, json, extra = {}) {
   const colours = palette(element);
   const { data, layout } = JSON.parse(json, (key, value) =>
     typeof value === "string" && value[0] === "@" && /color$|^1$/.test(key) ? (colours[value] ?? value) : value,
   );
   const shaded = layout.meta?.field && shading(layout.meta.field);
-  return Plotly.react(element, data, { template: template(colours), ...layout, ...shaded, ...size }, CONFIG);
+  return Plotly.react(element, data, { template: template(colours), ...layout, ...shaded, ...extra }, CONFIG);
 }

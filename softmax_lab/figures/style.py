@@ -6,6 +6,7 @@ than most of the fits that they show. plot.js draws it, in the page and in the r
 
 import base64
 import html
+import math
 from typing import Any
 
 import msgspec
@@ -18,6 +19,10 @@ INK, MUTED, FAINT, PAPER, ACCENT = "@ink", "@muted", "@faint", "@paper", "@accen
 FOR, AGAINST = "#2f7fd1", "#e0692f"
 DIVERGING = [[0, AGAINST], [0.5, "rgba(150,150,150,0.08)"], [1, FOR]]
 SEQUENTIAL = [[0, "rgba(47,127,209,0.04)"], [1, FOR]]
+MATT = {  # the finish of any 3-D surface
+    "lighting": {"ambient": 0.82, "diffuse": 0.35, "specular": 0.04, "roughness": 0.9, "fresnel": 0.05},
+    "contours": {side: {"highlight": False} for side in "xyz"},
+}
 
 # Colour-blind-safe hues from Okabe and Ito and from Paul Tol, all of which read on light and on dark.
 # There are 10 colours and 7 markers, so 70 classes pass before a pair repeats.
@@ -53,6 +58,23 @@ def named_axis(names: list[str] | tuple[str, ...], title: str = "", **settings: 
     return axis(title, **{"showgrid": False, "zeroline": False, **ticks, **settings})
 
 
+def log_axis(title: str, low: float, high: float, **settings: Any) -> dict[str, Any]:
+    """A logarithmic axis with every tick written out, where Plotly would mark 0.02 as a small 2."""
+    ends = [math.log10(low), math.log10(high)]
+    decades = ends[1] - ends[0]
+    digits = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.8 else (1, 1.5, 2, 3, 4, 5, 6, 8)
+    powers = range(math.floor(ends[0]), math.ceil(ends[1]) + 1, 1 + int(decades / 7))
+    ticks = [digit * 10.0**power for power in powers for digit in digits]
+    return axis(title, type="log", range=ends, tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks], **settings)
+
+
+def scene(x: Figure, y: Figure, z: Figure, eye: tuple[float, float, float] = (0.95, -1.35, 0.85)) -> dict[str, Any]:
+    """Three axes in a low box, seen from `eye` until the visitor turns it."""
+    camera = {"eye": dict(zip("xyz", eye, strict=True)), "center": {"x": 0, "y": 0, "z": -0.18}}
+    box = {"aspectratio": {"x": 1.1, "y": 1.1, "z": 0.55}, "camera": camera, "uirevision": "camera"}
+    return {"xaxis": x, "yaxis": y, "zaxis": z, **box}
+
+
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
     return {"data": traces, "layout": layout}
 
@@ -65,6 +87,6 @@ def to_json(content: object) -> str:
 def _packed(value: np.ndarray | np.generic) -> object:
     if isinstance(value, np.generic) or value.dtype.kind not in "fiu" or not value.size or not value.ndim:
         return value.tolist()
-    code = value.dtype.str[1:] if value.dtype.str[1:] in ("f4", "i4", "i2", "u1") else "f8"
+    code = value.dtype.str[1:] if value.dtype.str[1:] in ("f4", "i4", "i2", "i1", "u1") else "f8"
     data = base64.b64encode(np.ascontiguousarray(value, dtype=f"<{code}").data).decode()
     return {"dtype": code, "bdata": data, "shape": ",".join(map(str, value.shape))}

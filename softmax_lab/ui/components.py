@@ -13,15 +13,19 @@ from softmax_lab.figures.style import Figure, to_json
 WEB = Path(__file__).parent / "web"
 
 
-def component(name: str, html: str = "") -> Callable[..., Any]:
-    """The component made of web/NAME.js, with web/NAME.css if there is one. It shares the page's DOM and styles."""
-    return _registered(name, html, Runtime.instance().bidi_component_registry)
+def component(name: str, html: str = "", plots: bool = False) -> Callable[..., Any]:
+    """The component made of web/NAME.js, with web/NAME.css if there is one. It shares the page's DOM and styles.
+
+    One that `plots` can call the functions of web/plotting.js.
+    """
+    return _registered(name, html, plots, Runtime.instance().bidi_component_registry)
 
 
 @cache
-def _registered(name: str, html: str, _registry: object) -> Callable[..., Any]:
+def _registered(name: str, html: str, plots: bool, _registry: object) -> Callable[..., Any]:
     css = WEB / f"{name}.css"
-    script, style = (WEB / f"{name}.js").read_text("utf-8"), css.read_text("utf-8") if css.exists() else None
+    script = "\n".join((WEB / f"{part}.js").read_text("utf-8") for part in ["plotting"] * plots + [name])
+    style = css.read_text("utf-8") if css.exists() else None
     return st.components.v2.component(name, html=html, js=script, css=style, isolate_styles=False)
 
 
@@ -31,5 +35,5 @@ def chart(figure: Figure, key: str, about: str, height: int = 360, clicks: bool 
     With `clicks`, the run that follows a click returns the point's `x`, `y` and `trace`.
     """
     data = {"figure": to_json(figure), "about": about, "height": height, "clicks": clicks}
-    mount = component("chart", '<div class="lab-chart" role="img"></div>')
+    mount = component("chart", '<div class="lab-chart" role="img"></div>', plots=True)
     return mount(key=key, data=data, height=height, on_click_change=lambda: None).click

@@ -39,7 +39,7 @@ RECIPE_CHOICES: dict[str, Sequence[Any]] = {
     "start": ("zero", "random"),
     "shape": ("auto", *get_args(Shape)),
     "seed": range(1000),
-    "pool_below": range(101),
+    **dict.fromkeys(("drop_below", "pool_below"), range(101)),
     **dict.fromkeys(("standardise", "choose_l2", "balanced", "test_first", "drop_duplicates"), (False, True)),
 }
 # What a page has on view: values kept with `ui.controls.kept`, the first of each being its default.
@@ -48,7 +48,9 @@ VIEWS: dict[str, Sequence[Any]] = {
     "view": ("replay", "maps", "surfaces", "loss", "race", "validation"),
     "plane": ("projection", "columns"),
     "race": ("loss", "gap"),
-    **dict.fromkeys(("across", "up", "shown"), range(-1, 5000)),  # two columns and a class, by number
+    "slice": ("directions", "weights"),
+    # Two columns, a class and two weights, by number.
+    **dict.fromkeys(("across", "up", "shown", "weight_across", "weight_up"), range(-1, 50_000)),
 }
 
 

@@ -1,0 +1,86 @@
+"""The losses and the weights at each kept step of a run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmax_core import Objective, log_softmax
+from softmax_core.objective import blocks
+from softmax_lab.features.rows import Rows
+from softmax_lab.models.plane import Floats
+from softmax_lab.models.task import Task
+from softmax_lab.models.training import Trial
+
+MOST_ROWS = 20_000
+MOST_CELLS = 20_000_000  # of the features of the rows that are measured
+REPLAY_WEIGHTS = 300_000  # a replay of a large model keeps fewer steps, down to FEWEST_STEPS
+FEWEST_STEPS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """The arrays have one entry for each kept step."""
+
+    steps: NDArray[np.int32]
+    thetas: Floats
+    loss: Floats  # L of the training rows
+    penalised: Floats  # J, which is what the optimiser lowers
+    held_loss: Floats
+    held_accuracy: Floats
+    rows: int  # that were measured, training and held out together
+    sampled: bool
+
+
+def sample(task: Task, most: int) -> Task:
+    """At most that many of the rows, drawn at random, with a row of every class among them."""
+    if len(task) <= most:
+        return task
+    order = np.random.default_rng(0).permutation(len(task))
+    firsts = np.unique(task.y[order], return_index=True)[1]
+    return task.take(np.sort(np.concatenate([order[firsts], np.delete(order, firsts)])[: max(most, len(firsts))]))
+
+
+def features(trial: Trial, *tasks: Task) -> list[NDArray[np.float32]]:
+    """Each task's matrix. Encoding them together reads the table only once."""
+    rows = Rows.of(trial.train.rows.table, np.concatenate([task.rows.index for task in tasks]))
+    return np.split(trial.model.encoder.encode(rows), np.cumsum([len(task) for task in tasks[:-1]], dtype=int))
+
+
+def kept_steps(trial: Trial) -> tuple[NDArray[np.int32], Floats]:
+    """The numbers of the steps that a replay shows, and their weights (steps, classes, 1 + features)."""
+    history = trial.fit.history
+    count = min(len(history), max(FEWEST_STEPS, REPLAY_WEIGHTS // trial.fit.theta.size))
+    kept = [history[index] for index in np.linspace(0, len(history) - 1, count).round().astype(int)]
+    return np.array([snapshot.step for snapshot in kept], np.int32), np.array([snapshot.theta for snapshot in kept])
+
+
+def measure(trial: Trial) -> History:
+    most, model = min(MOST_ROWS, MOST_CELLS // trial.model.encoder.width), trial.model
+    train, test = sample(trial.train, most), sample(trial.test, most)
+    training, held = (
+        Objective(X, task.y, model.l2, task.weights, len(model.classes))
+        for X, task in zip(features(trial, train, test), (train, test), strict=True)
+    )
+    steps, thetas = kept_steps(trial)
+    loss = judge(training, thetas)[0]
+    penalised = loss + [training.penalty(theta) for theta in thetas]
+    rows = len(train) + len(test)
+    return History(
+        steps, thetas, loss, penalised, *judge(held, thetas), rows, rows < len(trial.train) + len(trial.test)
+    )
+
+
+def judge(objective: Objective, thetas: Floats) -> tuple[Floats, Floats]:
+    """The cross-entropy and the accuracy of many sets of weights at once. Single precision does for plotting."""
+    count, k, _ = thetas.shape
+    centred = (thetas - thetas.mean(axis=1, keepdims=True)).astype(np.float32)
+    centred[:, :, 0] -= 1e-30 * np.arange(k)  # where all the scores are zero, the first class wins
+    weights, intercepts = centred[:, :, 1:].reshape(count * k, -1), centred[:, :, :1]
+    loss, right = np.zeros(count), np.zeros(count)
+    for rows in blocks(len(objective.y), count * k):
+        scores = (weights @ objective.X[rows].T).reshape(count, k, -1) + intercepts
+        own = np.s_[:, objective.y[rows], np.arange(scores.shape[2])]
+        loss -= log_softmax(scores, axis=1)[own] @ objective.shares[rows]
+        right += (scores[own] == scores.max(axis=1)).sum(axis=1)
+    return loss, right / len(objective.y)

@@ -1,0 +1,74 @@
+"""The plane that a run is drawn on, and the rows that are drawn on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmax_core import scores
+from softmax_lab.features.rows import Rows
+from softmax_lab.models.learning.history import features, sample
+from softmax_lab.models.model import Model
+from softmax_lab.models.plane import Plane, drawable, projected, through_columns
+from softmax_lab.models.training import Run
+from softmax_lab.tables.wording import listed, quoted
+
+MOST_POINTS = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    plane: Plane
+    y: NDArray[np.intp]
+    held: NDArray[np.bool_]
+    about: str  # what kind of picture this is; it may hold column names
+
+
+def whole_view(model: Model) -> tuple[str, ...]:
+    """The model's one or two columns, if that is all that it reads."""
+    names = tuple(drawable(model))
+    return names if len(names) == len(model.encoder.sources) <= 2 else ()
+
+
+def by_weight(model: Model) -> list[str]:
+    """The columns that can be an axis, those first that move the scores most. Products are not counted."""
+    starts, sizes = model.encoder.starts, {}
+    for source, start, end in zip(model.encoder.sources, starts, starts[1:], strict=False):
+        sizes[source.name] = model.theta[:, 1 + start : 1 + end].std(axis=0).max(initial=0)
+    return sorted(drawable(model), key=lambda name: -sizes[name])
+
+
+def stage(run: Run, columns: tuple[str, ...]) -> Scene:
+    """The trial's model over one or two columns or, given none, over a projection."""
+    model, task = run.trial.model, sample(run.task, MOST_POINTS)
+    if columns:
+        plane = through_columns(model, Rows.of(run.table, task.rows.index), columns)
+        about = _about_columns(model, columns, plane)
+    else:
+        X = features(run.trial, task)[0].astype(np.float64)
+        plane = projected(model, X)
+        winners = plane.winners(model.theta)
+        agreed = np.mean((winners == scores(model.theta, X).argmax(axis=1))[winners >= 0])
+        about = (
+            f"A projection of all {model.encoder.width:,} features onto the plane where the final scores vary most. "
+            f"{agreed:.0%} of the points lie in the region of the class that the model gives them."
+        )
+    if len(task) < len(run.task):
+        about += f" The points are a random {len(task):,} of the {len(run.task):,} rows."
+    if unplaced := int(np.isnan(plane.points).any(axis=1).sum()):
+        about += f" Left out for a blank or a rare level: {unplaced:,}."
+    return Scene(plane, task.y, np.isin(task.rows.index, run.trial.test.rows.index), about.strip())
+
+
+def _about_columns(model: Model, columns: tuple[str, ...], plane: Plane) -> str:
+    sentences = []
+    if len(model.encoder.sources) > len(columns):
+        sentences.append(
+            f"A slice along {listed([quoted(name) for name in columns])}, with the other columns held at their median "
+            "or commonest value. The rows have values of their own there, so one may lie in another class's region."
+        )
+    if plane.y is None:
+        sentences.append("Each curve is a class's probability, and each class's rows have a lane.")
+    if any(axis and axis.levels for axis in (plane.x, plane.y)):
+        sentences.append("Rows are spread out within each level.")
+    return " ".join(sentences)

@@ -1,0 +1,89 @@
+"""The pictures of a run, of which only the open one is worked out."""
+
+import streamlit as st
+
+from softmax_lab.figures import landscape as ground
+from softmax_lab.figures.learning import validation
+from softmax_lab.figures.race import race_chart
+from softmax_lab.models.learning import sentences
+from softmax_lab.models.learning.findings import DESCENTS
+from softmax_lab.models.learning.history import History
+from softmax_lab.models.learning.landscape import Weight, movers, survey, weight_name
+from softmax_lab.models.learning.race import race
+from softmax_lab.models.training import Run
+from softmax_lab.ui.components import chart
+from softmax_lab.ui.controls import kept
+from softmax_lab.ui.links import RECIPE_CHOICES
+from softmax_lab.ui.results import derived
+from softmax_lab.ui.train import planes
+from softmax_lab.ui.train.layout import HEIGHT, caption, places, switch
+from softmax_lab.ui.train.settings import plain_number
+from softmax_lab.ui.workspace import workspace
+
+TITLES = {"replay": "Replay", "maps": "Maps", "surfaces": "3-D", "loss": "Loss surface", "race": "Race"}
+
+
+def choose() -> str:
+    titles = TITLES | ({"validation": "Validation"} if workspace().recipe.automatic else {})
+    return switch("View", titles, "view", label_visibility="collapsed", width="content")
+
+
+def show(view: str, run: Run, history: History) -> None:
+    if view == "replay":
+        planes.replay(run, history)
+    elif view in ("maps", "surfaces"):
+        planes.probabilities(run, deep=view == "surfaces")
+    else:
+        {"loss": _loss, "race": _race, "validation": _validation}[view](run)
+
+
+def _loss(run: Run) -> None:
+    progress, picture, options = places()
+    with options:
+        slices = {"directions": "The path's main directions", "weights": "Two weights"}
+        weights = _two_weights(run) if switch("Slice along", slices, "slice") == "weights" else None
+    with progress:
+        landscape = derived("landscape", weights, lambda told: survey(run.trial, weights, told), "Mapping the loss")
+    left, right = picture.columns(2)
+    with left:
+        chart(ground.surface(landscape), "loss_surface", "The loss surface and the optimiser's path", HEIGHT)
+    with right:
+        chart(ground.contours(landscape), "loss_contours", "Contours of the loss and the projected path", HEIGHT)
+    caption(sentences.about_landscape(landscape, weights is not None), sentences.about_fit(run))
+
+
+def _two_weights(run: Run) -> tuple[Weight, Weight]:
+    offered = movers(run.trial)
+
+    def one(label: str, free: list[Weight]) -> Weight:
+        names = {weight: weight_name(run.trial.model, weight) for weight in sorted(free)}
+        memory = kept(f"weight_{label.lower()}", free[0], free)
+        return st.selectbox(label, names, format_func=names.__getitem__, width=240, **memory)
+
+    across = one("Across", offered)
+    return across, one("Up", [weight for weight in offered if weight != across])
+
+
+def _race(run: Run) -> None:
+    progress, picture, options = places()
+    rate = run.recipe.rate
+    with options:
+        gaps = switch("Show", {"loss": "The loss J", "gap": "Its distance from the optimum"}, "race") == "gap"
+        if run.recipe.optimiser not in DESCENTS:  # apart from the recipe, whose change would train the model again
+            memory = kept("race_rate", rate)
+            rate = st.select_slider("Rate of the descents", RECIPE_CHOICES["rate"], format_func=plain_number, **memory)
+    with progress:
+        result = derived("race", rate, lambda told: race(run.trial, rate, told), "Racing")
+    with picture:
+        chart(race_chart(result, gaps), "race_chart", "Each optimiser's loss against passes and seconds", HEIGHT)
+    caption(sentences.about_race(result, rate, run.recipe.batch_size))
+    st.table(sentences.standings(result), border="horizontal", hide_index=True)
+
+
+def _validation(run: Run) -> None:
+    if not run.choice.curves:
+        st.info("Nothing was validated: the features and λ are fixed, or the rows are too few to compare them.")
+        return
+    names = [name.capitalize() for name in sentences.shape_names(run, [curve.shape for curve in run.choice.curves])]
+    chart(validation(run.choice, names), "validation", "The validation loss of each shape of features along λ", HEIGHT)
+    caption(sentences.about_choice(run))
