@@ -1,6 +1,7 @@
 """The softmax-lab command. Each subcommand is a module with `arguments(parser)` and `run(options)`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -29,8 +30,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command.arguments(parser)
     try:
         command.run(parser.parse_args(words))
+        sys.stdout.flush()
     except InputError as error:
         return _refuse(str(error))
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:

@@ -17,6 +17,7 @@ class Recipe:
     kinds: tuple[tuple[str, Kind], ...] = ()  # only those that the user changed
     ignore: tuple[str, ...] = ()
     drop_duplicates: bool = False
+    drop_below: int = 0  # classes with fewer rows than this are left out
     pool_below: int = 0  # classes with fewer rows than this become one class
     balanced: bool = False
     shape: Shape | Literal["auto"] = "auto"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -104,14 +105,14 @@ class Task:
 
 def _classes(table: Table, recipe: Recipe) -> tuple[tuple[str, ...], Index]:
     found = labels(table, recipe.target)
-    y = found.y.astype(np.intp)
-    rare = np.bincount(y[y >= 0], minlength=len(found.classes)) < recipe.pool_below
-    if not rare.any():
-        return found.classes, y
-    if rare.all():
-        raise InputError(f"Every class has fewer than {recipe.pool_below} rows, so pooling them would leave one class.")
-    numbers = np.append(np.where(rare, np.sum(~rare), np.cumsum(~rare) - 1), -1)
-    return (*(name for name, pooled in zip(found.classes, rare, strict=True) if not pooled), POOLED), numbers[y]
+    counts = np.bincount(found.y[found.y >= 0], minlength=len(found.classes))
+    own = counts >= max(recipe.drop_below, recipe.pool_below)
+    pooled = ~own & (counts >= recipe.drop_below)
+    classes = (*compress(found.classes, own), *([POOLED] if pooled.any() else []))
+    if len(classes) < 2:
+        raise InputError("Leaving out or pooling the rare classes would leave fewer than two classes.")
+    numbers = np.select([own, pooled], [np.cumsum(own) - 1, own.sum()], -1)
+    return classes, np.append(numbers, -1)[found.y]
 
 
 def _identical(table: Table, kinds: dict[str, Kind], index: Index) -> Index:

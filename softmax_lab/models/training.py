@@ -8,6 +8,7 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from softmax_core import Fit, Objective, Stop
+from softmax_core.metrics import log_loss
 from softmax_lab.errors import InputError
 from softmax_lab.features.products import with_powers
 from softmax_lab.features.rows import Rows
@@ -81,19 +82,19 @@ def train(table: Table, recipe: Recipe, progress: Progress = unwatched) -> Run:
     model, result = _fit(training, choice, part(progress, *stretch), history=True)
     trial = Trial(model, result, training, test)
     predicting = time.perf_counter()
-    tested, probabilities, guesses = test, model.probabilities(test.rows), np.full(len(test), _commonest(training))
+    tested, probabilities = test, model.probabilities(test.rows)
     predict_seconds = time.perf_counter() - predicting
 
     if by_turns:
-        tested, probabilities, guesses = _cross_validate(task, part(progress, 0.2, 0.95))
+        tested, probabilities = task, _cross_validate(task, part(progress, 0.2, 0.95))
     if recipe.automatic:
         model, result = _fit(task, choice, part(progress, 0.95 if by_turns else 0.85, 1))
     estimate = Estimate(
         method=_method(tested, by_turns),
         rows=len(tested),
         accuracy=float(np.mean(probabilities.argmax(axis=1) == tested.y)),
-        baseline=float(np.mean(guesses == tested.y)),
-        log_loss=float(-np.log(probabilities[np.arange(len(tested)), tested.y].clip(np.finfo(float).eps)).mean()),
+        baseline=float(np.mean(tested.y == np.bincount((task if by_turns else training).y).argmax())),
+        log_loss=log_loss(tested.y, probabilities),
     )
     task.rows.parsed.clear()  # it can be many times the size of the table
     model = structs.replace(model, estimate=estimate)
@@ -133,20 +134,15 @@ def _fit(task: Task, choice: Choice, progress: Progress, history: bool = False) 
     return model, result
 
 
-def _cross_validate(task: Task, progress: Progress) -> tuple[Task, NDArray[np.float64], NDArray[np.intp]]:
-    """Predict each fold with a model that was chosen and fitted on the others, and with the commonest class."""
-    probabilities, guesses = np.empty((len(task), len(task.classes))), np.empty(len(task), dtype=np.intp)
+def _cross_validate(task: Task, progress: Progress) -> NDArray[np.float64]:
+    """Predict each fold with a model that was chosen and fitted on the others."""
+    probabilities = np.empty((len(task), len(task.classes)))
     folds = task.folds()
     for number, (training, test) in enumerate(folds):
         stretch = part(progress, number / len(folds), (number + 1) / len(folds))
         model, _ = _fit(training, choose(training, stretch), part(stretch, 1, 1))
-        positions = np.searchsorted(task.rows.index, test.rows.index)
-        probabilities[positions], guesses[positions] = model.probabilities(test.rows), _commonest(training)
-    return task, probabilities, guesses
-
-
-def _commonest(task: Task) -> int:
-    return int(np.bincount(task.y).argmax())
+        probabilities[np.searchsorted(task.rows.index, test.rows.index)] = model.probabilities(test.rows)
+    return probabilities
 
 
 def _method(tested: Task, by_turns: bool) -> str:

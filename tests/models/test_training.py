@@ -119,6 +119,15 @@ def test_rare_classes_can_be_pooled():
     assert (task.classes, np.bincount(task.y).tolist()) == (("a", "c", POOLED), [30, 30, 5])
 
 
+def test_rare_classes_can_be_left_out():
+    data = table(linear(66)[0], np.repeat(["a", "b", "c", "d", "e"], [30, 1, 30, 3, 2]))
+    task = Task.of(data, replace(AUTOMATIC, drop_below=2, pool_below=5))
+    assert (task.classes, np.bincount(task.y).tolist()) == (("a", "c", POOLED), [30, 30, 5])
+    assert 30 not in task.rows.index
+    with pytest.raises(InputError, match="fewer than two classes"):
+        Task.of(data, replace(AUTOMATIC, drop_below=31))
+
+
 def test_balanced_classes_equal_scikit_learns():
     X, y = generate("imbalanced", rows=400, classes=3, noise=2, seed=1)
     run = train(table(X, y), replace(AUTOMATIC, shape="plain", choose_l2=False, l2=0.01, balanced=True))
