@@ -48,6 +48,7 @@ VIEWS: dict[str, Sequence[Any]] = {
     "view": ("replay", "maps", "surfaces", "loss", "race", "validation"),
     "plane": ("projection", "columns"),
     "race": ("loss", "gap"),
+    "predict_view": ("file", "row", "columns"),
     "slice": ("directions", "weights"),
     # Two columns, a class and two weights, by number.
     **dict.fromkeys(("across", "up", "shown", "weight_across", "weight_up"), range(-1, 50_000)),
