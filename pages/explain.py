@@ -1,7 +1,17 @@
-"""The explain page."""
+"""A lesson in seven sections: each formula, with the numbers of the visitor's own model beside it."""
 
+import streamlit as st
+
+from softmax_lab.ui.explain import SECTIONS, choose_section, onwards
+from softmax_lab.ui.explain.sheets import note
+from softmax_lab.ui.explain.stage import provenance, warn_of_divergence
 from softmax_lab.ui.results import current_run
-from softmax_lab.ui.text import answer
 
 run = current_run()
-answer(f"{run.estimate.accuracy:.1%} right", f"on {run.estimate.method}.")
+with st.container(key="lesson"):
+    section = choose_section()
+    warn_of_divergence(run)
+    _, show = SECTIONS[section]
+    show(run)
+    note(provenance(run))
+    onwards(section)

@@ -1,0 +1,159 @@
+"""The pictures of the Explain page."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from softmax_lab.figures.style import (
+    AGAINST,
+    FAINT,
+    FOR,
+    INK,
+    MUTED,
+    PAPER,
+    Figure,
+    axis,
+    colour,
+    figure,
+    marker,
+    named_axis,
+    text,
+)
+from softmax_lab.models.lesson.cost import Cost
+from softmax_lab.models.lesson.pair import Pair, sigmoid
+from softmax_lab.models.lesson.penalty import Path
+from softmax_lab.models.lesson.redundancy import Spectrum
+from softmax_lab.models.lesson.update import Descent
+
+MOST_DOTS = 120
+DASHES = ("solid", "dash", "dot")
+DECADES = {"type": "log", "exponentformat": "power", "dtick": 1}
+
+
+def temperature_curves(
+    temperatures: np.ndarray, P: np.ndarray, names: Sequence[str], classes: np.ndarray, chosen: float
+) -> Figure:
+    curves = [_line(temperatures, P[:, j], text(names[j], 20), colour(j)) for j in classes]
+    xaxis = axis("temperature T", type="log", tickvals=[0.1, 1, 10])
+    return _still(curves, xaxis, axis("probability", range=[-0.03, 1.03]), shapes=[_upright(chosen)], showlegend=False)
+
+
+def loss_curve(cost: Cost) -> Figure:
+    """−log p, over a histogram of the probabilities that the rows get for their own class."""
+    p, own = np.geomspace(0.004, 1, 120), cost.shown_losses[0]
+    counts, edges = np.histogram(np.exp(-cost.losses), 40, (0, 1))
+    rows = {
+        "type": "bar",
+        "x": (edges[1:] + edges[:-1]) / 2,
+        "y": counts,
+        "yaxis": "y2",
+        "name": "training rows",
+        "marker": {"color": "rgba(47,127,209,0.35)"},
+        "hovertemplate": "%{y} rows<extra></extra>",
+    }
+    traces = [_line(p, -np.log(p), "−log p", AGAINST), _spot(np.exp(-own), own, f"row {cost.numbers[0]}"), rows]
+    right = axis("rows", overlaying="y", side="right", showgrid=False, fixedrange=True, automargin=True)
+    xaxis = axis("probability given to the true class", range=[-0.02, 1.02])
+    return _still(traces, xaxis, axis("loss", rangemode="tozero"), yaxis2=right, bargap=0.1)
+
+
+def step_sizes(descents: Mapping[str, Descent], start: float, rate: float, reached: float) -> Figure:
+    """J after one step of each size, over the sizes that make a visible difference."""
+    fall = max(start - min(descent.values.min() for descent in descents.values()), 0.02 * start)
+    moving = np.concatenate([d.rates[np.abs(d.values - start) > fall / 100] for d in descents.values()])
+    low, high = min(moving.min(initial=1), rate) / 1.5, max(rate, *(d.rates[-1] for d in descents.values())) * 1.5
+    top = max(start + fall, min(reached + 0.15 * fall, start + 5 * fall))
+    traces = [
+        _line(descent.rates, descent.values, name, shade)
+        for (name, descent), shade in zip(descents.items(), (FOR, AGAINST), strict=True)
+    ]
+    traces += [_line([low, high], [start, start], "before", MUTED, "dot", 1.5), _spot(rate, reached, "this step")]
+    xaxis = axis("step size α", range=np.log10([low, high]).tolist(), **DECADES)
+    return _still(traces, xaxis, axis("J after the step", range=[start - 1.15 * fall, top]))
+
+
+def eigenvalues(spectra: Mapping[str, Spectrum], floor: float) -> Figure:
+    """A strip of eigenvalues for each Hessian. Those that are only rounding stand together in a band marked 0."""
+    edge = np.log10(floor)
+    top = max(np.log10(spectrum.eigenvalues[-1] + floor) for spectrum in spectra.values())
+    traces = []
+    for place, spectrum in enumerate(spectra.values()):
+        zeros, rest = spectrum.zeros, spectrum.eigenvalues[spectrum.zeros :]
+        spread = (np.arange(len(rest)) % 3 - 1) * 0.16
+        flat = edge - 1.5 + (np.arange(zeros) - (zeros - 1) / 2) * min(0.4, 2.4 / max(zeros, 1))
+        dots = {"mode": "markers", "hovertemplate": "%{customdata:.2e}<extra></extra>"}
+        traces += [
+            dots | {"x": np.log10(rest), "y": place + spread, "customdata": rest, "marker": {"color": FOR, "size": 7}},
+            dots
+            | {"x": flat, "y": np.full(zeros, place), "customdata": spectrum.eigenvalues[:zeros]}
+            | {"marker": {"color": AGAINST, "size": 9, "symbol": "diamond"}},
+        ]
+    powers = [power for power in range(int(edge) + 1, int(top) + 2) if power % 3 == 0]
+    labels = ["0", *(f"10<sup>{power}</sup>".replace("-", "−") if power else "1" for power in powers)]
+    xaxis = axis("eigenvalue", range=[edge - 3, top + 0.6], tickvals=[edge - 1.5, *powers], ticktext=labels)
+    band = {"type": "rect", "x0": edge - 3, "x1": edge, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
+    band |= {"fillcolor": FAINT, "line": {"width": 0}}
+    yaxis = named_axis(list(spectra), range=[len(spectra) - 0.5, -0.5])
+    return _still(traces, xaxis | {"zeroline": False}, yaxis, shapes=[band], showlegend=False)
+
+
+def weight_paths(path: Path, names: Sequence[str], classes: np.ndarray, features: Sequence[str], l2: float) -> Figure:
+    """A colour for each class and a dash for each of the strongest features."""
+    l2s, traces = np.array(path.l2s), []
+    for place, (feature, dash) in enumerate(zip(features, DASHES, strict=False)):
+        traces.append(_line([None], [None], text(feature, 18), MUTED, dash, 2))
+        for j in classes:
+            name = f"{text(names[j], 20)}, {text(feature, 30)}"
+            traces.append(_line(l2s, path.thetas[:, j, place + 1], name, colour(j), dash, 2) | {"showlegend": False})
+    return _still(traces, _penalty_axis(), axis("weight"), shapes=[_upright(l2)])
+
+
+def loss_paths(path: Path, l2: float) -> Figure:
+    l2s = np.array(path.l2s)
+    best = _spot(l2s[path.best], path.test_losses[path.best], "lowest")
+    traces = [_line(l2s, path.train_losses, "training", FOR), _line(l2s, path.test_losses, "held out", AGAINST), best]
+    return _still(traces, _penalty_axis(), axis("cross-entropy L", rangemode="tozero"), shapes=[_upright(l2)])
+
+
+def sigmoid_and_step(pair: Pair, names: Sequence[str], number: int) -> Figure:
+    reach = max(6.0, min(float(np.quantile(np.abs(pair.scores), 0.9)), 12.0), 1.15 * abs(pair.scores[0]))
+    z = np.union1d(np.linspace(-6, 6, 121), np.linspace(-reach, reach, 81))
+    traces = [
+        _line([-reach, 0, 0, reach], [0, 0, 1, 1], "perceptron's step", MUTED, "dash", 1.5),
+        _line(z, sigmoid(z), "sigmoid", INK, width=1.5),
+    ]
+    for label in pair.classes:
+        rows = np.flatnonzero((pair.y == label) & (np.abs(pair.scores) <= reach))
+        # One row from each stretch of the axis, so that the few near the border are not lost among the many.
+        rows = rows[np.unique(np.round(pair.scores[rows] / reach * MOST_DOTS / 2), return_index=True)[1]]
+        look = {"color": colour(label, 0.8), "symbol": marker(label), "size": 8}
+        dots = _line(pair.scores[rows], pair.by_softmax[rows], f"softmax, rows of {text(names[label], 16)}", INK)
+        traces.append(dots | {"mode": "markers", "marker": look})
+    traces.append(_spot(pair.scores[0], pair.by_softmax[0], f"row {number}"))
+    yaxis = axis(f"probability of {names[pair.classes[1]][:20]}", range=[-0.05, 1.05])
+    return _still(traces, axis("score θ′·x", range=[-reach, reach]), yaxis)
+
+
+def _still(traces: list[Figure], xaxis: Figure, yaxis: Figure, **layout: Any) -> Figure:
+    """A figure that doesn't zoom, so that a finger on it scrolls the page."""
+    fixed = {"fixedrange": True}
+    return figure(traces, xaxis=xaxis | fixed, yaxis=yaxis | fixed, dragmode=False, **layout)
+
+
+def _penalty_axis() -> Figure:
+    return axis("penalty λ", **DECADES | {"dtick": 2})
+
+
+def _line(x: Any, y: Any, name: str, shade: str, dash: str = "solid", width: float = 2.5) -> Figure:
+    line = {"color": shade, "dash": dash, "width": width}
+    return {"mode": "lines", "x": x, "y": y, "name": name, "line": line, "hovertemplate": "%{x:.3~g}, %{y:.4~g}"}
+
+
+def _spot(x: float, y: float, name: str) -> Figure:
+    look = {"color": INK, "size": 12, "line": {"color": PAPER, "width": 2}}
+    return _line([x], [y], name, INK) | {"mode": "markers", "marker": look, "zorder": 1}
+
+
+def _upright(x: float) -> Figure:
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": {"color": MUTED, "width": 1.5}}

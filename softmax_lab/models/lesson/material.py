@@ -1,0 +1,123 @@
+"""What the lesson works on: the trial's model, its history, and as many of its rows as a slider can keep up with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from softmax_core import Objective, Snapshot, log_softmax, scores
+from softmax_core.selection import hold_out
+from softmax_lab.features.picture import Picture
+from softmax_lab.features.rows import Rows
+from softmax_lab.models.model import Model
+from softmax_lab.models.task import Task
+from softmax_lab.models.training import Run, Trial
+from softmax_lab.models.weights import centred
+
+WORK = 6_000_000  # the most that rows × (features + CLASS_WORK × classes) may come to
+CLASS_WORK = 80  # a section takes a few dozen losses, but only a few products with the features
+FEWEST_ROWS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Encoded rows."""
+
+    X: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray | None
+    numbers: np.ndarray  # each row's place in the table, counted from 1
+    drawn_from: int
+
+    @classmethod
+    def of(cls, trial: Trial, task: Task, most: int) -> "Sample":
+        part = task.take(_stratified(task.y, most))
+        return cls(trial.objective(part).X, part.y, part.weights, part.rows.index + 1, len(task))
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def narrowed(self, features: np.ndarray, most: int) -> "Sample":
+        rows = _stratified(self.y, most)
+        weights = None if self.weights is None else self.weights[rows]
+        return Sample(self.X[np.ix_(rows, features)], self.y[rows], weights, self.numbers[rows], self.drawn_from)
+
+    def objective(self, classes: int, l2: float) -> Objective:
+        return Objective(self.X, self.y, l2, self.weights, classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    model: Model
+    history: tuple[Snapshot, ...]
+    train: Sample
+    test: Sample
+    ranking: np.ndarray  # the features, from the one that moves the scores most
+    close_call: int  # the number of a row that the model gets right without being sure
+    worst: int  # the number of the row with the largest loss
+
+    @classmethod
+    def of(cls, trial: Trial) -> "Lesson":
+        model = trial.model
+        most = max(FEWEST_ROWS, WORK // (model.encoder.width + CLASS_WORK * len(model.classes)))
+        train, test = Sample.of(trial, trial.train, most), Sample.of(trial, trial.test, most)
+        sway = train.X.std(axis=0, dtype=np.float64) * np.linalg.norm(centred(model), axis=0)
+        losses = row_losses(scores(model.theta, train.X), train.y)
+        close_call, worst = train.numbers[[np.abs(np.exp(-losses) - 0.7).argmin(), losses.argmax()]].tolist()
+        return cls(model, trial.fit.history, train, test, np.argsort(-sway, kind="stable"), close_call, worst)
+
+    @property
+    def objective(self) -> Objective:
+        return self.train.objective(len(self.model.classes), self.model.l2)
+
+    @property
+    def terms(self) -> list[str]:
+        """A name for each column of Θ."""
+        return ["intercept", *self.model.encoder.features]
+
+    def part(self, theta: np.ndarray, columns: np.ndarray, l2: float) -> Objective:
+        """The objective of `theta[:, columns]`, with all other weights held. The columns start with the intercept's."""
+        held = theta.copy()
+        held[:, columns] = 0
+        X, y, weights = self.train.X, self.train.y, self.train.weights
+        return Objective(X[:, columns[1:] - 1], y, l2, weights, len(theta), offsets=scores(held, X))
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """The row that the visitor chose."""
+
+    number: int
+    x: np.ndarray  # with its leading 1
+    label: int
+    held_out: bool
+    cells: dict[str, str]  # as typed, for the columns that the model reads
+    picture: np.ndarray | None  # paper at 0 and ink at 1
+
+    @classmethod
+    def of(cls, run: Run, number: int) -> "Row":
+        """That row of the table or, if it has no label, the next one that has."""
+        position = min(int(np.searchsorted(run.task.rows.index, number - 1)), len(run.task) - 1)
+        index, encoder = run.task.rows.index[[position]], run.trial.model.encoder
+        rows = Rows.of(run.table.take(index))
+        return cls(
+            number=int(index[0]) + 1,
+            x=np.append(1.0, encoder.encode(rows)),
+            label=int(run.task.y[position]),
+            held_out=index[0] not in run.trial.train.rows.index,
+            cells={name: rows.column(name).cells()[0] for name in run.task.kinds},
+            picture=next((s.images(rows)[0].clip(0, 1) for s in encoder.sources if isinstance(s, Picture)), None),
+        )
+
+    def objective(self, classes: int, l2: float = 0.0, label: int | None = None) -> Objective:
+        """The objective of this row alone, with its own label or another."""
+        return Objective(self.x[None, 1:], np.array([self.label if label is None else label]), l2, classes=classes)
+
+
+def row_losses(S: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each row's cross-entropy, from scores (rows, classes)."""
+    return -log_softmax(S)[np.arange(len(y)), y]
+
+
+def _stratified(y: np.ndarray, most: int) -> np.ndarray:
+    rows = np.arange(len(y))
+    return rows if len(y) <= most else hold_out(y, rows, 1 - most / len(y))[0]
