@@ -45,6 +45,8 @@ RECIPE_CHOICES: dict[str, Sequence[Any]] = {
 # What a page has on view: values kept with `ui.controls.kept`, the first of each being its default.
 VIEWS: dict[str, Sequence[Any]] = {
     "section": range(1, 8),
+    "row": range(GENERATOR_CHOICES["rows"][-1] + 1),  # of the lesson, counted from 1
+    "descent": ("batch", "stochastic"),
     "view": ("replay", "maps", "surfaces", "loss", "race", "validation"),
     "plane": ("projection", "columns"),
     "race": ("loss", "gap"),
