@@ -1,7 +1,64 @@
-"""The predict page."""
+"""Score rows, and see why each got its prediction."""
 
-from softmax_lab.ui.results import current_run
-from softmax_lab.ui.text import answer
+import streamlit as st
 
-run = current_run()
-answer(f"{run.estimate.accuracy:.1%} right", f"on {run.estimate.method}.")
+from softmax_lab.errors import InputError
+from softmax_lab.tables.wording import quoted
+from softmax_lab.ui.components import WEB
+from softmax_lab.ui.controls import kept
+from softmax_lab.ui.effects import column_effects
+from softmax_lab.ui.frame import next_step
+from softmax_lab.ui.model_choice import choose_model
+from softmax_lab.ui.rows_choice import choose_file, scored_file, scored_table
+from softmax_lab.ui.scored import downloads, review_control, scored_rows, wanted_columns
+from softmax_lab.ui.text import answer, literal
+from softmax_lab.ui.what_if import what_if
+from softmax_lab.ui.workspace import workspace
+
+VIEWS = {"file": "Scored file", "row": "One row", "columns": "Columns"}
+
+st.html(WEB / "data.css")
+opening = st.container()
+left, right = st.columns([1, 3.3], gap="large")
+with left:
+    model_place, rows_place = st.container(gap="xsmall"), st.container()
+with rows_place:
+    file = choose_file()
+with model_place:
+    chosen = choose_model()
+bar = right.container(horizontal=True, vertical_alignment="center")
+view = bar.segmented_control(
+    "View",
+    list(VIEWS),
+    format_func=VIEWS.__getitem__,
+    required=True,
+    label_visibility="collapsed",
+    **kept("predict_view", "file"),
+)
+
+headline = f"Upload rows to predict their {quoted(chosen.model.target)}.", "Or type one in, under “One row”."
+try:
+    with rows_place:
+        scored = scored_file(chosen, file) if file else scored_table(chosen)
+except InputError as error:
+    scored, headline = None, (f"{quoted((file or workspace().table).name)} was not scored.", "")
+    right.warning(literal(error), icon=":material/info:")
+
+with right:
+    if view == "row":
+        headline = what_if(chosen.model, scored).sentences
+    elif scored is None:
+        wanted_columns(chosen.model)
+    elif view == "columns":
+        headline = column_effects(scored)
+    else:
+        with bar:
+            st.space("stretch")
+            review_below = review_control()
+            downloads(scored, review_below)
+        scored_rows(scored, review_below)
+        headline = scored.summary(review_below)
+with opening:
+    answer(*headline)
+with left:
+    next_step("draw", "Draw a digit")

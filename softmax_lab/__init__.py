@@ -7,16 +7,15 @@ from softmax_lab.errors import InputError
 
 if TYPE_CHECKING:
     from softmax_lab.models.digits import read_digit
-    from softmax_lab.models.scoring import score_frame as score
+    from softmax_lab.models.frames import score
     from softmax_lab.models.storage import load_model
 
 __all__ = ["InputError", "load_model", "read_digit", "score"]
 
-_HOMES = {"load_model": "storage:load_model", "read_digit": "digits:read_digit", "score": "scoring:score_frame"}
+_HOMES = {"load_model": "storage", "read_digit": "digits", "score": "frames"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module, function = _HOMES[name].split(":")
-    return getattr(import_module(f"{__name__}.models.{module}"), function)
+    return getattr(import_module(f"{__name__}.models.{_HOMES[name]}"), name)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from softmax_lab.cli.options import check_output, file_arguments, notify, print_json, read_table, save, show_progress
 from softmax_lab.errors import InputError
-from softmax_lab.models.scoring import score
+from softmax_lab.models.scoring import check_threshold, score
 from softmax_lab.models.storage import load_model
 from softmax_lab.tables import write
 
@@ -23,8 +23,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    if not 0 <= options.review_below <= 1:
-        raise InputError("--review-below takes a probability from 0 to 1, such as 0.8.")
+    check_threshold(options.review_below)
     suffix = options.output.suffix.lower()
     if suffix in (".xls", ".xlsm", ".ods", ".parquet", ".gz", ".zip", ".json"):
         raise InputError(f"The scored file can't be written as {suffix}. End its name with .csv or .xlsx.")
@@ -32,7 +31,7 @@ def run(options: argparse.Namespace) -> None:
     model = load_model(options.model)
     scored = score(model, read_table(options, model.encoder.columns), show_progress)
     show_progress(1, "")
-    notify([*scored.notices, *(f"Drift: {warning}" for warning in scored.warnings)])
+    notify(scored.messages)
     save(options.output, write(scored.sheet(options.review_below), "xlsx" if suffix == ".xlsx" else "csv"))
     if not options.json:
         print(*filter(None, scored.summary(options.review_below)), sep="\n")

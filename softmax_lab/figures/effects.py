@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from softmax_lab.figures.style import FAINT, FOR, Figure, axis, colour, figure, marker, named_axis, text
+from softmax_lab.figures.style import FOR, PAPER, Figure, axis, colour, figure, marker, named_axis, text
 from softmax_lab.models.effects import Effect, Importance
 
 MOST_COLUMNS = 15
@@ -29,38 +29,45 @@ def importance_bars(importance: Importance) -> Figure:
 
 
 def effect_chart(effect: Effect) -> Figure:
-    """Lines over a number or a date, and a row of markers for each level. Of many classes, those that move most."""
-    moved = np.sort(np.argsort(-np.ptp(effect.probabilities, axis=0), kind="stable")[:MOST_CLASSES])
-    chance = axis("Mean probability", tickformat=".0%", range=[-0.02, 1.02], fixedrange=True)
+    """Lines over a number or a date, and a divided bar for each level. Of many classes, those that move most."""
+    moved = np.sort(np.argsort(-np.ptp(effect.probabilities, axis=0), kind="stable")[:MOST_CLASSES]).tolist()
     if len(effect.classes) > MOST_CLASSES:
-        chance = axis("Mean probability of the classes that move most", tickformat=".0%", rangemode="tozero")
-    traces = [_trace(effect, number) for number in moved.tolist()]
-    common = {"showlegend": True, "uirevision": text(effect.column)}
-    if effect.continuous:
-        return figure(traces, xaxis=axis(effect.column), yaxis=chance, hovermode="x unified", **common)
-    labels = [str(value) for value in effect.values]
-    levels = named_axis(labels, effect.column, range=[len(labels) - 0.5, -0.5], showgrid=True, gridcolor=FAINT)
-    return figure(traces, xaxis=chance, yaxis=levels, **common)
+        chance = axis(f"Mean probability of the {MOST_CLASSES} that move most", tickformat=".0%", rangemode="tozero")
+    else:
+        chance = axis("Mean probability", tickformat=".0%", range=[-0.01, 1.01], fixedrange=True)
+    common = {"showlegend": True, "legend": {"traceorder": "normal"}, "uirevision": text(effect.column)}
+    if effect.points:
+        lines = [_line(effect, number) for number in moved]
+        return figure(lines, xaxis=axis(effect.column), yaxis=chance, hovermode="x unified", **common)
+    levels = named_axis(effect.labels, range=[len(effect.labels) - 0.5, -0.5], fixedrange=True, ticklabelstandoff=6)
+    bars, legible = [_bars(effect, number) for number in moved], {"minsize": 11, "mode": "hide"}
+    return figure(bars, xaxis=chance, yaxis=levels, barmode="stack", uniformtext=legible, **common)
 
 
-def _trace(effect: Effect, number: int) -> dict[str, object]:
-    probabilities = effect.probabilities[:, number]
-    trace = {"type": "scatter", "name": text(effect.classes[number], 24)}
-    dots = {"color": colour(number), "symbol": marker(number)}
-    if effect.continuous:
-        return trace | {
-            "x": effect.values,
-            "y": probabilities,
-            "mode": "lines+markers",
-            "line": {"color": colour(number), "width": 2.5},
-            "marker": dots | {"size": 7, "maxdisplayed": 10},
-            "hovertemplate": "%{y:.1%}",
-        }
-    places = np.arange(len(probabilities))
-    return trace | {
-        "x": probabilities,
-        "y": places,
-        "mode": "markers",
-        "marker": dots | {"size": 12},
+def _line(effect: Effect, number: int) -> dict[str, object]:
+    return {
+        "type": "scatter",
+        "name": text(effect.classes[number], 24),
+        "x": effect.points,
+        "y": effect.probabilities[:, number],
+        "mode": "lines+markers",
+        "line": {"color": colour(number), "width": 2.5},
+        "marker": {"color": colour(number), "symbol": marker(number), "size": 7, "maxdisplayed": 10},
+        "hovertemplate": "%{y:.1%}",
+    }
+
+
+def _bars(effect: Effect, number: int) -> dict[str, object]:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": text(effect.classes[number], 24),
+        "x": effect.probabilities[:, number],
+        "y": np.arange(len(effect.labels)),
+        "marker": {"color": colour(number), "line": {"color": PAPER, "width": 1}},
+        "texttemplate": "%{x:.0%}",
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "textangle": 0,
         "hovertemplate": "%{x:.1%}",
     }

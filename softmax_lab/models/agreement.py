@@ -24,7 +24,7 @@ class Agreement:
     @property
     def sentence(self) -> str:
         said = f"{self.accuracy:.1%} of the {counted(self.rows, 'row')} with a label are predicted right"
-        return said + (", but the model was trained on these rows, so that flatters it." if self.trained_on else ".")
+        return said + (", but the model was trained on this table, which flatters it." if self.trained_on else ".")
 
 
 def known_labels(model: Model, table: Table) -> tuple[NDArray[np.intp], tuple[str, ...]]:

@@ -1,4 +1,4 @@
-"""Whether a table's columns are spread as the training rows' were. A difference must be both large and beyond chance."""
+"""Whether a table's columns are spread as in training. A difference must be both large and beyond chance."""
 
 from dataclasses import dataclass
 from math import log, sqrt
@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softmax_lab.features.categories import Category
-from softmax_lab.features.dates import DAY, EPOCH, Date
+from softmax_lab.features.dates import Date
 from softmax_lab.features.numbers import Number
 from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import Words
+from softmax_lab.models.cases import amount_in_words, sampled
 from softmax_lab.models.model import Model
 from softmax_lab.models.remarks import word_in_prose
 from softmax_lab.tables.wording import quoted
@@ -45,7 +46,7 @@ def drift(model: Model, rows: Rows) -> list[Drift]:
     if not len(rows):
         return []
     sources, found = model.encoder.sources, []
-    sample = rows.take(np.random.default_rng(0).permutation(len(rows))[:SAMPLE])
+    sample = sampled(rows, SAMPLE)
     for source, start, end in zip(sources, model.encoder.starts, model.encoder.starts[1:], strict=False):
         if isinstance(source, Number | Date):
             shifts = _amounts(source, source.values(rows), model.rows)
@@ -80,7 +81,7 @@ def _amounts(source: Number | Date, values: NDArray[np.float64], trained: int) -
     sides = ("before", "after") if isinstance(source, Date) else ("below", "above")
     for side, counts, cuts in zip(sides, (below, above), (quantiles, quantiles[::-1]), strict=True):
         j = int(np.argmax(counts / len(known) - shares))
-        cut = (EPOCH + int(cuts[j]) * DAY).astype("datetime64[D]") if isinstance(source, Date) else f"{cuts[j]:.6g}"
+        cut = amount_in_words(source, cuts[j])
         sizes = (len(known), trained * (1 - scale.missing))
         shifts.append(_Shift(f"is {side} {cut}", counts[j] / len(known), shares[j], sizes, bound="at most " * (j > 0)))
     return shifts

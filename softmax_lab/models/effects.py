@@ -1,6 +1,6 @@
 """What the model makes of each column over many rows: how much it matters, and which way it moves each class."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,22 +8,19 @@ from numpy.typing import NDArray
 from softmax_lab.features.categories import Category
 from softmax_lab.features.dates import Date
 from softmax_lab.features.numbers import Number
-from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import Words
 from softmax_lab.models import cases
-from softmax_lab.models.cases import Value
+from softmax_lab.models.cases import Value, sampled
 from softmax_lab.models.model import Model
 from softmax_lab.models.reasons import explain, terms_of
 from softmax_lab.models.remarks import word_in_prose
-from softmax_lab.tables import Column
-
-Changeable = Number | Category | Date | Words
+from softmax_lab.tables.wording import quoted
 
 WEIGHED_ROWS = 2000
-CHANGED_ROWS = 200
-CHANGED_CELLS = 40_000  # a wide model changes fewer rows
-POINTS = 30
+FEWEST_ROWS, CHANGED_ROWS = 50, 500
+CHANGED_CELLS = 200_000  # a wide model changes fewer rows
+POINTS = 24
 MOST_LEVELS = 12
 
 
@@ -33,65 +30,82 @@ class Importance:
 
     names: list[str]
     sizes: NDArray[np.float64]
+    rows: int  # that it was measured on
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """Each class's mean probability when one column is set to each of `values` in every row."""
+    """Each class's mean probability when one column is set to the same value in every row."""
 
     column: str
     classes: tuple[str, ...]
-    values: list[Value]  # numbers or dates in rising order if `continuous`, and otherwise labels
+    labels: list[str]  # each value in words
+    points: list[Value]  # the values themselves in rising order, if they are numbers or dates
     probabilities: NDArray[np.float64]  # (values, classes)
-    continuous: bool
+    rows: int
+
+    @property
+    def finding(self) -> str:
+        """The largest swing of any class. Two classes swing alike, and the second is usually the one of interest."""
+        swings = np.ptp(self.probabilities, axis=0)
+        moved = int(swings.argmax()) if len(swings) > 2 else 1
+        chances = self.probabilities[:, moved]
+        if swings[moved] < 0.005:
+            return "moves no mean probability by as much as one point"
+        start, end = sorted([chances.argmin(), chances.argmax()])
+        return (
+            f"moves the mean probability of {quoted(self.classes[moved])} from {chances[start]:.0%} "
+            f"({self.labels[start]}) to {chances[end]:.0%} ({self.labels[end]})"
+        )
 
 
 def importance(model: Model, rows: Rows) -> Importance:
-    sample = _sample(rows, WEIGHED_ROWS)
+    sample = _sample(model, rows, WEIGHED_ROWS)
     sizes = np.sum([np.abs(block.contributions).sum(axis=0) for block in explain(model, sample)], axis=0) / len(sample)
     order, terms = np.argsort(-sizes, kind="stable"), terms_of(model.encoder)
-    return Importance([terms[number].name for number in order], sizes[order])
-
-
-def changeable(model: Model) -> dict[str, Changeable]:
-    """The columns that have an effect to show: all but a picture's."""
-    return {source.name: source for source in model.encoder.sources if not isinstance(source, Picture)}
+    return Importance([terms[number].name for number in order], sizes[order], len(sample))
 
 
 def effect(model: Model, rows: Rows, column: str) -> Effect:
     """For text, each value is one of its weightiest words, added to what every row says."""
-    source = changeable(model)[column]
-    count = int(np.clip(CHANGED_CELLS // model.encoder.width, 30, CHANGED_ROWS))
-    sample = cases.values(model, _sample(rows, count))
-    count = len(sample[column])
+    source = cases.changeable(model)[column]
+    sample = _sample(model, rows, int(np.clip(CHANGED_CELLS // model.encoder.width, FEWEST_ROWS, CHANGED_ROWS)))
+    points: list[Value] = []
     if isinstance(source, Words):
-        words = _weightiest(model, source)
-        shown: list[Value] = ["as written", *(f"with {word_in_prose(word)}" for word in words)]
-        cells: list[Value] = [f"{text or ''} {word}" for word in ["", *words] for text in sample[column]]
+        words, texts = _weightiest(model, source), cases.values(source, sample)
+        labels = ["as written", *(f"with {word_in_prose(word)}" for word in words)]
+        cells: list[Value] = [f"{text or ''} {word}" for word in ["", *words] for text in texts]
     else:
-        grid = _levels(source) if isinstance(source, Category) else _points(source)
-        shown, cells = ["(missing)" if v is None else v for v in grid], [v for v in grid for _ in range(count)]
-    table = cases.as_rows(sample).table.take(np.tile(np.arange(count), len(shown)))
-    columns = tuple(Column.of(column, cells) if other.name == column else other for other in table.columns)
-    probabilities = model.probabilities(Rows.of(replace(table, columns=columns)))
-    means = probabilities.reshape(len(shown), count, -1).mean(axis=1)
-    return Effect(column, model.classes, shown, means, isinstance(source, Number | Date))
+        if isinstance(source, Category):
+            grid = _levels(source)
+            labels = ["(missing)" if level is None else str(level) for level in grid]
+        else:
+            amounts = _points(source)
+            grid = points = [cases.amount(source, amount) for amount in amounts]
+            labels = [cases.amount_in_words(source, amount) for amount in amounts]
+        cells = [value for value in grid for _ in range(len(sample))]
+    copies = cases.changed(sample.take(np.tile(sample.index, len(labels))), {column: cells})
+    means = model.probabilities(copies).reshape(len(labels), len(sample), -1).mean(axis=1)
+    return Effect(column, model.classes, labels, points, means, len(sample))
 
 
-def _sample(rows: Rows, most: int) -> Rows:
-    return rows.take(np.sort(np.random.default_rng(0).permutation(len(rows))[:most]))
+def _sample(model: Model, rows: Rows, most: int) -> Rows:
+    return cases.excerpt(model, sampled(rows, most))
 
 
-def _points(source: Number | Date) -> list[Value]:
-    """The training rows' quantiles, and even steps between them unless the column has only a few values."""
+def _points(source: Number | Date) -> list[float]:
+    """The training rows' quantiles and even steps between them, as whole numbers or days where those are."""
     quantiles = np.array(source.scale.quantiles)
     # An extreme that lies far beyond the rest would squeeze them into a corner of the chart.
     reach = quantiles[-2] - quantiles[1] or np.inf
     low, high = max(quantiles[0], quantiles[1] - reach), min(quantiles[-1], quantiles[-2] + reach)
     points, steps = np.unique(quantiles.clip(low, high)), np.linspace(low, high, POINTS)
+    if isinstance(source, Date) and high - low > 7 * POINTS:
+        # Every point on one weekday, so that a weekly pattern doesn't pass for a jagged trend.
+        points, steps = points[:1], low + (steps - low) // 7 * 7
     if isinstance(source, Date) or np.array_equal(quantiles, quantiles.round()):
         points, steps = (points.round(), steps.round()) if high - low >= 1 else (points, steps)
-    return [cases.amount(source, point) for point in np.union1d(points, steps).tolist()]
+    return np.union1d(points, steps).tolist()
 
 
 def _levels(source: Category) -> list[Value]:

@@ -25,7 +25,7 @@ CELL_WIDTH = 40
 
 
 def reasons_in_words(model: Model, reasons: Reasons, names: Mapping[str, str]) -> pa.Array:
-    """Such as 'sex is female (+1.82); age is 8 (+0.64); despite class is 3 (−0.80)'. `names` renames columns."""
+    """Such as 'sex is female (+1.82); age is 8 (+0.64); even though deck is F (-0.80)'. `names` renames columns."""
     left, each = reasons.contributions.copy(), np.arange(len(reasons.rows))
     parts: list[Piece] = []
     if len(model.classes) > 2:
@@ -96,7 +96,9 @@ def by_row(pieces: Sequence[Piece], count: int, separator: str) -> pa.Array:
 
 def word_in_prose(word: str) -> str:
     """A word of a model's vocabulary, where '###' stands for any number of three digits."""
-    return f"a {len(word)}-digit number" if set(word) == {"#"} else f"“{word}”"
+    if set(word) != {"#"}:
+        return f"“{word}”"
+    return f"{'an' if len(word) in (8, 11) else 'a'} {len(word)}-digit number"
 
 
 def _weighed(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Mapping[str, str]) -> pa.Array:

@@ -1,7 +1,7 @@
 """From a model and a table to the scored table, and what there is to say about it."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -27,8 +27,7 @@ from softmax_lab.tables.numbers import ambiguous_number, distinct_numbers
 from softmax_lab.tables.table import folded
 from softmax_lab.tables.wording import counted, listed, on_lines, quoted
 
-if TYPE_CHECKING:
-    import pandas as pd
+TEXT_BYTES = 2**31 - 1  # what one Arrow array of strings can hold
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +36,7 @@ class Scored:
     table: Table  # as it was given
     matched: Matched
     probabilities: NDArray[np.float64]  # (rows, classes)
+    labels: NDArray[np.intp]  # each row's own class, or BLANK, or UNSEEN
     reasons: Column
     notes: Column
     agreement: Agreement | None
@@ -47,24 +47,46 @@ class Scored:
     def rows(self) -> Rows:
         return Rows.of(self.matched.table)
 
+    @cached_property
+    def predicted(self) -> NDArray[np.intp]:
+        return self.probabilities.argmax(axis=1)
+
+    @cached_property
+    def confidence(self) -> NDArray[np.float64]:
+        """Each row's top probability."""
+        return self.probabilities.max(axis=1)
+
     @property
+    def wrong(self) -> NDArray[np.bool_]:
+        return (self.labels != BLANK) & (self.labels != self.predicted)
+
+    @cached_property
     def noted(self) -> NDArray[np.bool_]:
         return to_numpy(pc.not_equal(self.notes.values, scalar("")))[self.notes.codes]
 
     def doubtful(self, review_below: float) -> NDArray[np.bool_]:
-        return self.probabilities.max(axis=1) < review_below
+        return self.confidence < review_below
 
     def sheet(self, review_below: float = 0.0, rows: NDArray[np.intp] | slice = slice(None)) -> Table:
         """The table that is saved: the input as typed, then the prediction, probabilities, reasons and notes."""
         table, probabilities = self.table.take(rows), self.probabilities[rows]
         added = [
-            Column("", strings(self.model.classes), probabilities.argmax(axis=1)),
+            Column("", strings(self.model.classes), self.predicted[rows]),
             *(Column.of("", p.astype(np.float32)) for p in probabilities.T),  # seven digits, however small it is
             self.reasons.take(rows),
-            _with_review(self.notes.take(rows), self.doubtful(review_below)[rows], review_below),
+            self.marked_notes(review_below, rows),
         ]
         named = (replace(column, name=name) for column, name in zip(added, self.added_names, strict=True))
         return replace(table, columns=(*table.columns, *named))
+
+    def marked_notes(self, review_below: float, rows: NDArray[np.intp] | slice = slice(None)) -> Column:
+        """The notes, with a mark before those of the doubtful rows."""
+        notes, doubtful = self.notes.take(rows), self.doubtful(review_below)[rows]
+        if not doubtful.any():
+            return notes
+        notes, mark = notes.compact(), scalar(f"Review: less than {review_below * 100:g}% sure.")
+        marked = pc.utf8_rtrim_whitespace(pc.binary_join_element_wise(mark, notes.values, scalar(" ")))
+        return Column("", pa.concat_arrays([notes.values, marked]), notes.codes + len(marked) * doubtful)
 
     @property
     def added_names(self) -> list[str]:
@@ -79,7 +101,7 @@ class Scored:
 
     def summary(self, review_below: float = 0.0) -> tuple[str, str]:
         """What was predicted, and then how far to trust it."""
-        counts = np.bincount(self.probabilities.argmax(axis=1), minlength=len(self.model.classes))
+        counts = np.bincount(self.predicted, minlength=len(self.model.classes))
         order = [j for j in np.argsort(-counts, kind="stable").tolist() if counts[j]]
         tally = [f"{counts[j]:,} as {quoted(self.model.classes[j])}" for j in order]
         if len(tally) > 4:
@@ -95,6 +117,16 @@ class Scored:
     def warnings(self) -> list[str]:
         """A sentence on each column that has drifted."""
         return [f"{quoted(self.matched.names.get(one.column, one.column))} {one.detail}." for one in self.drift]
+
+    @property
+    def messages(self) -> list[str]:
+        """All that the user should hear of besides the summary, the gravest first."""
+        return [*(f"Drift: {warning}" for warning in self.warnings), *self.notices]
+
+
+def check_threshold(review_below: float) -> None:
+    if not 0 <= review_below <= 1:
+        raise InputError(f"The review threshold must be a probability from 0 to 1, such as 0.8, not {review_below:g}.")
 
 
 def score(model: Model, table: Table, progress: Progress = unwatched, *, trained_on: bool = False) -> Scored:
@@ -114,10 +146,13 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
     may_be_training = labelled.sum() == model.rows
 
     probabilities, reasons, total = np.empty((len(rows), len(model.classes))), [], np.zeros(len(model.means))
+    written = 0
     for block in explain(model, rows):
         index = block.rows.index
         probabilities[index] = block.probabilities
         reasons.append(reasons_in_words(model, block, matched.names))
+        if (written := written + reasons[-1].nbytes) > TEXT_BYTES:
+            raise InputError("The reasons for so many rows come to more than 2 GB. Score the file in parts.")
         if may_be_training:
             total += labelled[index] @ block.X
         progress(0.95 * (index[-1] + 1) / len(rows), f"Row {index[-1] + 1:,} of {len(rows):,}")
@@ -129,30 +164,13 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
         table,
         matched,
         probabilities,
+        y,
         Column.from_arrow("reasons", pa.concat_arrays(reasons)),
         Column.from_arrow("notes", notes(model, rows, matched.names)),
         Agreement(int(labelled.sum()), right, trained_on) if labelled.any() else None,
         [] if trained_on else drift(model, rows.take(np.flatnonzero(table.trusted))),
         (*table.notices, *matched.notices, *_on_problems(table), *_on_spelling(model, rows), *on_labels),
     )
-
-
-def score_frame(model: Model, frame: "pd.DataFrame", review_below: float = 0.0) -> "pd.DataFrame":
-    """A copy of the frame with the scored file's columns added. Its own columns and its index stay as they are."""
-    import pandas as pd
-
-    scored = score(model, Table.from_frame(frame))
-    prediction, *_, reasons, remarks = scored.sheet(review_below).columns[len(scored.table.columns) :]
-    cells = [prediction.cells(), *scored.probabilities.T, reasons.cells(), remarks.cells()]
-    return pd.concat([frame, pd.DataFrame(dict(zip(scored.added_names, cells, strict=True)), frame.index)], axis=1)
-
-
-def _with_review(notes: Column, doubtful: NDArray[np.bool_], review_below: float) -> Column:
-    if not doubtful.any():
-        return notes
-    mark = scalar(f"Review: less than {review_below * 100:g}% sure.")
-    marked = pc.utf8_rtrim_whitespace(pc.binary_join_element_wise(mark, notes.values, scalar(" ")))
-    return Column(notes.name, pa.concat_arrays([notes.values, marked]), notes.codes + len(marked) * doubtful)
 
 
 def _on_problems(table: Table) -> list[str]:

@@ -1,0 +1,26 @@
+"""Scoring a pandas DataFrame."""
+
+import warnings
+
+import pandas as pd
+
+from softmax_lab.models import scoring
+from softmax_lab.models.model import Model
+from softmax_lab.tables import Column, Table
+from softmax_lab.tables.arrays import strings, to_arrow
+
+
+def score(model: Model, frame: pd.DataFrame, review_below: float = 0.0) -> pd.DataFrame:
+    """A copy of the frame with the scored file's columns added. Its own columns and its index stay as they are.
+
+    Rows whose top probability is less than `review_below` are marked in their notes. Drift, and anything that had to
+    be assumed, comes as a warning. A frame that can't be scored raises InputError.
+    """
+    scoring.check_threshold(review_below)
+    scored = scoring.score(model, Table.from_frame(frame))
+    for message in scored.messages:
+        warnings.warn(message, stacklevel=2)
+    texts = Column("", strings(model.classes), scored.predicted), scored.reasons, scored.marked_notes(review_below)
+    prediction, reasons, notes = (pd.array(text.values.take(to_arrow(text.codes)), dtype="str") for text in texts)
+    added = dict(zip(scored.added_names, [prediction, *scored.probabilities.T, reasons, notes], strict=True))
+    return pd.concat([frame, pd.DataFrame(added, frame.index)], axis=1)

@@ -1,0 +1,103 @@
+"""The scored file on the Predict page: its downloads, what there is to say about it, and its first rows."""
+
+from functools import partial
+from pathlib import PurePath
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from numpy.typing import NDArray
+
+from softmax_lab.errors import InputError
+from softmax_lab.models.model import Model
+from softmax_lab.models.scoring import Scored
+from softmax_lab.tables import Table, write
+from softmax_lab.tables.wording import counted, some
+from softmax_lab.tables.writing import check_sheet
+from softmax_lab.ui.controls import kept
+from softmax_lab.ui.preview import ROWS, cells, notice_list
+from softmax_lab.ui.text import literal
+from softmax_lab.ui.what_if import open_row
+
+MOST_BARS = 4  # with more classes, the grid shows only the top probability
+
+
+def review_control() -> float:
+    """The threshold that the Evaluate page sets too, here also for models that were not trained in this app."""
+    tied = kept("review_below", 0.0)
+    with st.popover("Review", icon=":material/flag:", key="predict_review"):
+        return st.slider("Mark rows for review when less sure than", 0.0, 1.0, step=0.01, format="percent", **tied)
+
+
+def downloads(scored: Scored, review_below: float) -> None:
+    def content(format: Literal["csv", "xlsx"]) -> bytes:
+        return write(scored.sheet(review_below), format)
+
+    name = f"{PurePath(scored.table.name.removesuffix('.gz')).stem}-scored"
+    button = partial(st.download_button, on_click="ignore", icon=":material/download:")
+    button("Download CSV", partial(content, "csv"), f"{name}.csv", type="primary")
+    try:
+        check_sheet(scored.table)
+    except InputError as error:
+        button("Excel", b"", disabled=True, help=literal(error))
+    else:
+        button("Excel", partial(content, "xlsx"), f"{name}.xlsx")
+
+
+def scored_rows(scored: Scored, review_below: float) -> None:
+    notice_list(scored.messages)
+    flags = {"Wrong": scored.wrong, "For review": scored.doubtful(review_below), "With notes": scored.noted}
+    groups = {"All": np.arange(len(scored.table))} | {key: np.flatnonzero(f) for key, f in flags.items() if f.any()}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        group = "All"
+        if len(groups) > 1:
+            tied = kept("predict_group", "All", groups)
+            group = st.pills("Rows shown", list(groups), required=True, label_visibility="collapsed", **tied)
+        rows = groups[group][:ROWS]
+        cut = f"The first {ROWS} of " * (len(groups[group]) > ROWS)
+        st.caption(f"{cut}{counted(len(groups[group]), 'row')}. The download has every row and column.")
+    _grid(scored, rows, review_below)
+
+
+def wanted_columns(model: Model) -> None:
+    """What stands in for the scored file until there is one."""
+    columns = model.encoder.columns
+    st.markdown(literal(f"The file needs {counted(len(columns), 'column')}: {some(columns, 30)}."))
+    st.caption("Their order and case don't matter, and other columns are passed through.")
+    st.download_button(
+        "Download an empty file with these columns",
+        lambda: write(Table.of("", {name: [] for name in columns}), "csv"),
+        "rows-to-score.csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def _grid(scored: Scored, rows: NDArray[np.intp], review_below: float) -> None:
+    """The answers come before the cells here, where they would otherwise be out of sight."""
+    classes = scored.model.classes
+    chances = {"probability": scored.confidence[rows]}
+    if len(classes) <= MOST_BARS:
+        chances = {f"p({name})": p for name, p in zip(classes, scored.probabilities[rows].T, strict=True)}
+    bar = partial(st.column_config.ProgressColumn, format="%.1f%%", min_value=0, max_value=100, width=105, color="blue")
+    notes = scored.marked_notes(review_below, rows).cells()
+
+    def explain() -> None:
+        open_row(scored, int(rows[st.session_state.predict_why.row]))
+
+    why = st.column_config.ButtonColumn("", width=55, type="tertiary", on_click=explain, key="predict_why")
+    columns: list[tuple[Any, Any]] = [
+        ("Why?", why),
+        ([classes[j] for j in scored.predicted[rows]], "prediction"),
+        *([(scored.rows.column(scored.model.target).cells(rows), "label")] if scored.agreement else []),
+        *((100 * p, bar(name)) for name, p in chances.items()),
+        *[(notes, st.column_config.TextColumn("notes", width=220))] * any(notes),
+        (scored.reasons.cells(rows), st.column_config.TextColumn("reasons", width=520)),
+    ]
+    typed = cells(scored.table, rows.tolist())
+    columns += [(typed[name].array, name) for name in typed]
+    # Columns are known by their place, as the user's names may clash with ours or mean something to Streamlit.
+    frame = pd.DataFrame({f"c{place}": values for place, (values, _) in enumerate(columns)}, typed.index)
+    settings = {f"c{place}": setting for place, (_, setting) in enumerate(columns)}
+    st.dataframe(frame, column_config=settings, height=530 if len(rows) > 15 else "content", alt="The scored rows")

@@ -1,0 +1,121 @@
+"""One row in a form, beside its probabilities and its reasons."""
+
+import datetime
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from softmax_lab.features.categories import Category
+from softmax_lab.features.dates import Date
+from softmax_lab.features.numbers import Number
+from softmax_lab.figures import reasons
+from softmax_lab.models import cases
+from softmax_lab.models.cases import Case, Changeable, Value
+from softmax_lab.models.model import Model
+from softmax_lab.models.scoring import Scored
+from softmax_lab.tables.wording import quoted
+from softmax_lab.ui.components import chart
+from softmax_lab.ui.controls import bound, kept
+from softmax_lab.ui.preview import notice_list
+from softmax_lab.ui.text import literal
+from softmax_lab.ui.workspace import workspace
+
+MOST_FIELDS = 30
+FORM_HEIGHT = 490
+_EARLIEST, _LATEST = datetime.datetime(1000, 1, 1), datetime.datetime(9999, 12, 31, 23, 59, 59)
+
+
+def open_row(scored: Scored, row: int) -> None:
+    workspace().kept.update(predict_view="row", predict_row=(scored.table.digest, row))
+
+
+def what_if(model: Model, scored: Scored | None) -> Case:
+    """Without scored rows, the form starts from a typical one."""
+    form, result = st.columns([1.15, 2], gap="medium")
+    names = scored.matched.names if scored else {}
+    with form:
+        top = st.container(gap="xxsmall")
+        bar = top.container(horizontal=True, vertical_alignment="bottom")
+        with bar:
+            number = _row_number(scored) if scored else 0
+        row = cases.excerpt(model, scored.rows.take(slice(number, number + 1))) if scored else cases.typical(model)
+        edits = _edits((model, scored and scored.table.digest, number))
+        bar.button("Undo edits", on_click=edits.clear, disabled=not edits, icon=":material/undo:")
+        top.caption(literal(_origin(scored, number) + (", with your edits." if edits else ".")))
+        case = cases.case(model, row, edits, names)
+        if case.picture is not None:
+            chart(reasons.picture(case.picture), "predict_picture", "The row's picture", 280)
+        if sources := _fields(model, names):
+            with st.container(height=FORM_HEIGHT if len(sources) > 7 else "content", border=False, gap="xsmall"):
+                for source in sources:
+                    value = edits[source.name] if source.name in edits else cases.values(source, row)[0]
+                    label = literal(names.get(source.name, source.name)) + " :orange[●]" * (source.name in edits)
+                    _field(source, label, value, edits)
+    with result:
+        bars = reasons.probability_bars(case)
+        chart(bars, "predict_chances", "Each class's probability", 16 + 28 * len(bars["data"]))
+        steps = "; ".join(f"{phrase}: {size:+.2f}" for phrase, size in case.steps)
+        chart(
+            reasons.waterfall(case), "predict_waterfall", f"The reasons. {steps}", min(410, 170 + 34 * len(case.steps))
+        )
+        st.caption(
+            "Steps to the right favour the prediction, and those to the left the runner-up. They add up exactly."
+        )
+        notice_list([case.notes] if case.notes else [])
+    return case
+
+
+def _row_number(scored: Scored) -> int:
+    digest, number = workspace().kept.get("predict_row", ("", 0))
+    number = number if digest == scored.table.digest else 0
+    tied = bound("predict_row_number", number + 1, lambda number: open_row(scored, number - 1))
+    st.number_input(f"Row, of {len(scored.table):,}", 1, len(scored.table), **tied)
+    return number
+
+
+def _edits(row: object) -> dict[str, Value]:
+    """The visitor's changes, which last until they turn to another row or model."""
+    mine = workspace().kept
+    if mine.get("predict_edited") != row:
+        mine.update(predict_edited=row, predict_edits={})
+    return mine["predict_edits"]
+
+
+def _origin(scored: Scored | None, row: int) -> str:
+    if scored is None:
+        return "A typical row of the training table"
+    label = scored.labels[row]
+    labelled = f", labelled {quoted(scored.model.classes[label])}" if label >= 0 else ""
+    return f"Line {scored.table.lines[row]:,} of {quoted(scored.table.name)}{labelled}"
+
+
+def _fields(model: Model, names: dict[str, str]) -> list[Changeable]:
+    """Of very many columns, those that the visitor picks."""
+    sources = cases.changeable(model)
+    if len(sources) <= MOST_FIELDS:
+        return list(sources.values())
+    tied = kept(f"predict_fields_{hash(tuple(sources))}", list(sources)[:5])
+    picked = st.multiselect(
+        "Columns to change", list(sources), format_func=lambda n: names.get(n, n), max_selections=MOST_FIELDS, **tied
+    )
+    return [sources[name] for name in picked]
+
+
+def _field(source: Changeable, label: str, value: Any, edits: dict[str, Value]) -> None:
+    """An empty field is a missing cell."""
+    tied = partial(
+        bound, f"predict_{type(source).__name__}_{source.name}", store=partial(edits.__setitem__, source.name)
+    )
+    if isinstance(source, Number):
+        st.number_input(label, value=None, step=cases.nudge(source), format="%g", placeholder="missing", **tied(value))
+    elif isinstance(source, Category):
+        levels = list(dict.fromkeys([*source.levels, *filter(None, [value])]))
+        st.selectbox(label, levels, None, placeholder="missing", accept_new_options=True, **tied(value))
+    elif not isinstance(source, Date):
+        st.text_area(label, height=130, **tied(value or ""))
+    elif "hours" in source.cycles:
+        st.datetime_input(label, None, _EARLIEST, _LATEST, format="YYYY-MM-DD", **tied(value))
+    else:
+        day = value.date() if isinstance(value, datetime.datetime) else value
+        st.date_input(label, None, _EARLIEST, _LATEST, format="YYYY-MM-DD", **tied(day))
