@@ -5,12 +5,15 @@ import streamlit as st
 from softmax_lab.errors import InputError
 from softmax_lab.models.stats import basis, fit_figures, headline
 from softmax_lab.ui import coefficients
+from softmax_lab.ui.coefficient_tables import tables
+from softmax_lab.ui.components import WEB
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run
 from softmax_lab.ui.text import answer, literal
 from softmax_lab.ui.weights import weights
 
-top = st.container()
+st.html(WEB / "coefficients.css")
+top = st.container(gap="xsmall")
 side, main = st.columns([1, 3], gap="medium")
 with side:
     coefficients.controls()
@@ -19,7 +22,7 @@ try:
         result = coefficients.current_statistics()
 except InputError as error:
     with top:
-        answer("There is no coefficient table for these columns.", "The predictive model's weights are below.")
+        answer("There is no coefficient table for these choices.", "The predictive model's weights are below.")
     with main:
         coefficients.refusal(error)
 else:
@@ -32,14 +35,12 @@ else:
                 label = coefficients.class_shown(result)
             coefficients.odds_ratios(result, label)
         if result.separation:
-            coefficients.why_withheld(result.separation, result.log_likelihood)
+            coefficients.why_withheld(result, result.separation)
     with st.container(horizontal=True):
         for name, value in fit_figures(result).items():
             st.metric(name, value, border=True)
-    for notice in result.notices:
-        if not result.separation or notice not in result.separation.notices:
-            st.caption(f":material/info: {literal(notice)}")
-    coefficients.tables(result)
+    coefficients.notices(result)
+    tables(result)
 
 st.divider()
 st.subheader("The predictive model's weights", anchor=False)

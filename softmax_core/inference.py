@@ -36,10 +36,10 @@ def _offsets(objective: Objective) -> np.ndarray:
     return np.broadcast_to(0.0, (len(objective.y), 1)) if objective.offsets is None else objective.offsets
 
 
-def maximise(objective: Objective, starts: list[np.ndarray], on_step: OnStep = None) -> Fit:
+def maximise(objective: Objective, starts: list[np.ndarray], on_step: OnStep = None, steps: int = 100) -> Fit:
     """Newton's method from the best of `starts`. It nears the likelihood's upper limit even if no maximum exists."""
     iterates = newton(objective, min(starts, key=objective.value))
-    return minimise(objective, iterates, steps=100, tolerance=PRECISION, on_step=on_step)
+    return minimise(objective, iterates, steps=steps, tolerance=PRECISION, on_step=on_step)
 
 
 def examine(objective: Objective, theta: np.ndarray, basis: np.ndarray, polish: int = 3) -> Optimum:
@@ -58,7 +58,9 @@ def examine(objective: Objective, theta: np.ndarray, basis: np.ndarray, polish: 
     moves = scores(step, objective.X)
     moves -= (probabilities(objective, theta) * moves).sum(1, keepdims=True)
     fading, conditioning = (moves < -0.5) & (_offsets(objective) == 0), curvatures.min(initial=greatest) / greatest
-    if polish and decrement > 1e-8 * m**0.5 and conditioning > FLAT and objective.value(theta + step) < loss + 1e-14:
+    if np.abs(moves).max() < 1e-6:  # no curvature changes by more than twice this share, so the Hessian still holds
+        theta = theta + step
+    elif polish and decrement > 1e-8 * m**0.5 and conditioning > FLAT and objective.value(theta + step) < loss + 1e-14:
         return examine(objective, theta + step, basis, polish - 1)
     return Optimum(objective, theta, -m * loss, root.reshape(*theta.shape, -1), conditioning, decrement, fading)
 

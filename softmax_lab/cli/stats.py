@@ -8,6 +8,7 @@ from softmax_lab.cli.options import check_output, file_arguments, notify, print_
 from softmax_lab.errors import InputError
 from softmax_lab.models.recipe import propose
 from softmax_lab.models.stats import TEXT_HEADINGS, Statistics, analyse, basis, fit_figures, headline
+from softmax_lab.models.stats.paper import paper_html, paper_latex
 from softmax_lab.tables import Table, all_notices, write
 
 
@@ -30,7 +31,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN=LEVEL",
         help="a category's baseline; the commonest unless given. A column of numbers named here becomes a category",
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="TABLE.csv", help="also save the table, as CSV or .xlsx")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="TABLE.csv",
+        help="also save the table: .csv or .xlsx, or .html or .tex for a paper",
+    )
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
 
 
@@ -53,7 +60,7 @@ def run(options: argparse.Namespace) -> None:
     show_progress(1, "")
     notify(result.notices)
     if options.output:
-        save(options.output, write(result.table(), "xlsx" if options.output.suffix.lower() == ".xlsx" else "csv"))
+        save(options.output, _file(result, options.output.suffix.lower()))
     if options.json:
         print_json(result.record() | {"notices": [*result.notices, *reading]})
     else:
@@ -66,6 +73,14 @@ def _baseline(table: Table, pair: str) -> tuple[str, str]:
     if not splits:
         raise InputError(f"--baseline takes COLUMN=LEVEL, and “{pair}” has no equals sign.")
     return next((split for split in splits if table.find(split[0]) is not None), splits[0])
+
+
+def _file(result: Statistics, suffix: str) -> bytes:
+    if suffix == ".html":
+        return paper_html(result)
+    if suffix == ".tex":
+        return paper_latex(result)
+    return write(result.table(), "xlsx" if suffix == ".xlsx" else "csv")
 
 
 def _text(result: Statistics) -> str:

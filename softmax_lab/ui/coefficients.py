@@ -1,13 +1,13 @@
 """The parts of the Coefficients page that show inference."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.figures.coefficients import MOST_CLASSES, climb, forest, plotted, positions
+from softmax_lab.figures.coefficients import MOST_CLASSES, climb, estimated, forest, forest_height, plotted, positions
 from softmax_lab.models.stats import (
-    TEXT_HEADINGS,
     Coefficient,
     Separation,
     Statistics,
@@ -18,14 +18,14 @@ from softmax_lab.models.stats import (
     usable_columns,
 )
 from softmax_lab.models.task import Progress
-from softmax_lab.tables import Kind, Table, as_categories, labels, write
+from softmax_lab.tables import Kind, as_categories, labels
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import bound, kept
 from softmax_lab.ui.results import computed
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
 
-MOST_LISTED = 40  # columns shown as chosen; more are summed up in words
+MOST_LISTED = 12  # suggested columns that start in the box; more are summed up in words
 
 
 @dataclass(frozen=True)
@@ -61,29 +61,33 @@ def _ignored() -> tuple[str, ...]:
     return (*recipe.ignore, recipe.group) if recipe.group else recipe.ignore
 
 
+def chosen_analysis() -> partial[Statistics]:
+    """`analyse` with the visitor's present choices filled in. It can be called from any thread."""
+    mine, chosen = workspace(), choices()
+    return partial(
+        analyse,
+        mine.table,
+        mine.recipe.target,
+        columns=None if chosen.columns == chosen.suggested else tuple(chosen.columns),
+        ignore=_ignored(),
+        kinds=dict(mine.recipe.kinds),
+        reference=chosen.reference,
+        baselines=chosen.baselines,
+    )
+
+
 def current_statistics() -> Statistics:
     """The result for the visitor's present choices. It outlasts changes to how the predictive model is trained."""
-    source, chosen, ignored = workspace().source, choices(), _ignored()
-    table, target, kinds = source.table, source.recipe.target, source.recipe.kinds
-    columns = None if chosen.columns == chosen.suggested else tuple(chosen.columns)
+    source, analysis = workspace().source, chosen_analysis()
 
     def work(progress: Progress) -> Statistics | TooLarge:
         try:
-            return analyse(
-                table,
-                target,
-                columns,
-                ignore=ignored,
-                kinds=dict(kinds),
-                reference=chosen.reference,
-                baselines=chosen.baselines,
-                progress=progress,
-            )
+            return analysis(progress=progress)
         except TooLarge as error:  # a job's error keeps only its message, and the page needs the offer too
             return TooLarge(str(error), error.fewer)
 
-    key = (table.digest, target, kinds, ignored, columns, chosen.reference, tuple(chosen.baselines.items()))
-    found = computed("statistics", key, work, "Estimating", size=table.nbytes, shared=source.public)
+    key = (source.table.digest, source.recipe.target, repr(analysis.keywords))
+    found = computed("statistics", key, work, "Estimating", size=source.table.nbytes, shared=source.public)
     if isinstance(found, TooLarge):
         raise TooLarge(str(found), found.fewer)
     return found
@@ -91,13 +95,14 @@ def current_statistics() -> Statistics:
 
 def controls() -> None:
     table, chosen = workspace().table, choices()
-    crowded = chosen.columns == chosen.suggested and len(chosen.columns) > MOST_LISTED
+    picked = workspace().kept.get(_key("columns"), chosen.suggested if len(chosen.suggested) <= MOST_LISTED else [])
     st.multiselect(
         "Columns",
         list(chosen.usable),
         placeholder=f"All {len(chosen.suggested):,} that suit",
         help="Numbers enter in their own units. To treat one as a category, change its kind on the Data page.",
-        **bound(_key("columns"), [] if crowded else chosen.columns, _use_columns),
+        wrap=True,
+        **bound(_key("columns"), [name for name in picked if name in chosen.usable], _use_columns),
     )
     classes = labels(table, workspace().recipe.target).classes
     st.selectbox("Reference class", classes, None, placeholder="Automatic", **kept(_key("reference"), None))
@@ -120,7 +125,7 @@ def refusal(error: InputError) -> None:
 
 def class_shown(result: Statistics) -> str | None:
     """The one class to plot, or None for all."""
-    others = [name for name in result.classes if name != result.reference]
+    others = list(dict.fromkeys(c.label for c in estimated(result)))
     if len(others) == 1:
         return None
     few = len(others) <= MOST_CLASSES
@@ -129,64 +134,51 @@ def class_shown(result: Statistics) -> str | None:
 
 
 def odds_ratios(result: Statistics, label: str | None) -> None:
-    """The forest plot, and a sentence for the coefficient that is picked in it or from the list."""
+    """A sentence for the coefficient that is picked from the list or in the forest plot, and the plot."""
     shown = plotted(result, label)
     named = {_name(coefficient): coefficient for coefficient in result.coefficients}
-    memory = kept(_key("explained"), _name(max(shown, key=lambda c: abs(c.z or 0))), named)
-    chosen, places = named[st.session_state[memory["key"]]], positions(shown)
-    terms, every = len({c.term for c in shown}), len({c.term for c in result.coefficients}) - 1
-    height = min(max(110 + 18 * max(len(shown), 2 * terms), 230), 430)
+    clearest = max(shown or result.coefficients, key=lambda c: abs(c.z or 0))
+    memory = kept(_key(f"explained.{label}"), _name(clearest), named)
+    picker, words = st.columns([1, 2], vertical_alignment="bottom")
+    chosen = named[picker.selectbox("Put a coefficient into words", list(named), **memory)]
+    words.markdown(literal(sentence(result, chosen)))
     about = "Forest plot of odds ratios with 95% intervals. The table below holds the same figures."
-    if click := chart(forest(result, shown, chosen), "coefficients_forest", about, height, clicks=True):
+    if click := chart(forest(result, shown, chosen), "coefficients_forest", about, forest_height(shown), clicks=True):
+        places = positions(shown)
         workspace().kept[memory["key"]] = _name(min(shown, key=lambda c: abs(places[c] - click["y"])))
         st.rerun()
-    if terms < every:
+    terms = len({c.term for c in shown})
+    if terms < (every := len({c.term for c in estimated(result, label)})):
         st.caption(f"The {terms} terms of {every:,} with the largest |z|. The table below has them all.")
-    picker, words = st.columns([2, 3], vertical_alignment="center")
-    picker.selectbox("Put a coefficient into words", list(named), **memory)
-    words.markdown(literal(sentence(result, chosen)))
 
 
 def _name(coefficient: Coefficient) -> str:
     return f"{coefficient.term.name}: {coefficient.label} against {coefficient.reference}"
 
 
-def why_withheld(separation: Separation, limit: float) -> None:
+def why_withheld(result: Statistics, separation: Separation) -> None:
     with st.container(border=True):
         words, picture = st.columns([3, 2])
         words.markdown("**Why figures are withheld**")
         for notice in separation.notices:
             words.markdown(literal(notice))
-        words.caption("Fewer columns or merged levels may end the separation. The predictive model is not harmed.")
+        if separation.instead:
+            words.button("Use those columns", on_click=_use_columns, args=(list(separation.instead),), type="primary")
         with picture:
             about = "The log-likelihood rises towards a limit as the separating coefficients grow without bound."
-            chart(climb(separation, limit), "coefficients_climb", about, 250)
+            chart(climb(result, separation), "coefficients_climb", about, 250)
+            st.caption("Separation does no harm to the predictive model, whose penalty keeps its weights finite.")
 
 
-def tables(result: Statistics) -> None:
-    parts = {
-        "Coefficients": (result.table, "Log odds of each class against the reference, per unit of each term."),
-        "Likelihood-ratio tests": (
-            result.tests_table,
-            "The first row compares the model with one of intercepts alone. Each other row drops one column.",
-        ),
-        "Marginal effects": (
-            result.effects_table,
-            "The average change in each class's probability: per unit of a number, or from a baseline to a level.",
-        ),
-    }
-    for tab, (name, (table, meaning)) in zip(st.tabs(list(parts)), parts.items(), strict=True):
-        rounded = table(rounded=True)
-        figures = [heading for heading in rounded.names if heading not in TEXT_HEADINGS]
-        align = dict.fromkeys(figures, st.column_config.TextColumn(alignment="right"))
-        tab.dataframe(rounded.to_frame(), hide_index=True, column_config=align)
-        with tab.container(horizontal=True, vertical_alignment="center"):
-            st.caption(meaning)
-            download(table(), f"Download {name.lower()}")
-
-
-def download(table: Table, label: str) -> None:
-    name = f"{table.name.replace(' ', '-')}.csv"
-    st.download_button(
-        label, lambda: write(table, "csv"), name, "text/csv", on_click="ignore", icon=":material/download:"
-    )
+def notices(result: Statistics) -> None:
+    """Those that `why_withheld` does not show, and which of the visitor's settings play no part here."""
+    recipe, shown = workspace().recipe, result.separation.notices if result.separation else ()
+    texts = [notice for notice in result.notices if notice not in shown]
+    if recipe.balanced or recipe.pool_below or recipe.drop_below or recipe.drop_duplicates:
+        texts.append("Balancing, pooling or dropping classes, and dropping repeats, affect only the predictive model.")
+    if recipe.group:
+        texts.append(
+            f"The errors treat rows as independent, so are too small if those of a “{recipe.group}” are alike."
+        )
+    for notice in texts:
+        st.caption(f":material/info: {literal(notice)}")

@@ -5,7 +5,8 @@ import streamlit as st
 from softmax_lab.figures.weights import weight_bars, weight_grid, weight_pictures
 from softmax_lab.models.model import Model
 from softmax_lab.models.weights import as_pictures, strongest, weights_table
-from softmax_lab.ui.coefficients import download
+from softmax_lab.tables import write
+from softmax_lab.ui.coefficient_tables import download
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 
@@ -35,4 +36,4 @@ def weights(model: Model) -> None:
         with main:
             chart(figure, "weights_chart", "The model's largest weights", max(90 + 22 * len(top.features), 200))
     with side:
-        download(weights_table(model), "Download weights")
+        download("Download weights", "weights.csv", lambda: write(weights_table(model), "csv"))

@@ -1,5 +1,6 @@
 """Coordinates in which a design is well conditioned, and the collinear terms that have none of their own."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,9 +22,14 @@ class Coordinates:
     white: np.ndarray  # (m, n): [1, white] = [1, scaled] @ mix
     mix: np.ndarray  # (n+1, n+1), upper triangular
 
-    def places(self, column: str) -> np.ndarray:
-        """Which of the kept terms come from a column."""
-        return np.flatnonzero([term.column == column for term in self.terms])
+    def places(self, *columns: str) -> np.ndarray:
+        """Which of the kept terms come from these columns."""
+        return np.flatnonzero([term.column in columns for term in self.terms])
+
+    def only(self, columns: Iterable[str]) -> np.ndarray:
+        """As `white`, for the kept terms of some columns."""
+        others = np.setdiff1d(np.arange(len(self.terms)), self.places(*columns))
+        return self.white @ np.linalg.qr(self.mix[others + 1, 1:].T, "complete").Q[:, len(others) :]
 
     @property
     def unscale(self) -> np.ndarray:

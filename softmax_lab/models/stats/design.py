@@ -53,6 +53,13 @@ class Term:
         return self.column if self.level is None else f"{self.column}={self.level}"
 
     @property
+    def label(self) -> str:
+        """What an odds ratio in a plot or a paper's table is of."""
+        if self.level is not None:
+            return f"{self.column}: {self.level} vs {self.baseline}"
+        return self.name if self.step == 1 else f"{self.name} (per {self.step:,.10g})"
+
+    @property
     def step(self) -> float:
         """The change that sentences and plots speak of: one unit, unless that is far from the column's own scale."""
         return 1.0 if 0.3 <= self.spread < 100 else 10.0 ** math.floor(math.log10(self.spread))
@@ -86,6 +93,10 @@ class Design:
     X: np.ndarray  # in original units, with no column of ones
     left_out: int
     notices: tuple[str, ...]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables)
 
 
 def usable_columns(table: Table, target: str, kinds: Mapping[str, Kind] | None = None) -> dict[str, Kind]:
@@ -220,7 +231,7 @@ def _check_size(table: Table, widths: Mapping[str, int], rows: int, classes: int
         if used + widths[name] <= min(room, 12):
             fewer.append(name)
             used += widths[name]
-    offer = f"Choose fewer columns, such as {some(fewer)}." if fewer else "Choose fewer levels, classes or rows."
+    offer = f"Choose fewer columns, such as {some(fewer, 12)}." if fewer else "Choose fewer levels, classes or rows."
     raise TooLarge(
         f"This is too large for standard errors, which need the whole Hessian. With {counted(rows, 'row')} and "
         f"{classes} classes there is room for {counted(max(room, 0), 'term')}, and these columns make "

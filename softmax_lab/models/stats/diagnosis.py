@@ -5,40 +5,80 @@ from itertools import combinations
 
 import numpy as np
 
+from softmax_core.inference import OnStep
 from softmax_lab.models.stats.design import Design, Term, Variable
 from softmax_lab.models.stats.estimates import Estimates
 from softmax_lab.models.stats.results import Separation
-from softmax_lab.models.stats.separation import climb
+from softmax_lab.models.stats.separation import climb, still_separates, well_behaved
 from softmax_lab.tables.wording import listed, quoted, some
 
 
-def separation(estimates: Estimates, reference: int) -> Separation | None:
+def separation(estimates: Estimates, reference: int, on_step: OnStep = None) -> Separation | None:
     design, separated = estimates.design, estimates.limit.separated
     if not separated.any():
         return None
-    names, apart, columns = design.classes, _told_apart(estimates), estimates.separating()
+    names, apart, columns = design.classes, _told_apart(estimates), estimates.separating
     kind = "complete" if (separated.sum(1) == len(names) - 1).all() else "quasi-complete"
+    causes, instead = _causes(estimates, on_step), _instead(estimates, on_step)
     notices = [
-        f"{kind.capitalize()} separation by {some(columns, 8)}: {_classes(names, apart)}. The likelihood then keeps "
+        f"{kind.capitalize()} separation by {some(causes, 8)}: {_classes(names, apart)}. The likelihood then keeps "
         "rising as some coefficients grow, so those have no estimate, standard error or p-value, and are withheld."
     ]
-    causes = [
-        cause
+    if others := [name for name in columns if name not in causes]:
+        notices[0] += f" So are some of {some(others)}, since the separated rows no longer pin them down."
+    cases = [
+        case
         for variable in design.variables
         if variable.name in columns
-        for cause in (_empty_cells(variable, design) if variable.levels else _gaps(variable, design, apart))
+        for case in (_empty_cells(variable, design) if variable.levels else _gaps(variable, design, apart))
     ]
-    if len(causes) > 8:
-        causes[6:] = [f"There are {len(causes) - 6:,} more such cases."]
-    notices += [" ".join(causes)] if causes else []
+    if len(cases) > 8:
+        cases[6:] = [f"There are {len(cases) - 6:,} more such cases."]
+    notices += [" ".join(cases)] if cases else []
     notices.append(
         "The log-likelihood is its upper limit. AIC, BIC, R² and the likelihood-ratio tests rest on that limit, "
         "and the tests' p-values are rough."
     )
     if not estimates.has_slopes(reference) and estimates.has_slopes(other := estimates.usual_reference()):
         notices.append(f"Some coefficients do exist with {quoted(names[other])} as the reference class.")
+    if instead:
+        notices.append(f"Every coefficient exists in a smaller model, of {some(instead, 20)}.")
     pairs = tuple((names[a], names[b]) for a, b in combinations(range(len(names)), 2) if apart[a, b])
-    return Separation(kind, pairs, columns, tuple(notices), climb(estimates.limit))
+    return Separation(kind, pairs, columns, causes, instead, tuple(notices), climb(estimates.limit))
+
+
+def _causes(estimates: Estimates, on_step: OnStep) -> tuple[str, ...]:
+    """Drop each column that the separation can do without, starting with those that say least about the class."""
+    causes, design = estimates.separating, estimates.design
+    strength = {v.name: _strength(v, design.y) for v in design.variables if v.name in causes}
+    for name in sorted(causes, key=strength.__getitem__) if estimates.can_refit else ():
+        fewer = tuple(other for other in causes if other != name)
+        if fewer and still_separates(estimates.limit, estimates.frame.only(fewer), on_step):
+            causes = fewer
+    return causes
+
+
+def _strength(variable: Variable, y: np.ndarray) -> float:
+    """The share of a number's variance that lies between the classes, or a category's Pearson χ² for each row."""
+    sizes, x = np.bincount(y), variable.values
+    if variable.levels:
+        counts = np.bincount(x * len(sizes) + y, minlength=len(variable.levels) * len(sizes)).reshape(-1, len(sizes))
+        return float((counts**2 / np.outer(counts.sum(1), sizes)).sum() - 1)
+    x = x / np.abs(x).max()
+    return float((np.bincount(y, x - x.mean()) ** 2 / sizes).sum() / (len(y) * x.var()))
+
+
+def _instead(estimates: Estimates, on_step: OnStep) -> tuple[str, ...]:
+    """Where separation leaves little to report: the columns that remain if each is taken unless it would separate."""
+    design, frame, reference = estimates.design, estimates.frame, estimates.usual_reference()
+    if not estimates.can_refit or np.delete(estimates.exist(reference), reference, 0).mean() >= 0.5:
+        return ()
+    columns = [name for name in design.columns if all(term.column != name for term in frame.set_aside)]
+    taken = {name for name in columns if name not in estimates.separating}
+    for name in columns:
+        if name not in taken and well_behaved(frame.only({*taken, name}), design.y, len(design.classes), on_step):
+            taken.add(name)
+    return tuple(name for name in columns if name in taken)
 
 
 def collinearity_notices(set_aside: dict[Term, tuple[Term, ...]]) -> list[str]:

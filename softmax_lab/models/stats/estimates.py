@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from softmax_core import Objective, Stop, scores
-from softmax_core.inference import OnStep, changes, constrained, maximise, slopes
+from softmax_core import Objective
+from softmax_core.inference import OnStep, changes, constrained, slopes
 from softmax_lab.models.stats.coordinates import Coordinates, coordinates
 from softmax_lab.models.stats.design import Design, Term
-from softmax_lab.models.stats.results import Coefficient, Effect, RatioTest
-from softmax_lab.models.stats.separation import Limit, settle
+from softmax_lab.models.stats.results import COLLINEAR, Coefficient, Effect, RatioTest
+from softmax_lab.models.stats.separation import Limit, refit, settle
 
 LEAK = 1e-6  # a coefficient that a flat direction moves by more than this has no estimate
 REFIT_WORK = 1e11  # columns × rows × the Hessian's side², for the tests that need fresh fits
@@ -37,10 +38,17 @@ class Estimates:
         exist[:, 0] = np.linalg.norm(intercept @ moves, axis=1) <= LEAK * sizes @ np.abs(intercept)
         return exist
 
+    @cached_property
     def separating(self) -> tuple[str, ...]:
         """The columns with a coefficient that has no estimate."""
         sound = np.asarray(self.exist(0)[:, 1:].all(0))
-        return tuple(v.name for v in self.design.variables if not sound[self.frame.places(v.name)].all())
+        return tuple(name for name in self.design.columns if not sound[self.frame.places(name)].all())
+
+    @property
+    def can_refit(self) -> bool:
+        """Whether there is time for a fresh fit for each of those columns."""
+        side = self.limit.optimum.theta.size
+        return len(self.separating) * (len(self.design.y) + side) * side**2 <= REFIT_WORK
 
     def usual_reference(self) -> int:
         """The commonest class, passing over any against which separation leaves no slope to estimate."""
@@ -56,23 +64,16 @@ class Estimates:
         values = (optimum.theta - optimum.theta[reference]) @ back.T
         errors = np.hypot.reduce(back @ (optimum.root - optimum.root[reference]), axis=2, initial=0.0)
         places = {term: place for place, term in enumerate((Term(), *frame.terms))}
-        shared = {term for partners in frame.set_aside.values() for term in partners}
-        cause = "separation, or nearly" if self.limit.near else "separation"
         for index, name in enumerate(classes):
             for term in (Term(), *self.design.terms) if index != reference else ():
-                if term not in places:
-                    yield Coefficient(name, classes[reference], term, note="set aside as collinear")
-                elif not exist[at := (index, places[term])]:
-                    yield Coefficient(name, classes[reference], term, note=f"no estimate: {cause}")
-                else:
-                    note = "also carries a term set aside" if term in shared else ""
-                    yield Coefficient(name, classes[reference], term, float(values[at]), float(errors[at]), note)
+                exists = term in places and exist[at := (index, places[term])]
+                value, error = (float(values[at]), float(errors[at])) if exists else (None, None)
+                yield Coefficient(name, classes[reference], term, value, error, self._note(term, exists))
 
     def tests(self, announce: Callable[[float, str], OnStep]) -> Iterator[RatioTest]:
         """Each column against the model without it. `announce` hears of each before its fit."""
-        optimum, frame, separating = self.limit.optimum, self.frame, self.separating()
-        k, side = len(optimum.theta), optimum.theta.size
-        affordable = len(separating) * (len(self.design.y) + side) * side**2 <= REFIT_WORK
+        optimum, frame, separating = self.limit.optimum, self.frame, self.separating
+        k = len(optimum.theta)
         for done, variable in enumerate(self.design.variables):
             on_step = announce(done / len(self.design.variables), variable.name)
             places, without = frame.places(variable.name), None
@@ -80,28 +81,14 @@ class Estimates:
                 # The separating directions don't need this column, so the smaller model has the same limit.
                 zeros = np.kron(np.eye(k)[1:] - np.eye(k)[0], frame.mix[places + 1])
                 without = constrained(optimum, zeros, on_step)
-            if len(places) and without is None and (affordable or variable.name not in separating):
-                without = self._refit(places, on_step)
+            if len(places) and without is None and (self.can_refit or variable.name not in separating):
+                without = refit(self.limit, frame.only(set(self.design.columns) - {variable.name}), on_step)
             statistic = None if without is None else max(2 * (optimum.log_likelihood - without), 0.0)
             yield RatioTest(variable.name, statistic, (k - 1) * len(places))
 
-    def _refit(self, places: np.ndarray, on_step: OnStep) -> float:
-        """The log-likelihood, or its upper limit, without some terms."""
-        theta, white, y = self.limit.optimum.theta, self.frame.white, self.design.y
-        rest = np.linalg.qr(self.frame.mix[places + 1, 1:].T, "complete").Q[:, len(places) :]
-        objective = Objective(white @ rest, y, classes=len(theta))
-        ones = np.column_stack([np.ones(len(y)), objective.X])
-        near = np.linalg.lstsq(ones.T @ ones, ones.T @ scores(theta, white))[0].T
-        found = maximise(objective, [np.zeros_like(near), near], on_step)
-        if found.stop is Stop.SEPARABLE:
-            return 0.0
-        if found.converged:
-            return -len(y) * objective.value(found.theta)
-        return settle(objective.X, y, len(theta), on_step).optimum.log_likelihood
-
     def effects(self, on_step: OnStep = None) -> Iterator[Effect]:
         """A column behind separation has none: its effect would depend on where in the gap the boundary is put."""
-        optimum, frame, separating = self.limit.optimum, self.frame, self.separating()
+        optimum, frame, separating = self.limit.optimum, self.frame, self.separating
         objective = Objective(frame.scaled, self.design.y, offsets=optimum.objective.offsets)
         theta, root = optimum.theta @ frame.mix.T, frame.mix @ optimum.root
         sound = [variable for variable in self.design.variables if variable.name not in separating]
@@ -118,4 +105,12 @@ class Estimates:
                 found.update(zip((frame.terms[place] for place in places), figures.tolist(), strict=True))
         for term in self.design.terms:
             for index, name in enumerate(self.design.classes):
-                yield Effect(name, term, *found[term][index]) if term in found else Effect(name, term)
+                value, error = found[term][index] if term in found else (None, None)
+                yield Effect(name, term, value, error, self._note(term, term in found))
+
+    def _note(self, term: Term, exists: bool) -> str:
+        if term in self.frame.set_aside:
+            return COLLINEAR
+        if not exists:
+            return "no estimate: separation" + ", or nearly" * self.limit.near
+        return "also carries a term set aside" * any(term in partners for partners in self.frame.set_aside.values())

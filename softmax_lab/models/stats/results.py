@@ -11,6 +11,8 @@ from softmax_lab.models.stats.design import Term
 from softmax_lab.tables import Table
 
 TEXT_HEADINGS = ("Class", "Against", "Term", "Baseline", "Column", "Note")  # the others head figures
+WITHHELD = "–"
+COLLINEAR = "set aside as collinear"
 Z95 = NormalDist().inv_cdf(0.975)
 
 
@@ -68,9 +70,11 @@ class Effect(_Wald):
     term: Term
     estimate: float | None = None
     std_error: float | None = None
+    note: str = ""
 
     def record(self) -> dict[str, Any]:
-        return {"class": self.label, "term": self.term.name, "baseline": self.term.baseline} | self._figures()
+        names = {"class": self.label, "term": self.term.name, "baseline": self.term.baseline}
+        return names | self._figures() | {"note": self.note}
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,8 @@ class Separation:
     kind: str  # "complete" if every row is told from every other class, or else "quasi-complete"
     pairs: tuple[tuple[str, str], ...]  # classes that are told apart in some rows or in all
     columns: tuple[str, ...]  # those with a coefficient that has no estimate
+    causes: tuple[str, ...]  # as few of them as were found to give the whole separation by themselves
+    instead: tuple[str, ...]  # if most coefficients are withheld, some columns with which none would be
     notices: tuple[str, ...]
     climb: np.ndarray  # (2, points): distances along a separating direction, and the log-likelihood at each
 
@@ -168,7 +174,8 @@ class Statistics:
         found = self.separation
         return {name: getattr(self, name) for name in (*plain, *derived)} | {
             "classes": self.counts,
-            "separation": found and {"kind": found.kind, "classes": found.pairs, "columns": found.columns},
+            "separation": found
+            and {"kind": found.kind, "classes": found.pairs, "columns": found.columns, "causes": found.causes},
             "coefficients": [coefficient.record() for coefficient in self.coefficients],
             "model_test": self.model_test.record(),
             "column_tests": [test.record() for test in self.tests],
@@ -183,8 +190,9 @@ def figure(value: float, digits: int = 4) -> str:
     return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)}f}"
 
 
-def p_value(p: float) -> str:
-    return "<0.0001" if p < 1e-4 else f"{p:.4f}"
+def p_value(p: float, places: int = 4) -> str:
+    least = 10.0**-places
+    return f"<{least:.{places}f}" if p < least else f"{p:.{places}f}"
 
 
 _HEADINGS = {
@@ -219,7 +227,7 @@ def _table(name: str, records: list[dict[str, Any]], rounded: bool) -> Table:
 
 def _shown(key: str, cell: str | float | None) -> str:
     if cell is None:
-        return "" if key == "baseline" else "–"
+        return "" if key == "baseline" else WITHHELD
     if not isinstance(cell, float):
         return str(cell)
     return p_value(cell) if key == "p" else f"{cell:.2f}" if key in ("z", "statistic") else figure(cell)

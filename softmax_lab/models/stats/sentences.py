@@ -2,8 +2,8 @@
 
 import math
 
-from softmax_lab.models.stats.results import Coefficient, Statistics, figure, p_value
-from softmax_lab.tables.wording import counted, quoted, some
+from softmax_lab.models.stats.results import COLLINEAR, Coefficient, Statistics, figure, p_value
+from softmax_lab.tables.wording import counted, listed, quoted, some
 
 LEVEL = 0.05
 
@@ -11,10 +11,10 @@ LEVEL = 0.05
 def headline(result: Statistics) -> str:
     """The answer: which columns matter, or why that can't be said."""
     target, total = quoted(result.target), len(result.coefficients)
-    withheld = sum(c.estimate is None and c.term.name not in result.set_aside for c in result.coefficients)
+    withheld = sum(c.estimate is None and c.note != COLLINEAR for c in result.coefficients)
     if (found := result.separation) and not result.has_odds_ratios:
         return (
-            f"With {some(found.columns, 3)}, classes of {target} can be told apart without error, "
+            f"With {some(found.causes, 4)}, classes of {target} can be told apart without error, "
             f"so no odds ratio against {quoted(result.reference)} can be estimated."
         )
     tested = sorted((t for t in result.tests if t.p is not None), key=lambda t: (t.p, -(t.statistic or 0) / t.df))
@@ -50,11 +50,31 @@ def fit_figures(result: Statistics) -> dict[str, str]:
     }
 
 
+def methods(result: Statistics) -> str:
+    """What a paper has to say about the fit."""
+    test, model = result.model_test, "Multinomial logistic" if len(result.classes) > 2 else "Logistic"
+    sizes = listed([f"{name}: {count:,}" for name, count in result.counts.items()], 8)
+    left = f"; {counted(result.left_out, 'incomplete row')} left out" if result.left_out else ""
+    figures = ", ".join(f"{name} {value}" for name, value in fit_figures(result).items())
+    limit = " The classes are separated, so these figures are limits and the test is rough." * bool(result.separation)
+    return (
+        f"{model} regression by unpenalised maximum likelihood on {counted(result.rows, 'complete row')} "
+        f"({sizes}){left}. Intervals and p-values are Wald's, not adjusted for multiple comparisons. {figures}. "
+        f"Likelihood-ratio test against intercepts alone: {test.statistic:,.2f} on {test.df:,} df, "
+        f"{_p_is(test.p or 0)}.{limit}"
+    )
+
+
+def _p_is(p: float) -> str:
+    shown = p_value(p)
+    return f"p < {shown[1:]}" if shown.startswith("<") else f"p = {shown}"
+
+
 def sentence(result: Statistics, coefficient: Coefficient) -> str:
     """One coefficient, as it might be put in a paper."""
     term, p = coefficient.term, coefficient.p
     odds = f"the odds of {quoted(coefficient.label)} rather than {quoted(coefficient.reference)}"
-    if term.name in result.set_aside:
+    if coefficient.note == COLLINEAR:
         return f"{quoted(term.name)} was set aside: it can be worked out exactly from other terms."
     if coefficient.span is None or p is None:
         return (
@@ -62,7 +82,7 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
             "under separation, no one value of it fits best."
         )
     ratio, low, high = (ratio_text(term.step * x) for x in coefficient.span)
-    interval = f"95% interval {low} to {high}, p {p_value(p).replace('<', '< ') if p < 1e-4 else '= ' + p_value(p)}"
+    interval = f"95% interval {low} to {high}, {_p_is(p)}"
     if term.column is None:
         return f"With every number at zero and every category at its baseline, {odds} are {ratio} ({interval})."
     if term.level is None or term.baseline is None:
@@ -79,6 +99,7 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
 
 
 def ratio_text(logarithm: float) -> str:
+    """Three digits, or four where three would hide the difference from 1."""
     if abs(logarithm) >= 700:
         return f"exp({figure(logarithm)})"
-    return figure(math.exp(logarithm), 4 if abs(logarithm) < 0.05 else 3)
+    return figure(math.exp(logarithm), 4 if 0 <= logarithm < 0.05 else 3)

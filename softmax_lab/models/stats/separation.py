@@ -7,16 +7,18 @@ maximum, unique but for the flat directions, which move no tied margin.
 """
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from softmax_core import Objective, fit, scores
+from softmax_core import Objective, Stop, fit, scores
 from softmax_core.inference import FLAT, PRECISION, OnStep, Optimum, examine, maximise, probabilities
 from softmax_lab.errors import InputError
 from softmax_lab.models.stats.coordinates import row_lengths, unit_rows
 
 SECONDS = 20.0  # for all the linear programs together
+MOST_FLAT = 150  # directions, up to which a linear program is quicker than a fit
 _UNSETTLED = (
     "The estimates could not be settled: these columns all but separate the classes, or hold an extreme outlier. "
     "Choose fewer columns, or merge rare classes and levels."
@@ -36,15 +38,14 @@ def settle(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = None) -
     """A fit that proves its own maximum finite needs no more. Otherwise a linear program finds the separated pairs."""
     whole = Objective(X, y, classes=classes)
     zero = np.zeros((classes, X.shape[1] + 1))
-    rough = fit(X, y, 0.0, classes=classes, tolerance=PRECISION, steps=30, on_step=on_step)
-    theta = (rough if rough.converged else maximise(whole, [zero, rough.theta], on_step)).theta
-    contrasts = np.linalg.qr(np.ones((classes, 1)), "complete").Q[:, 1:]
-    optimum = examine(whole, theta, np.kron(contrasts, np.eye(zero.shape[1])))
+    rough = fit(X, y, 0.0, classes=classes, tolerance=PRECISION / 1000, steps=30, on_step=on_step)
+    theta = (rough if rough.converged else maximise(whole, [zero, rough.theta], on_step, 40)).theta
+    optimum = examine(whole, theta, _contrasts(*zero.shape))
     if _proven(optimum):
         return Limit(optimum, np.zeros_like(optimum.fading), np.zeros((*zero.shape, 0)))
 
     tied, limit = _surely_tied(optimum, on_step)
-    separated, direction = _separated(X, y, tied, limit.flat, theta, on_step)
+    *_, (separated, direction) = _narrow(X, y, tied, limit.flat, theta, on_step)
     exact = limit
     if (separated == tied).any():
         exact = _limit(X, y, ~separated, [zero, theta, limit.optimum.theta], on_step)
@@ -53,6 +54,37 @@ def settle(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = None) -
     if _settled(limit.optimum) and limit.optimum.log_likelihood - exact.optimum.log_likelihood < 1e-5:
         return replace(limit, separated=separated, direction=direction, near=True)
     raise InputError(_UNSETTLED)
+
+
+def still_separates(limit: Limit, X: np.ndarray, on_step: OnStep = None) -> bool:
+    """Whether fewer terms, X, are shown to separate every pair that the whole model does."""
+    if limit.direction is None or limit.near or limit.flat.shape[2] > MOST_FLAT:
+        return False
+    y, tied = limit.optimum.objective.y, ~limit.separated
+    start = _nearest(limit, limit.direction, X)
+    return bool((next(_narrow(X, y, tied, _directions(X, y, tied)[0], start, on_step))[0] != tied).all())
+
+
+def refit(limit: Limit, X: np.ndarray, on_step: OnStep = None) -> float:
+    """The log-likelihood, or its upper limit, with fewer terms, X."""
+    y, near = limit.optimum.objective.y, _nearest(limit, limit.optimum.theta, X)
+    offsets = limit.optimum.objective.offsets if still_separates(limit, X, on_step) else None
+    objective = Objective(X, y, classes=len(near), offsets=offsets)
+    if offsets is not None and (limit.separated.sum(1) == len(near) - 1).all():
+        return 0.0
+    found = maximise(objective, [np.zeros_like(near), near], on_step, 40)
+    if found.stop is Stop.SEPARABLE:
+        return 0.0
+    if found.converged:
+        return -len(y) * objective.value(found.theta)
+    return settle(X, y, len(near), on_step).optimum.log_likelihood
+
+
+def well_behaved(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = None) -> bool:
+    """Whether a few Newton steps reach a finite maximum, which they do unless the classes are all but separated."""
+    objective, zero = Objective(X, y, classes=classes), np.zeros((classes, X.shape[1] + 1))
+    found = maximise(objective, [zero], on_step, 12)
+    return found.converged and _proven(examine(objective, found.theta, _contrasts(*zero.shape)))
 
 
 def climb(limit: Limit) -> np.ndarray:
@@ -65,6 +97,17 @@ def climb(limit: Limit) -> np.ndarray:
     distances = np.geomspace(1 / np.median(gains), 1000 / np.quantile(gains, 0.01), 25)
     heights = [-len(y) * whole.value(start + distance * limit.direction) for distance in distances]
     return np.array([distances / distances[0], heights])
+
+
+def _contrasts(classes: int, width: int) -> np.ndarray:
+    """An orthonormal basis of the directions of theta that sum to zero over the classes."""
+    return np.kron(np.linalg.qr(np.ones((classes, 1)), "complete").Q[:, 1:], np.eye(width))
+
+
+def _nearest(limit: Limit, theta: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """The weights on X whose scores are nearest to those of theta in the whole model."""
+    ones = np.column_stack([np.ones(len(X)), X])
+    return np.linalg.lstsq(ones.T @ ones, ones.T @ scores(theta, limit.optimum.objective.X))[0].T
 
 
 def _settled(optimum: Optimum) -> bool:
@@ -105,13 +148,14 @@ def _directions(X: np.ndarray, y: np.ndarray, tied: np.ndarray) -> tuple[np.ndar
     return axes[:, ~firm].reshape(*shape, -1), axes[:, firm]
 
 
-def _separated(
+def _narrow(
     X: np.ndarray, y: np.ndarray, tied: np.ndarray, flat: np.ndarray, direction: np.ndarray, on_step: OnStep
-) -> tuple[np.ndarray, np.ndarray]:
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Seek one flat direction that raises every margin that any flat direction moves.
 
     The direction in which the fit ran off usually does. If not, the pairs that it fails join a linear program, which
-    gives a better direction or shows that some of them are tied after all.
+    gives a better direction or shows that some of them are tied after all. Each time that it does, this yields the
+    pairs that may still be separated. The last that it yields are the separated pairs, with their direction.
     """
     lengths, own = row_lengths(X)[:, None], (np.arange(len(y)), y)
     tied, working, deadline = tied.copy(), np.zeros_like(tied), time.monotonic() + SECONDS
@@ -129,7 +173,8 @@ def _separated(
         gains = margins(direction)
         failing = np.flatnonzero(movable & (gains < 1e-11))
         if not len(failing):
-            return movable, direction
+            yield movable, direction
+            return
         if on_step:
             on_step(0)
         working.flat[failing[np.argsort(gains.flat[failing])[: 100 + flat.shape[2]]]] = True
@@ -140,6 +185,7 @@ def _separated(
         weights, stuck = _widest(np.tensordot(pairs, flat), deadline - time.monotonic())
         if stuck.any():
             tied[rows[stuck], rivals[stuck]] = True
+            yield ~tied, direction
             flat = _directions(X, y, tied)[0]
         else:
             direction = flat @ weights
