@@ -21,8 +21,10 @@ with picture.container(horizontal=True, gap="xsmall"):
 with top:
     run = current_run()
     history, finding = verdict.review(run)
-    verdict.show(run, finding)
+    verdict.headline(run)
 with picture:
+    with st.container():
+        verdict.note(run, finding)
     views.show(view, run, history)
     if run.recipe.automatic:
         next_step("evaluate", "See how far to trust it")

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from softmax_lab.figures import style
-from softmax_lab.figures.learning import loss_axis
 from softmax_lab.figures.style import Figure
 from softmax_lab.models.learning.landscape import Landscape
 
@@ -73,7 +72,7 @@ def surface(landscape: Landscape) -> Figure:
     ]
     heights = np.append(landscape.heights, landscape.real)
     across, up = (style.axis(title[:28]) for title in landscape.titles)
-    scene = style.scene(across, up, loss_axis("J", heights), eye=(1.25, -1.5, 0.85))
+    scene = style.scene(across, up, style.loss_axis("J", heights), eye=(1.25, -1.5, 0.85))
     return style.figure([ground, stems, path, *ends], scene=scene)
 
 

@@ -16,20 +16,21 @@ MOST_IN_LEGEND = 30
 def regions(
     plane: Plane, theta: Floats, classes: Sequence[str], y: NDArray[np.intp], held: NDArray[np.bool_] | None = None
 ) -> Figure:
-    """The regions of weights `theta`, under the plane's points, whose classes are `y`. Held-out points are hollow.
+    """The regions of weights `theta`, under the plane's points, whose classes are `y`. Held-out points are hollow."""
+    return style.figure(points(plane, classes, y, held), **frame(plane), meta={"field": field(plane, theta)})
 
-    The shading is painted in the browser, by plot.js, from `layout.meta.field`. Given the weights of several steps,
-    (steps, classes, 1 + features), it shows the last, and a replay can show the others.
-    """
-    coefficients = plane.coefficients(theta).reshape(-1, len(classes), len(plane.basis))
-    field = {
+
+def field(plane: Plane, theta: Floats) -> dict[str, Any]:
+    """What plot.js paints the regions from. `theta` may hold several steps, (steps, classes, 1 + features)."""
+    k = theta.shape[-2]
+    coefficients = plane.coefficients(theta).reshape(-1, k, len(plane.basis))
+    return {
         "across": plane.across.astype(np.float32),
         "up": plane.up.astype(np.float32),
         "coefficients": (coefficients - coefficients.mean(axis=1, keepdims=True)).clip(-1e30, 1e30).astype(np.float32),
-        "colours": [style.COLOURS[index % len(style.COLOURS)] for index in range(len(classes))],
+        "colours": [style.COLOURS[index % len(style.COLOURS)] for index in range(k)],
         "box": [plane.x.low, plane.x.high, *((plane.y.low, plane.y.high) if plane.y else (-0.04, 1.04))],
     }
-    return style.figure(points(plane, classes, y, held), **frame(plane), meta={"field": field})
 
 
 def frame(plane: Plane) -> dict[str, Any]:

@@ -7,6 +7,7 @@ than most of the fits that they show. plot.js draws it, in the page and in the r
 import base64
 import html
 import math
+import re
 from typing import Any
 
 import msgspec
@@ -23,6 +24,7 @@ MATT = {  # the finish of any 3-D surface
     "lighting": {"ambient": 0.82, "diffuse": 0.35, "specular": 0.04, "roughness": 0.9, "fresnel": 0.05},
     "contours": {side: {"highlight": False} for side in "xyz"},
 }
+LOG_FROM = 40  # losses that span this factor get a logarithmic axis
 
 # Colour-blind-safe hues from Okabe and Ito and from Paul Tol, all of which read on light and on dark.
 # There are 10 colours and 7 markers, so 70 classes pass before a pair repeats.
@@ -65,7 +67,16 @@ def log_axis(title: str, low: float, high: float, **settings: Any) -> dict[str, 
     digits = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.8 else (1, 1.5, 2, 3, 4, 5, 6, 8)
     powers = range(math.floor(ends[0]), math.ceil(ends[1]) + 1, 1 + int(decades / 7))
     ticks = [digit * 10.0**power for power in powers for digit in digits]
-    return axis(title, type="log", range=ends, tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks], **settings)
+    words = [f"{tick:g}" if 1e-3 <= tick < 1e4 else re.sub(r"\.0|\+0?|(?<=-)0", "", f"{tick:.1e}") for tick in ticks]
+    return axis(title, type="log", range=ends, tickvals=ticks, ticktext=words, **settings)
+
+
+def loss_axis(title: str, values: np.ndarray, **settings: Any) -> dict[str, Any]:
+    """From zero, or logarithmic when the values span too much for that."""
+    low, high = max(float(values.min()), 1e-9), max(float(values.max()), 1e-8)
+    if high < LOG_FROM * low:
+        return axis(title, type="linear", range=[0, 1.06 * high], **settings)
+    return log_axis(title, low / 1.2, high * 1.2, **settings)
 
 
 def scene(x: Figure, y: Figure, z: Figure, eye: tuple[float, float, float] = (0.95, -1.35, 0.85)) -> dict[str, Any]:

@@ -22,6 +22,15 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds >= 0.9995 else f"{seconds * 1e3:.{0 if seconds >= 0.001 else 1}f} ms"
 
 
+def loss_text(loss: float) -> str:
+    """Short enough to keep its place while a replay runs."""
+    return (
+        f"{loss:#.4g}"
+        if 0.01 <= loss < 999
+        else f"{loss:.2e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
+    )
+
+
 def shape_name(shape: Shape, pictures: bool) -> str:
     return "raw pixels" if pictures and shape == "plain" else WORDS[shape]
 

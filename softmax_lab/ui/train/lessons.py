@@ -55,7 +55,7 @@ LESSONS = (
     ),
     Lesson(
         "Why scaling matters",
-        "data=wine&optimiser=batch&rate=1e-05&standardise=0",
+        "data=wine&optimiser=batch&rate=5e-06&standardise=0",
         "Raise the learning rate and the loss oscillates; standardise and the same 200 steps are plenty.",
     ),
     Lesson(

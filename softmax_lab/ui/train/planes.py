@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from softmax_lab.figures import learning, surfaces
+from softmax_lab.figures import surfaces
 from softmax_lab.figures.regions import regions
-from softmax_lab.figures.style import to_json
+from softmax_lab.figures.replay import replay_data
 from softmax_lab.models.learning import sentences
 from softmax_lab.models.learning.history import History
 from softmax_lab.models.learning.scene import Scene, by_weight, stage, whole_view
@@ -24,21 +24,8 @@ def replay(run: Run, history: History) -> None:
         columns = _columns(run)
     with progress:
         scene = _scene(run, columns)
-    model = run.trial.model
-    regions_figure = regions(scene.plane, history.thetas, model.classes, scene.y, scene.held)
-    field = regions_figure["layout"].pop("meta")["field"]  # apart, so that the browser can tell that the points stay
-    title, weights_figure, weights = learning.moving_weights(model, history.thetas)
-    frames = {"steps": history.steps.tolist(), "readouts": learning.readouts(history), "field": field}
-    data = {
-        "run": to_json(frames | {"weights": weights}),
-        "map": to_json(regions_figure),
-        "losses": to_json(learning.loss_curves(history)),
-        "weights": to_json(weights_figure),
-        "title": title,
-        "about": "The region of each class, deeper where the model is surer, with the rows on top",
-    }
     with picture:
-        component("replay", REPLAY, plots=True)(key="replay", data=data)
+        component("replay", REPLAY, plots=True)(key="replay", data=replay_data(run.trial.model, history, scene))
     shade = "Deeper colour is a surer model."
     caption(scene.about, shade, HOLLOW, sentences.about_losses(history), sentences.about_fit(run))
 

@@ -26,8 +26,11 @@ def review(run: Run) -> tuple[History, Finding | None]:
     return derived("history", None, work, "Measuring each step")
 
 
-def show(run: Run, finding: Finding | None) -> None:
+def headline(run: Run) -> None:
     answer(f"{percent(run.estimate.accuracy)} right on {run.estimate.method}.", sentences.outcome(run))
+
+
+def note(run: Run, finding: Finding | None) -> None:
     lesson = lessons.on_show()
     if lesson in lessons.PRESETS:
         _note(f"{lesson.title}.", f"{lesson.text} {sentences.times(run, workspace().source.read_seconds)}", {})
@@ -38,7 +41,7 @@ def show(run: Run, finding: Finding | None) -> None:
 
 
 def _note(title: str, text: str, remedy: dict[str, Any]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="train_note", horizontal=True, vertical_alignment="center"):
         st.html(f'<p class="lab-note"><b>{html.escape(title)}</b> {html.escape(text)}</p>')
         if remedy:
             label, changes = _offer(remedy)

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from softmax_lab.figures import landscape as ground
-from softmax_lab.figures.learning import validation
 from softmax_lab.figures.race import race_chart
+from softmax_lab.figures.validation import validation
 from softmax_lab.models.learning import sentences
 from softmax_lab.models.learning.findings import DESCENTS
 from softmax_lab.models.learning.history import History

@@ -83,21 +83,20 @@ function player(root) {
     plot = await libraries();
     const { wanted } = root;
     const [ink, width] = [plot.palette(root)["@ink"], root.clientWidth];
-    const fresh = changed(slider, wanted.run);
-    if (fresh) {
+    if (changed(slider, wanted.run)) {
       run = JSON.parse(wanted.run);
       run.weights = plot.unpack(run.weights);
       slider.max = frame = run.steps.length - 1;
       setPlaying(false);
       showReadout();
     }
-    if (!width || !(changed(root, wanted.run, wanted.map, wanted.losses, wanted.weights, ink, width) || fresh)) return;
-    map.setAttribute("aria-label", wanted.about);
+    if (!width || !changed(root, wanted.run, wanted.map, wanted.losses, wanted.weights, ink, width)) return;
+    root.classList.toggle("lab-pictures", run.weights.shape[1] > 1);
     root.querySelector("figcaption").textContent = wanted.title;
     const size = (element) => ({ width: element.clientWidth, height: element.clientHeight });
     const [mapSize, lossesSize, weightsSize] = [map, losses, weights].map(size);
     await Promise.all([
-      changed(map, wanted.map, ink, width)
+      changed(map, wanted.map, ink, mapSize.width)
         ? plot.draw(map, wanted.map, { ...plot.shading(run.field, frame), ...mapSize })
         : showRegions(),
       plot.draw(losses, wanted.losses, lossesSize),

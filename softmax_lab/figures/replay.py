@@ -1,31 +1,37 @@
-"""Pictures of a run in progress: its losses and its weights at each step, and how its settings were chosen."""
+"""The pictures that web/replay.js moves through a run: the regions, the losses and the weights."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from msgspec import structs
 
 from softmax_lab.figures import style
+from softmax_lab.figures.regions import field, frame, points
 from softmax_lab.figures.style import Figure
 from softmax_lab.figures.weights import weight_grid, weight_pictures
 from softmax_lab.models.learning.history import History
+from softmax_lab.models.learning.scene import Scene
+from softmax_lab.models.learning.sentences import loss_text
 from softmax_lab.models.model import Model
 from softmax_lab.models.plane import Floats
-from softmax_lab.models.search import Choice
 from softmax_lab.models.weights import Weights, as_pictures, centred
 
 MOST_WEIGHT_ROWS = 7
 SOFT = [[0, f"{style.AGAINST}a8"], style.DIVERGING[1], [1, f"{style.FOR}a8"]]  # pale enough to read numbers on
-LOG_FROM = 40  # values that span this factor get a logarithmic axis
 
 
-def loss_axis(title: str, values: Floats, **settings: Any) -> dict[str, Any]:
-    """From zero, or logarithmic when the values span too much for that."""
-    low, high = max(float(values.min()), 1e-9), max(float(values.max()), 1e-8)
-    if high < LOG_FROM * low:
-        return style.axis(title, type="linear", range=[0, 1.06 * high], **settings)
-    return style.log_axis(title, low / 1.2, high * 1.2, **settings)
+def replay_data(model: Model, history: History, scene: Scene) -> dict[str, str]:
+    """The figures go apart from what moves in them, so that the browser can tell when the points are the same."""
+    title, weights_figure, weights = moving_weights(model, history.thetas)
+    frames = {"steps": history.steps.tolist(), "readouts": readouts(history), "weights": weights}
+    regions = style.figure(points(scene.plane, model.classes, scene.y, scene.held), **frame(scene.plane))
+    return {
+        "run": style.to_json(frames | {"field": field(scene.plane, history.thetas)}),
+        "map": style.to_json(regions),
+        "losses": style.to_json(loss_curves(history)),
+        "weights": style.to_json(weights_figure),
+        "title": title,
+    }
 
 
 def loss_curves(history: History) -> Figure:
@@ -48,11 +54,16 @@ def loss_curves(history: History) -> Figure:
     ]
     last = int(history.steps[-1])
     span = {"yref": "paper", "y0": 0, "y1": 1, "x0": last, "x1": last}
+    ticks = {"dtick": 1} if last < 6 else {}
     veil = {"type": "rect", "fillcolor": style.PAPER, "opacity": 0.78, "line": {"width": 0}, **span}
     return style.figure(
         traces,
-        xaxis=style.axis("Step", range=[0, 1.01 * max(last, 1)], fixedrange=True, showgrid=False, automargin=False),
-        yaxis=loss_axis("", np.array([values for values, _ in curves.values()]), fixedrange=True, automargin=False)
+        xaxis=style.axis(
+            "Step", range=[0, 1.01 * max(last, 1)], fixedrange=True, showgrid=False, automargin=False, **ticks
+        ),
+        yaxis=style.loss_axis(
+            "", np.array([values for values, _ in curves.values()]), fixedrange=True, automargin=False
+        )
         | {"hoverformat": ".4g"},
         shapes=[veil, {"type": "line", "line": {"color": style.MUTED, "width": 1}, **span}],
         margin={"l": 44, "r": 12, "t": 28, "b": 40},
@@ -65,9 +76,9 @@ def readouts(history: History) -> list[dict[str, str]]:
     """The figures that stand beside the replay's slider, for each step."""
     columns = {
         "Step": [f"{step:,}" for step in history.steps.tolist()],
-        "L": [f"{value:.4g}" for value in history.loss.tolist()],
-        "J": [f"{value:.4g}" for value in history.penalised.tolist()],
-        "Held-out L": [f"{value:.4g}" for value in history.held_loss.tolist()],
+        "L": [loss_text(value) for value in history.loss.tolist()],
+        "J": [loss_text(value) for value in history.penalised.tolist()],
+        "Held-out L": [loss_text(value) for value in history.held_loss.tolist()],
         "Held-out right": [f"{value:.1%}" for value in history.held_accuracy.tolist()],
     }
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -82,6 +93,7 @@ def moving_weights(model: Model, thetas: Floats) -> tuple[str, Figure, np.ndarra
         figure = weight_pictures(frames[-1], model.classes)
         for trace in figure["data"]:
             trace |= {"hovertemplate": "", "hoverinfo": "skip"}
+        figure["layout"]["margin"] = {"t": 20, "b": 0}
         return "Weights: blue for a class, orange against, rescaled at each step", figure, frames
     width = model.encoder.width
     strongest = np.sort(np.argsort(-np.abs(centred(model)).max(axis=0), kind="stable")[: MOST_WEIGHT_ROWS - 1])
@@ -105,30 +117,3 @@ def moving_weights(model: Model, thetas: Floats) -> tuple[str, Figure, np.ndarra
 
 def _shortened(names: Sequence[str], longest: int) -> list[str]:
     return [style.text(name, max(longest, 2)) for name in names]
-
-
-def validation(choice: Choice, names: Sequence[str]) -> Figure:
-    """Each shape's validation loss along λ. `names` has one for each of the choice's curves."""
-    traces: list[dict[str, Any]] = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": name,
-            "x": curve.l2s,
-            "y": curve.losses,
-            "line": {"color": style.colour(index), "width": 3 if curve.shape == choice.shape else 1.5},
-            "marker": {"symbol": style.marker(index), "size": 7},
-            "hovertemplate": "λ = %{x:.0e}: %{y:.4g}",
-        }
-        for index, (curve, name) in enumerate(zip(choice.curves, names, strict=True))
-    ]
-    best = min(next(curve for curve in choice.curves if curve.shape == choice.shape).losses)
-    ring = {"symbol": "circle-open", "size": 20, "color": style.INK, "line": {"width": 2}}
-    traces.append(
-        {"type": "scatter", "mode": "markers", "name": "Chosen", "x": [choice.l2], "y": [best], "marker": ring}
-        | {"hoverinfo": "skip"}
-    )
-    l2s = [l2 for curve in choice.curves for l2 in curve.l2s]
-    title = "← freer weights  ·  λ  ·  stronger penalty →"
-    xaxis = style.log_axis(title, min(l2s) / 1.5, max(l2s) * 1.5) if min(l2s) else style.axis("λ", tickvals=[0])
-    return style.figure(traces, xaxis=xaxis, yaxis=style.axis("Validation loss L (lower is better)"))
