@@ -9,7 +9,7 @@ from softmax_lab.tables.separators import SEPARATORS
 from softmax_lab.tables.table import AUTOMATIC, NO_HEADER, SPACES, Column, Dialect, Table
 from softmax_lab.tables.targets import Labels, all_notices, column_named, labels, suggest_target
 from softmax_lab.tables.text import ENCODINGS
-from softmax_lab.tables.writing import write
+from softmax_lab.tables.writing import check_sheet, write
 
 __all__ = [
     "AUTOMATIC",
@@ -32,6 +32,7 @@ __all__ = [
     "as_categories",
     "as_dates",
     "as_numbers",
+    "check_sheet",
     "column_named",
     "labels",
     "match",

@@ -66,7 +66,7 @@ def matching(values: pa.Array, pattern: str) -> Flags:
 
 @remembered
 def holds(values: pa.Array, characters: str) -> bool:
-    """Whether any of these ASCII characters occurs in any string. Far cheaper than a pattern."""
+    """Whether any byte of these characters occurs in any string. Far cheaper than a pattern."""
     _, offsets, data = values.buffers()
     if not len(values) or data is None:
         return False

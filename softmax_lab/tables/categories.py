@@ -16,7 +16,7 @@ from softmax_lab.tables.wording import listed, quoted, some
 BLANK, UNSEEN = -1, -2
 
 # Only programs and questionnaires write these. 'None', 'NA', 'unknown' and '-' are often real categories.
-_NO_VALUE = frozenset(["", "?", "n/a", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N"])
+_NO_VALUE = frozenset(["", "?", ".", "n/a", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "#NULL!", "<NA>", "\\N"])
 _INITIALS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"j", "n"}, {"t", "f"})
 _WHOLE = re.compile(r"(-?\d+)[.,]0")
 _DECIMAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)")
@@ -38,7 +38,7 @@ def as_categories(column: Column) -> Categories:
         rows[texts[index]] += count
     markers = {texts[index] for index in present[missing(column.values)[present]]}
     if len(markers) == len(rows) or not all(_DECIMAL.fullmatch(text) for text in rows if text not in markers):
-        markers &= _NO_VALUE
+        markers &= _NO_VALUE | ({"NA"} if column.context.na_missing else set())
     for marker in markers:
         del rows[marker]
 

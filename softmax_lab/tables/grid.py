@@ -95,7 +95,7 @@ def _remarks(grid: Grid, layout: Layout, filled: Ints, repeats: Flags) -> Flags:
     starts = ~_blank(first)[first.codes]
     lone, ragged = starts & (filled == 1), grid.fields != len(grid.columns)
     remarks = (lone | ragged) & matching(first.values, r"\s*(?:#|//).*")[first.codes]
-    remarks |= (lone & ragged) & matching(first.values, r"%.*|\x1a|[-=+]{3,}")[first.codes]
+    remarks |= (lone & ragged) & matching(first.values, r"%.*|\x1a|[-=+`]{3,}")[first.codes]
     if filled[0] > 1:  # the rule under the header of a Markdown or SQL table
         remarks[0] |= all(_RULE.fullmatch(column.cells([0])[0]) for column in grid.columns)
 

@@ -19,6 +19,9 @@ from softmax_lab.tables.wording import counted, on_lines, quoted
 
 _PLACEHOLDER = re.compile(r"column_\d+")
 _HASH = re.compile(r"^\s*#\s+(?!of\b)(?=\S)")  # as NumPy and gnuplot write a header
+# What Orange and SurveyMonkey write under the names.
+_SUBHEADINGS = {"c", "d", "s", "t", "continuous", "discrete", "string", "time", "class", "meta", "ignore"}
+_SUBHEADINGS |= {"response", "open-ended response"}
 _USUAL_NAMES = {"text", "message", "label", "class", "target", "name", "id", "review", "category", "sentence"}
 
 
@@ -53,6 +56,8 @@ def find_layout(sample: Sequence[Record], header: int | None, expect: Sequence[s
     units = below[: next((count for count, row in enumerate(below[:3]) if not evidence.is_subheading(row)), 0)]
     below = below[len(units) :]
     names, notices = _fitted(rows[place].cells, [row.cells for row in below])
+    if units and len(units[0].cells) == len(names):  # a question's options stand under one heading
+        names = [name if name.strip() else lower for name, lower in zip(names, units[0].cells, strict=True)]
     notices += _skipped(rows[:place], "above the header") + _skipped(units, "of units or remarks under the header")
     # Without rows in the sample, the data starts after the last line that the header spans.
     after = rows[place].line + 1 + sum(cell.count("\n") for cell in rows[place].cells)
@@ -61,6 +66,10 @@ def find_layout(sample: Sequence[Record], header: int | None, expect: Sequence[s
 
 def _filled(row: Record) -> int:
     return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def _commented(row: Record) -> bool:
+    return row.cells[0].startswith(COMMENT) and len(row.cells[0].strip()) > 1
 
 
 def _skipped(rows: Sequence[Record], where: str) -> tuple[str, ...]:
@@ -104,7 +113,14 @@ def _likely_header(rows: Sequence[Record], evidence: "_Evidence", nameless: bool
         vote = evidence.vote(row)
         twin = place + 1 < len(rows) and rows[place + 1].cells == row.cells
         undecided = vote == 0 and best is None and not (nameless or twin or evidence.has_values(row))
-        commented = row.cells[0].startswith(COMMENT) and len(row.cells[0].strip()) > 1
+        commented = _commented(row)
+        if (
+            commented
+            and place + 1 < len(rows)
+            and _commented(rows[place + 1])
+            and len(rows[place + 1].cells) != len(row.cells)
+        ):
+            continue
         # Only a word over numbers can outweigh what came before: any rare row looks like a header among categories.
         if (vote > 0 or undecided) and (evidence.misfits(row) or (not data_above and (best is None or best_merit % 1))):
             names = min(len({cell.strip() for cell in row.cells} - {""}), evidence.width)
@@ -149,7 +165,7 @@ class _Evidence:
 
     def is_title(self, row: Record) -> bool:
         """A comment, or a row too bare to be names or data."""
-        if row.cells[0].startswith(COMMENT if len(row.cells) != self.width else ("@attribute ", "@ATTRIBUTE ")):
+        if row.cells[0].startswith(COMMENT) and len(row.cells) != self.width:
             return True
         if len(row.cells) < self.width - 1:
             return len(row.cells) <= max(self.width / 2, 1) or self.width == 3
@@ -157,10 +173,15 @@ class _Evidence:
         return lone and self.width > 1 and (self.filled > 2 or len(row.cells) < self.width or self.vote(row) >= 0)
 
     def is_subheading(self, row: Record) -> bool:
-        """Nothing but words over numbers, as in a row of units, and no cell that recurs as a category."""
+        """Words over numbers, such as units, or another program's marks; and no cell recurs as a category."""
         if self.has_values(row) or len(self.body) <= 5:
             return False
-        if any(cell in below and not self._numeric(below) for cell, below in self._columns(row)):
+        columns = self._columns(row)
+        marks = [(cell, below) for cell, below in columns if cell.casefold() in _SUBHEADINGS]
+        telling = len(marks) > 1 or (marks and _filled(row) < self.filled)  # one “C” in a full row is a mere grade
+        if telling and not any(cell in below for cell, below in marks):
+            return True
+        if any(cell in below and not self._numeric(below) for cell, below in columns):
             return False
         dashes = sum(cell.strip(" []()") == "-" for cell in row.cells)
         return self.width > 1 and self.misfits(row) + dashes >= min(2, _filled(row))

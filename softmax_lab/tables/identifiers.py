@@ -7,27 +7,14 @@ import numpy as np
 
 from softmax_lab.tables.arrays import Flags, Floats, matching
 from softmax_lab.tables.table import Column, trimmed
+from softmax_lab.tables.wording import vocabulary
 
-_KEYS = {"id", "uuid", "guid", "key", "identifier", "identificador", "identifiant", "rowid", "pk", "ssn", "isbn"}
-_COUNTERS = {
-    "no",
-    "nr",
-    "num",
-    "number",
-    "nummer",
-    "numero",
-    "número",
-    "n°",
-    "#",
-    "index",
-    "idx",
-    "row",
-    "serial",
-    "sno",
-}
-_CODES = {"zip", "zipcode", "postcode", "postal", "plz", "code", "código", "codigo", "phone", "telephone", "sku"}
-_NAMES = {"name", "names", "surname", "firstname", "lastname", "fullname", "username", "nombre", "apellido", "nom"}
-_NAMES |= {"prénom", "nome", "naam", "vorname", "nachname", "имя", "фио", "姓名", "名前", "氏名", "이름"}
+_KEYS = vocabulary("id uuid guid key identifier identificador identifiant rowid pk ssn isbn")
+_COUNTERS = vocabulary("no nr num number nummer numero número n° # index idx row serial sno")
+_CODES = vocabulary("zip zipcode postcode postal plz code código codigo phone telephone sku")
+_NAMES = vocabulary("name names surname firstname lastname fullname username nombre apellido nom prénom nome naam")
+_NAMES |= vocabulary("vorname nachname имя фио 姓名 名前 氏名 이름")
+_FRAME_INDEX = re.compile(r"Unnamed: 0(?:\.\d+)?|__index_level_\d+__")  # as pandas saves it
 _ORDINARY_ID = re.compile(r"(?:[aou]|ac|[ao]l|v|gr|br|^b|^k|m|[ai]p)id$")
 _TITLED = re.compile(r"[^\W\d_]+")
 
@@ -52,7 +39,7 @@ def _called_key(name: str) -> bool:
 def _called_counter(name: str) -> bool:
     """'Sample Number' is; 'number of rooms' and 'body mass index' are not."""
     words = name_words(name)
-    return words[-1] in _COUNTERS and (len(words) == 1 or words[-1] not in ("index", "num"))
+    return words[-1] in _COUNTERS and len(words) <= (1 if words[-1] in ("index", "num") else 3)
 
 
 def digit_code(column: Column, read: Flags, levels: Floats) -> str | None:
@@ -75,10 +62,12 @@ def numbered(column: Column, values: Floats, levels: Floats, filled: int, *, fir
     variety, density = len(levels) / filled, len(levels) / (levels[-1] - levels[0] + 1)
     if _called_key(column.name) and (variety > 0.5 or (len(levels) > 50 and variety > 0.05)):
         return "Named like an identifier, and seldom repeats"
+    if _FRAME_INDEX.fullmatch(column.name) and variety > 0.5:
+        return "Numbers the rows"
     if variety < 0.1 or filled < 0.95 * len(column):
         return None
     steps = np.diff(values[column.codes])
-    unnamed = bool(re.fullmatch(r"column_1|Unnamed: \d+|__index_level_\d+__|X|\.\.\.1", column.name))
+    unnamed = column.name in ("column_1", "X", "...1")  # the last two are R's
     if _called_counter(column.name) and (variety > 0.95 or np.mean(steps == 1) > 0.8):
         return "Named like a serial number, and counts the rows"
     if variety < 0.99:

@@ -8,7 +8,7 @@ from enum import StrEnum
 import numpy as np
 
 from softmax_lab.tables import identifiers
-from softmax_lab.tables.arrays import Flags, matching, remembered, to_arrow
+from softmax_lab.tables.arrays import Flags, holds, matching, remembered, to_arrow
 from softmax_lab.tables.categories import BLANK, as_categories
 from softmax_lab.tables.dates import ambiguous_date, distinct_dates
 from softmax_lab.tables.numbers import ambiguous_number, distinct_numbers, missing
@@ -17,7 +17,7 @@ from softmax_lab.tables.wording import counted, on_lines, quoted, some
 
 SAMPLE = 400  # distinct cells looked at one by one
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
-_DATED = frozenset(["date", "dob", "datum", "fecha", "дата", "日期"])
+_DATED = re.compile("date|dob|datum|fecha|дата|日期|timestamp|birthday|born|joined|hired|created|updated|signup")
 _WORD = re.compile(r"[^\W\d_]{2}\S*")
 
 
@@ -67,7 +67,7 @@ def _as_number(column: Column, table: Table) -> Profile | None:
     gaps = len(column) - filled
     if len(levels) == 1 and not gaps and levels[0] < 1e15:
         return _constant(column)
-    dated = _DATED.intersection(identifiers.name_words(column.name))
+    dated = any(map(_DATED.fullmatch, identifiers.name_words(column.name)))
     if (dated or 19000101 <= levels[0] <= levels[-1] <= 20991231) and np.isfinite(
         distinct_dates(column).values[read]
     ).all():
@@ -83,6 +83,8 @@ def _as_number(column: Column, table: Table) -> Profile | None:
             "Nothing in the file says which mark is the decimal one: set the decimal mark if this is wrong."
         )
     what = "Whole numbers" if (levels == np.round(levels)).all() else "Numbers"
+    if holds(column.values.filter(to_arrow(read)), ":"):
+        what = "Times, as hours"
     reason = f"{what} from {_short(levels[0])} to {_short(levels[-1])}"
     return Profile(Kind.NUMBER, reason, gaps, len(levels), tuple(notices))
 

@@ -12,7 +12,7 @@ from softmax_lab.tables.table import Column, trimmed
 
 _MISSING = (
     r"|\?+|[-–—.*_]+|n\.?/?[ad]\.?|nan|nat|null|none|nil|missing|unknown|not available|<na>|\\n|k\.? ?a\.?|\(?blank\)?"
-    r"|#(n/a|nv|div/0!|value!|ref!|num!|null!|name\?)"
+    r"|#(n/a|nv|div/0!|value!|ref!|num!|null!|name\?)|\.[a-z]"
 )
 _SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
 _SIGN = (
@@ -23,12 +23,18 @@ _UNIT = (
     r"[mk]?g|lbs?|oz|[kcmµ]?m[²³23]?|mi|ft|in|sq\.? ?ft|m?[lL]|m?s|sec|min|h|hrs?|hours?|days?|weeks?|months?"
     r"|yrs?|years?|° ?[CF]?|mph|km/h|m/s|cc|CC|b?hp|k?Wh?|[KMGT]B|k?cal|bpm|mmHg|mg/d[lL]|岁"
 )
+_CLOCK = r"(?i)^(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?(?:\pZ?(?P<half>[ap])m)?$"
+_GLANCE = 500  # cells
 _BARE = (  # rewritten in this order
     (r"[−–]", "-"),
+    (rf"^{_SIGN}{_SPACE}*-$|^-{_SPACE}*{_SIGN}$", "0"),  # accountants' zero
+    (rf"^(.*\d){_SPACE}*(?:(?:CR|Cr)|(DR|Dr))$", r"\1\2"),  # a bank's credits and debits
     (rf"^([-+(]?){_SPACE}*{_SIGN}{_SPACE}*", r"\1"),
     (rf"{_SPACE}*{_SIGN}(\)?)$", r"\1"),
-    (r"^\(([\d.,].*)\)$|^([\d.,]+)-$", r"-\1\2"),  # accountants' negatives
+    (r"^\(([\d.,].*)\)$|^([\d.,]+)(?:-|DR|Dr)$", r"-\1\2"),  # accountants' negatives
     (rf"^\+{_SPACE}*|^'|^(-){_SPACE}+", r"\1"),
+    (r"(\d)[kK]$", r"\1e3"),
+    (r"(\d)M$", r"\1e6"),
     (rf"{_SPACE}|’", "'"),
 )
 
@@ -38,13 +44,14 @@ class Numbers:
     values: Floats  # (rows,) NaN where missing or unreadable
     unreadable: Flags  # (rows,) something was typed, and it is neither a number nor a way of saying 'missing'
     decimal: str
+    percent: bool = False  # written with the sign, so that 45% is 45 here, where a workbook would hold 0.45
 
 
 def as_numbers(column: Column, decimal: str | None = None) -> Numbers:
     """`decimal` only breaks a tie, as in a column of cells like 1,234 in a file that holds no other clue."""
     distinct = distinct_numbers(column, decimal)
     unreadable = distinct.unreadable.take(column.codes) if distinct.unreadable.any() else np.zeros(len(column), bool)
-    return Numbers(distinct.values.take(column.codes), unreadable, distinct.decimal)
+    return Numbers(distinct.values.take(column.codes), unreadable, distinct.decimal, distinct.percent)
 
 
 def distinct_numbers(column: Column, decimal: str | None = None) -> Numbers:
@@ -53,8 +60,12 @@ def distinct_numbers(column: Column, decimal: str | None = None) -> Numbers:
     values = _parse(column.values, mark)
     if column.native is not None and mark != ".":
         values = np.where(column.native, _parse(column.values, "."), values)
-    unread = np.isnan(values)
-    return Numbers(values, unread & ~missing(column.values) if unread.any() else unread, mark)
+    unread, percent = np.isnan(values), holds(column.values, "%")
+    if percent:  # shares such as 0.45 among cells such as 45%
+        bare = ~matching(column.values, ".*%.*") & ~unread
+        if (np.abs(values[bare]) <= 1).all() and (values[bare] % 1).any():
+            values = np.where(bare, 100 * values, values)
+    return Numbers(values, unread & ~missing(column.values) if unread.any() else unread, mark, percent)
 
 
 @remembered
@@ -67,8 +78,17 @@ def decimal_evidence(column: Column) -> str | None:
     """The mark that reads more of the column's distinct cells, if either does."""
     if not holds(column.values, ".,") or (column.native is not None and column.native.all()):
         return None
-    typed = slice(None) if column.native is None else ~column.native
-    point, comma = (np.isfinite(_parse(column.values, mark)[typed]).sum() for mark in ".,")
+    return _likelier_mark(column.values if column.native is None else column.values.filter(to_arrow(~column.native)))
+
+
+@remembered
+def _likelier_mark(values: pa.Array) -> str | None:
+    # Where only one of the marks occurs, the rest can't overturn what the first cells show.
+    if len(values) > _GLANCE and holds(values, ".") != holds(values, ","):
+        seen, held = _likelier_mark(values[:_GLANCE]), "." if holds(values, ".") else ","
+        if seen == held:
+            return seen
+    point, comma = (np.isfinite(_parse(values, mark)).sum() for mark in ".,")
     return None if point == comma else "." if point > comma else ","
 
 
@@ -100,7 +120,9 @@ def _parse(values: pa.Array, mark: str) -> Floats:
         return np.full(len(values), np.nan)
     if mark == "." or not holds(values, "."):
         with contextlib.suppress(pa.ArrowInvalid):
-            return _finite(trimmed(values))
+            return _finite(pc.replace_substring(trimmed(values), ",", ".") if mark == "," else trimmed(values))
+    if holds(values, ":") and (hours := _hours(values)) is not None:
+        return hours
     other = "," if mark == "." else r"\."
     whole = rf"\d+|[1-9]\d{{0,2}}(?:(?:{other}\d{{3}})+|(?:'\d{{3}})+)|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}}"
     bare = _bare(values)
@@ -109,6 +131,19 @@ def _parse(values: pa.Array, mark: str) -> Floats:
     numbers = np.full(len(values), np.nan)
     numbers[good] = _finite(pc.replace_substring(digits, ",", "."))
     return numbers
+
+
+def _hours(values: pa.Array) -> Floats | None:
+    """Times of day and durations as hours, if the column holds little else, all with seconds or all without."""
+    parts = pc.extract_regex(trimmed(values), _CLOCK)
+    found, parts = to_numpy(parts.is_valid()), parts.drop_null()
+    if len(parts) < 0.9 * (~missing(values)).sum() or len(pc.binary_length(parts.field("second")).unique()) != 1:
+        return None
+    hour, minute, second = (_finite(pc.utf8_lpad(parts.field(name), 1, "0")) for name in ("hour", "minute", "second"))
+    morning, afternoon = (matching(parts.field("half"), letter) for letter in "ap")
+    hours = np.full(len(values), np.nan)
+    hours[found] = np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour) + minute / 60 + second / 3600
+    return hours
 
 
 @remembered
@@ -130,7 +165,7 @@ def _bare(values: pa.Array) -> pa.Array:
 def _narrowed(values: pa.Array) -> pa.Array:
     """Trimmed, and with the full-width digits of East Asian keyboards made plain."""
     cells = trimmed(values)
-    if not matching(cells, r".*[０-９].*").any():
+    if not holds(cells, "０") or not matching(cells, r".*[０-９].*").any():
         return cells
     for plain in "0123456789.,-+":
         cells = pc.replace_substring(cells, chr(ord(plain) + 0xFEE0), plain)

@@ -5,23 +5,19 @@ import io
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import IO, TypeVar
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 
 from softmax_lab import limits
 from softmax_lab.errors import InputError
-from softmax_lab.tables.dates import ambiguous_date, could_hold_dates, distinct_dates, order_evidence
-from softmax_lab.tables.numbers import ambiguous_number, decimal_evidence, distinct_numbers
+from softmax_lab.tables.context import with_context
 from softmax_lab.tables.sizes import check_file, check_shape, check_unpacked
-from softmax_lab.tables.table import AUTOMATIC, Column, Context, Dialect, Table, unique_names
+from softmax_lab.tables.table import AUTOMATIC, Column, Dialect, Table, unique_names
 from softmax_lab.tables.text import read_text
 from softmax_lab.tables.wording import some
 from softmax_lab.tables.workbooks import check_workbook, read_workbook
-
-Clue = TypeVar("Clue")
 
 
 def read(data: bytes, name: str = "", dialect: Dialect = AUTOMATIC, *, expect: Sequence[str] = ()) -> Table:
@@ -39,7 +35,7 @@ def read(data: bytes, name: str = "", dialect: Dialect = AUTOMATIC, *, expect: S
         table = read_workbook(data, name, dialect, expect)
     else:
         table = read_text(data, name, dialect, expect)
-    return _with_context(table, dialect)
+    return with_context(table, dialect)
 
 
 def _unpacked(data: bytes) -> bytes:
@@ -89,33 +85,3 @@ def _read_parquet(data: bytes, name: str) -> Table:
     if not parsed.num_rows or not columns:
         raise InputError("The Parquet file has no rows.")
     return Table(name, tuple(columns), np.arange(parsed.num_rows) + 1)
-
-
-def _with_context(table: Table, chosen: Dialect) -> Table:
-    """Tell each column what the user chose and what the other columns show, and record what was assumed."""
-    found = table.dialect or AUTOMATIC
-    marks = [mark for column in table.columns if (mark := decimal_evidence(column)) and _mostly_numbers(column)]
-    dated = [column for column in table.columns if could_hold_dates(column.values)]
-    orders = [order for column in dated if (order := order_evidence(column)) is not None]
-    seen = Dialect(separator=found.separator, decimal=_unanimous(marks), day_first=_unanimous(orders))
-    context = Context(Dialect(decimal=chosen.decimal, day_first=chosen.day_first), seen)
-    columns = tuple(replace(column, context=context) for column in table.columns)
-
-    marks += [
-        distinct_numbers(column).decimal for column in columns if not marks and ambiguous_number(column) is not None
-    ]
-    dated = [replace(column, context=context) for column in dated]
-    orders += [distinct_dates(column).day_first for column in dated if ambiguous_date(column) is not None]
-    # With no fraction to go by, a semicolon marks a country that writes decimal commas.
-    decimal = chosen.decimal or max(marks, key=marks.count, default="," if found.separator == ";" else ".")
-    day_first = chosen.day_first if chosen.day_first is not None else max(orders, key=orders.count, default=None)
-    return replace(table, columns=columns, dialect=replace(found, decimal=decimal, day_first=day_first))
-
-
-def _mostly_numbers(column: Column) -> bool:
-    numbers = distinct_numbers(column)
-    return bool(np.isfinite(numbers.values).sum() > numbers.unreadable.sum())
-
-
-def _unanimous(clues: Sequence[Clue]) -> Clue | None:
-    return clues[0] if len(set(clues)) == 1 else None

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from softmax_lab import limits
 from softmax_lab.tables.table import GAPS, ONE_COLUMN, SPACES
@@ -12,6 +12,11 @@ csv.field_size_limit(min(limits.UNPACKED_BYTES, 2**31 - 1))
 
 _SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t]+)')
 _GAP = re.compile(r"[ \t]{2,}|\t")
+
+
+class Lines(Protocol):
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> str: ...
 
 
 class Record(NamedTuple):
@@ -37,7 +42,7 @@ def records(lines: Sequence[str], separator: str) -> Iterator[Record]:
 class Splitter:
     """Splits the record that starts on any given line."""
 
-    def __init__(self, lines: Sequence[str], separator: str, width: int | None = None) -> None:
+    def __init__(self, lines: Lines, separator: str, width: int | None = None) -> None:
         self._lines, self._separator, self._width = lines, separator, width
         self._delimiter = delimiter(separator)
         self._unclosed_until = 0  # a search for a closing quote has failed up to here, and is not repeated
@@ -70,7 +75,7 @@ class Splitter:
 
     def _all_whole_rows(self, index: int, span: int) -> bool:
         """Whether two stray quotes, such as ditto marks, have enclosed lines that are each a row."""
-        counts = {line.count(self._delimiter) + 1 for line in self._lines[index : index + span]}
+        counts = {self._lines[place].count(self._delimiter) + 1 for place in range(index, index + span)}
         return counts == {self._width} and min(counts) > 2 and (min(counts) - 1) * (span - 1) >= 4
 
     def _misquoted(self, line: str) -> list[str]:

@@ -47,6 +47,7 @@ class Context:
 
     chosen: Dialect = AUTOMATIC  # by the user: overrules the column
     seen: Dialect = AUTOMATIC  # elsewhere in the file: settles what the column leaves open
+    na_missing: bool = False  # NA is this file's word for no value, and not one of this column's categories
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ class Column:
 
     def spelled(self, *, decimal: str | None = None, day_first: bool | None = None) -> Column:
         """The same cells, to be read with this decimal mark or date order whatever they suggest."""
-        return replace(self, context=Context(Dialect(decimal=decimal, day_first=day_first), self.context.seen))
+        return replace(self, context=replace(self.context, chosen=Dialect(decimal=decimal, day_first=day_first)))
 
     @property
     def counts(self) -> Ints:
@@ -153,7 +154,7 @@ def tidy(text: str) -> str:
     """Without padding, doubled spaces, invisible marks or differences of Unicode form."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
-    return " ".join(text.split())
+    return " ".join(text.replace("\0", "").split())
 
 
 def folded(text: str) -> str:
@@ -163,7 +164,7 @@ def folded(text: str) -> str:
 
 @remembered
 def trimmed(values: pa.Array) -> pa.Array:
-    return pc.utf8_trim(values, " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff")
+    return pc.utf8_trim(values, " \0\t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff")
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,7 +219,7 @@ class Table:
         """Differs between tables that differ in a name, in a cell or in how their cells are to be read."""
         state = hashlib.sha256(repr(list(self.problems)).encode())
         for column in self.columns:
-            state.update(repr((column.name, len(column), len(column.values), column.context.chosen)).encode())
+            state.update(repr((column.name, len(column), len(column.values), column.context)).encode())
             for part in (*column.values.buffers()[1:], np.ascontiguousarray(column.codes).data):
                 state.update(part or b"")
         return state.hexdigest()[:32]
@@ -245,12 +246,14 @@ class Table:
 
     @staticmethod
     def from_frame(frame: pd.DataFrame, name: str = "") -> Table:
-        def cells(series: pd.Series) -> NDArray[Any]:
+        def column(name: str, series: pd.Series) -> Column:
+            if series.dtype == "str":
+                return Column.from_arrow(name, pa.array(series))
             plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf"
-            return series.to_numpy() if plain else series.astype(object).to_numpy(na_value=None)
+            return Column.of(name, series.to_numpy() if plain else series.astype(object).to_numpy(na_value=None))
 
         names = unique_names([str(label) for label in frame.columns])
-        return Table.of(name, {key: cells(series) for key, (_, series) in zip(names, frame.items(), strict=True)})
+        return Table.from_columns(name, list(map(column, names, (series for _, series in frame.items()))))
 
 
 def unique_names(header: Sequence[str]) -> list[str]:

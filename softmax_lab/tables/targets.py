@@ -13,24 +13,12 @@ from softmax_lab.tables.identifiers import name_words
 from softmax_lab.tables.kinds import Kind, profile
 from softmax_lab.tables.numbers import distinct_numbers
 from softmax_lab.tables.table import Column, Table, folded
-from softmax_lab.tables.wording import counted, on_lines, quoted, some
+from softmax_lab.tables.wording import counted, on_lines, quoted, some, vocabulary
 
-_TARGETS = {
-    "target",
-    "label",
-    "labels",
-    "class",
-    "classes",
-    "y",
-    "outcome",
-    "clase",
-    "classe",
-    "klasse",
-    "标签",
-    "类别",
-}
-_OUTCOMES = {"species", "variety", "diagnosis", "survived", "churn", "churned", "exited", "attrition", "default"}
-_OUTCOMES |= {"fraud", "spam", "sentiment", "result", "response", "approved", "disease", "digit", "quality"}
+_TARGETS = vocabulary("target label labels class classes y outcome clase classe klasse 标签 类别")
+_OUTCOMES = vocabulary("species variety diagnosis survived churn churned exited attrition default fraud spam digit")
+_OUTCOMES |= vocabulary("sentiment result response approved disease quality purchase purchased decision")
+_UNLIKELY = vocabulary("id year quarter month week day hour")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +57,16 @@ def suggest_target(table: Table) -> str | None:
         called = 6 if " ".join(words) in _TARGETS else 4 * (words[-1] in _TARGETS) or 4 * bool(_OUTCOMES & set(words))
         place = 3 * (name == used[-1]) + 1.5 * (name == used[0])
         worded = (found.kind == Kind.CATEGORY) * (3 if len(categories) == 1 and name in (used[0], used[-1]) else 1)
-        return called + place + worded + 1 / found.distinct - (found.distinct > 12) - 8 * found.missing / len(table)
+        doubt = 4 * (words[-1] in _UNLIKELY) + (found.distinct > 12) + 8 * found.missing / len(table)
+        return called + place + worded + 1 / found.distinct - doubt
 
-    likely = [
-        name
-        for name in reversed(used)  # of equals, the later
-        if profiles[name].kind in (Kind.CATEGORY, Kind.NUMBER) and 2 <= profiles[name].distinct <= limits.CLASSES
-    ]
-    ranked = sorted(likely, key=promise, reverse=True)
+    def few_enough(name: str) -> bool:
+        """Numbers that seldom repeat are amounts, even in a table too small to prove it."""
+        found = profiles[name]
+        most = {Kind.CATEGORY: limits.CLASSES, Kind.NUMBER: min(max(len(table) / 4, 4), limits.CLASSES)}
+        return 2 <= found.distinct <= most.get(found.kind, 0)
+
+    ranked = sorted(filter(few_enough, reversed(used)), key=promise, reverse=True)  # of equals, the later
     return next((name for name in ranked if not _objection(table[name], profiles[name].distinct)), None)
 
 

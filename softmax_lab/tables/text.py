@@ -1,7 +1,5 @@
-"""Delimited text: decoded by chardet, made regular line by line, and split into columns by Arrow."""
+"""Delimited text: decoded by chardet, judged by its first lines, and then parsed whole."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,26 +7,24 @@ from itertools import islice
 
 import chardet
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables.arrays import holds
 from softmax_lab.tables.digits import digit_columns
 from softmax_lab.tables.grid import Grid, to_table
 from softmax_lab.tables.headers import Layout, find_layout
-from softmax_lab.tables.records import Splitter, delimiter, records
+from softmax_lab.tables.parsing import parse, unguarded
+from softmax_lab.tables.quoting import as_csv
+from softmax_lab.tables.records import records
 from softmax_lab.tables.separators import SEPARATORS, find_separator
 from softmax_lab.tables.sizes import check_shape
-from softmax_lab.tables.table import GAPS, SPACES, Column, Dialect, Table
-from softmax_lab.tables.wording import counted, on_lines, quoted
+from softmax_lab.tables.table import Column, Dialect, Table
+from softmax_lab.tables.wording import quoted
 
 _DETECTED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "cp932", "cp949"),
+    *("cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "cp932", "cp949"),
 )
-ENCODINGS = (*_DETECTED, "big5", "cp850", "mac-roman")  # detecting these would spoil more files than it mends
+ENCODINGS = (*_DETECTED, "cp1250", "big5", "cp850", "mac-roman")  # detecting these spoils more than it mends
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 100_000, 400
 _MARKUP = re.compile(
     r'\s*(?:(?P<JSON>[\[{]\s*[\[{]?\s*"[^"\n]*"\s*:|\[\s*\[)|(?P<HTML>(?i:<!doctype|<html|<\?xml|<table)))'
@@ -37,7 +33,7 @@ _MARKUP = re.compile(
 
 def read_text(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -> Table:
     encoding = dialect.encoding or _encoding(data)
-    text = _decoded(data, encoding)
+    text = as_csv(_decoded(data, encoding))
     head = _head(text, dialect.header or 0)
     separator = dialect.separator or find_separator(head[max((dialect.header or 1) - 1, 0) :] or head, expect)
     if separator not in SEPARATORS and (len(separator.encode()) != 1 or separator in '"\r\0'):
@@ -45,9 +41,9 @@ def read_text(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -
     sample = list(records(head, separator))
     check_shape(1, max((len(record.cells) for record in sample), default=0))
     layout = find_layout(sample, dialect.header, expect)
-    layout = replace(layout, names=_unguarded(Column.of("", layout.names)).cells())
+    layout = replace(layout, names=unguarded(Column.of("", layout.names)).cells())
     check_shape(text.count("\n") - layout.start, len(layout.names))
-    grid = _digit_grid(data, separator, layout) or _grid(text.split("\n"), separator, layout)
+    grid = _digit_grid(data, separator, layout) or parse(text, separator, layout.start, len(layout.names))
     table = to_table(name, grid, layout, expect)
     notices = () if dialect.encoding or encoding.startswith(("ascii", "utf")) else _guess_notice(text, encoding)
     return replace(table, dialect=Dialect(encoding, separator, layout.header), notices=notices + table.notices)
@@ -100,71 +96,3 @@ def _digit_grid(data: bytes, separator: str, layout: Layout) -> Grid | None:
         return None
     rows = len(columns[0])
     return Grid(columns, np.arange(rows) + layout.start, np.full(rows, len(columns)), {}, np.zeros(rows, bool))
-
-
-def _grid(lines: Sequence[str], separator: str, layout: Layout) -> Grid:
-    """Most lines are already regular and are passed on untouched; the rest are split here and written again."""
-    width, mark = len(layout.names), delimiter(separator)
-    splitter, spaced = Splitter(lines, separator, width), separator in (SPACES, GAPS)
-    regular = io.BytesIO()
-    rewritten = io.TextIOWrapper(regular, "utf-8", "replace", newline="", write_through=True)
-    writer = csv.writer(rewritten, delimiter=mark, lineterminator="\n")
-    counts = np.zeros(len(lines) + 1, np.int32)  # by line: fields if a record starts there, -1 inside one, 0 if empty
-    surplus: dict[int, list[str]] = {}
-    mended: list[int] = []
-    index = layout.start - 1
-    while index < len(lines):
-        line = lines[index]
-        index += 1
-        if line.count(mark) == width - 1 and '"' not in line and line and not spaced:
-            regular.write(line.encode() + b"\n")
-            counts[index] = width
-        elif line.strip():
-            cells, span = splitter.at(index - 1)
-            if len(cells) > width and (whole := _mended(cells, width, separator)):
-                cells = whole
-                mended.append(index)
-            if len(cells) > width:
-                surplus[index] = cells[width:]
-            writer.writerow(cells[:width] + [""] * (width - len(cells)))
-            counts[index], counts[index + 1 : index + span] = len(cells), -1
-            index += span - 1
-    starts = np.flatnonzero(counts > 0)
-    by_row = dict(zip(np.searchsorted(starts, list(surplus)).tolist(), surplus.values(), strict=True))
-    how = "doubled tabs were read as one" if separator == "\t" else "commas were read as part of the last cell's text"
-    notices = (f"In {counted(len(mended), 'row')} with too many fields, {how} ({on_lines(mended)}).",) if mended else ()
-    after_gap = (counts[starts - 1] == 0) & (starts > layout.start)
-    return Grid(_columns(regular.getbuffer(), mark, width), starts, counts[starts], by_row, after_gap, notices)
-
-
-def _mended(cells: list[str], width: int, separator: str) -> list[str] | None:
-    """A row with too many fields at the right width, if there is only one way to read it."""
-    if separator == "\t" and cells[-1] and len(filled := [cell for cell in cells if cell]) == width:
-        return filled
-    opens_with_space = [cell.startswith(" ") for cell in cells[1:]]
-    if separator == "," and opens_with_space[width - 1] and not any(opens_with_space[: width - 1]):
-        return [*cells[: width - 1], ",".join(cells[width - 1 :])]
-    return None
-
-
-def _columns(regular: memoryview, mark: str, width: int) -> list[Column]:
-    if not regular:
-        return [Column.of("", [])] * width
-    names = [str(place) for place in range(width)]
-    parsed = pyarrow.csv.read_csv(
-        pa.BufferReader(pa.py_buffer(regular)),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23),
-        pyarrow.csv.ParseOptions(delimiter=mark, newlines_in_values=True),
-        pyarrow.csv.ConvertOptions(
-            check_utf8=False, column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
-        ),
-    )
-    return [_unguarded(Column.from_arrow("", cells)) for cells in parsed.columns]
-
-
-def _unguarded(column: Column) -> Column:
-    """Without what shields a cell from a spreadsheet: the apostrophe of '=1+2 and the wrapping of ="007"."""
-    if not holds(column.values, "'="):
-        return column
-    values = pc.replace_substring_regex(column.values, r"""(?s)^'(\s*[-=+@].*|[\t\r].*)$|^="(\d+)"$""", r"\1\2")
-    return replace(column, values=values).compact()

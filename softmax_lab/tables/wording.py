@@ -29,3 +29,7 @@ def some(texts: Iterable[str], most: int = 5) -> str:
 
 def on_lines(lines: Sequence[int] | Ints) -> str:
     return f"line{'' if len(lines) == 1 else 's'} {listed([str(line) for line in lines[:5]], total=len(lines))}"
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -25,6 +25,7 @@ _FILLED_CELL = rb'<(?:\w+:)?c [^>]{0,99}?\br="%b"[^>]{0,99}(?<!/)>'
 _CELL_PARTS = rb"([A-Z]{1,9})\d+", rb"[A-Z]+(\d{1,18})"
 _SHARED_CELL = re.compile(rb't="s"[^>]{0,99}><(?:\w+:)?v>(\d{1,18})')
 _BLOCK = 1 << 22
+_REAL_TABLE = 500  # cells: more than a cover or a list of the columns has
 
 
 def check_workbook(archive: zipfile.ZipFile) -> None:
@@ -107,6 +108,6 @@ def _main_sheet(sheets: Sequence[CalamineSheet], expect: Sequence[str]) -> Calam
 
     def merit(sheet: CalamineSheet) -> tuple[int, bool]:
         top = {folded(spell(cell)) for row in sheet.to_python(nrows=20) for cell in row} if wanted else set()
-        return len(wanted & top), sheet.height * sheet.width >= largest / 5
+        return len(wanted & top), sheet.height * sheet.width >= min(largest / 5, _REAL_TABLE)
 
     return max(sheets, key=merit)

@@ -62,15 +62,20 @@ def _escaped(values: pa.Array, separator: str, alone: bool) -> pa.Array:
     return pc.if_else(special, pc.binary_join_element_wise(quote, inside, quote, scalar("")), values)
 
 
-def _workbook(table: Table) -> bytes:
-    import xlsxwriter
-
+def check_sheet(table: Table) -> None:
+    """Refuse a table that Excel could not hold."""
     longest = max(pc.max(pc.utf8_length(column.values)).as_py() or 0 for column in table.columns)
     if len(table) >= SHEET_ROWS or len(table.columns) > SHEET_COLUMNS or longest > SHEET_CHARACTERS:
         raise InputError(
             f"An Excel sheet holds {SHEET_ROWS:,} rows, {SHEET_COLUMNS:,} columns and {SHEET_CHARACTERS:,} "
             "characters in a cell, and this table has more. Save it as CSV instead."
         )
+
+
+def _workbook(table: Table) -> bytes:
+    import xlsxwriter
+
+    check_sheet(table)
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})

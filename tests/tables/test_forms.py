@@ -151,7 +151,7 @@ def test_a_missing_header_is_noticed_even_among_words(separator, columns, title)
         ("ham\tsee you, then\nspam\twin a prize, now\nham\tgood, thanks\n", ["column_1", "column_2"], 3),
         ("#,name,kind\n1,Ann,a\n2,Bo,b\n", ["#", "name", "kind"], 2),
         ("colour,n\n#ff0000,1\n#00ff00,2\n", ["colour", "n"], 2),
-        ("@relation r\n@attribute x real\n@attribute k {a,b}\n@data\n1,a\n2,b\n", ["column_1", "column_2"], 2),
+        ("@relation r\n@attribute x real\n@attribute k {a,b}\n@data\n1,a\n2,b\n", ["x", "k"], 2),
     ],
 )
 def test_headers_and_separators(content, names, rows):
