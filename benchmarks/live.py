@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 LAUNCHER = (sys.executable, "-m", "softmax_lab.cli")
-LAPTOP = {"width": 1366, "height": 768}
+LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 CHROMES = (
     "chromium",
@@ -52,22 +52,26 @@ def server(
         [*launcher, *options, "--port", str(port)], env=variables, cwd=cwd, stdout=subprocess.DEVNULL
     )
     try:
-        deadline = time.monotonic() + 90
-        while not _healthy(port):
-            if process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError("The server did not start.")
-            time.sleep(0.05)
+        wait_for(process, port)
         yield Server(port, process.pid)
     finally:
         process.kill()
         process.wait()
 
 
-def _healthy(port: int) -> bool:
+def wait_for(process: subprocess.Popen[bytes], port: int) -> None:
+    deadline = time.monotonic() + 90
+    while not _answers(port):
+        if process.poll() is not None or time.monotonic() > deadline:
+            raise RuntimeError("The server did not start.")
+        time.sleep(0.02)
+
+
+def _answers(port: int) -> bool:
     with suppress(OSError):
         connection = http.client.HTTPConnection("127.0.0.1", port, timeout=5)
         connection.request("GET", "/_stcore/health")
-        return connection.getresponse().status == 200
+        return connection.getresponse().status < 500
     return False
 
 

@@ -9,7 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from softmax_lab import limits
 from softmax_lab.ui.sources import File
-from softmax_lab.ui.workspace import has_room, workspace
+from softmax_lab.ui.workspace import make_room, workspace
 
 GROWTH = 3  # a file, its table and its results take about this many times its size
 
@@ -49,7 +49,7 @@ def _receive(widget: str, key: str) -> None:
     upload, context = st.session_state[widget], get_script_run_ctx()
     if upload is None or context is None:
         return
-    if has_room(GROWTH * upload.size):
+    if make_room(GROWTH * upload.size):
         workspace().kept[key] = File(upload.name, upload.getvalue())
     else:
         st.session_state[f"{key}_refused"] = True

@@ -1,5 +1,6 @@
 """Each visitor's work. It lives in the server's memory, under a key that only their browser's cookie holds."""
 
+import gc
 import os
 import secrets
 import threading
@@ -21,6 +22,7 @@ from softmax_lab.ui.sources import Generator, Origin, Source, generated
 COOKIE = "softmax_lab"
 KEEP_MINUTES = float(os.environ.get("SOFTMAX_LAB_KEEP_MINUTES", "120"))
 MOST_VISITORS = 1000
+BUSY_SECONDS = 60  # a visitor who was here this recently keeps their results, however full the server is
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ def forget() -> None:
     """Drop everything of the present visitor's, and stop their jobs."""
     with _lock:
         _drop(_key())
+    gc.collect()
 
 
 def expire() -> None:
@@ -92,11 +95,21 @@ def expire() -> None:
     with _lock:
         for key in [key for key, work in _workspaces.items() if time.monotonic() - work.seen > 60 * KEEP_MINUTES]:
             _drop(key)
+    make_room()
 
 
-def has_room(size: int) -> bool:
+def make_room(size: int = 0) -> bool:
+    """Whether `size` more bytes fit the budget. To that end idle visitors give up results, which can be made again."""
     seen: set[int] = set()
-    return sum(footprint(work, seen) for work in list(_workspaces.values())) + size <= BUDGET
+    latest_first = sorted(_workspaces.copy().values(), key=lambda work: -work.seen)
+    size += sum(footprint(part, seen) for work in latest_first for part in (work.shelf, work.kept))
+    for work in latest_first:
+        results = footprint(work.jobs, seen)
+        if size + results > BUDGET and time.monotonic() - work.seen > BUSY_SECONDS:
+            work.jobs = {slot: job for slot, job in work.jobs.copy().items() if not job.done.is_set()}
+        else:
+            size += results
+    return size <= BUDGET
 
 
 def _key() -> str:
