@@ -11,7 +11,7 @@ from softmax_lab.tables import ENCODINGS, SEPARATORS, Dialect, Table
 from softmax_lab.tables.assumptions import MARKS, ORDERS, assumptions, header_words
 from softmax_lab.ui.controls import GROWTH, bound, uploader
 from softmax_lab.ui.sources import File
-from softmax_lab.ui.workspace import has_room, workspace
+from softmax_lab.ui.workspace import make_room, workspace
 
 _HEADERS = {line: header_words(line) for line in range(101)}
 _WORK_OUT = "automatic"
@@ -30,7 +30,7 @@ def take_file(label: str, key: str) -> File | None:
 
 def _paste(key: str) -> None:
     data = st.session_state[f"{key}_pasted"].encode(errors="replace")
-    if not has_room(GROWTH * len(data)):
+    if not make_room(GROWTH * len(data)):
         st.session_state[f"{key}_refused"] = True
     elif data:
         workspace().kept[key] = File("Pasted rows", data)
