@@ -88,12 +88,13 @@ def _knots(ordered: NDArray[np.float64]) -> tuple[float, ...]:
 class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown_fields=True):
     name: str
     decimal: str  # the training file's mark, which settles a scored file that leaves it open
+    percent: bool  # whether the training file wrote the sign
     scale: Scale
 
     @classmethod
     def learn(cls, rows: Rows, name: str, standardise: bool, curved: bool) -> "Number":
         numbers = _read(rows, name, None)
-        return cls(name, numbers.decimal, Scale.learn(numbers.values[rows.index], standardise, curved))
+        return cls(name, numbers.decimal, numbers.percent, Scale.learn(numbers.values[rows.index], standardise, curved))
 
     @property
     def features(self) -> list[str]:
@@ -104,7 +105,8 @@ class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown
         return self.scale.factors
 
     def values(self, rows: Rows) -> NDArray[np.float64]:
-        return _read(rows, self.name, self.decimal).values[rows.index]
+        numbers = _read(rows, self.name, self.decimal)
+        return numbers.values[rows.index] * rows.once(self, lambda: self._unit(numbers))
 
     def encode(self, rows: Rows) -> Block:
         return self.scale.encode(self.values(rows))
@@ -117,6 +119,15 @@ class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown
             f"is far outside the training range of {low:.6g} to {high:.6g}": self.scale.far_outside(values),
             "is missing, which it never was in training": np.isnan(values) & ~unreadable & (not self.scale.missing),
         }
+
+    def _unit(self, numbers: Numbers) -> float:
+        """A workbook holds 45% as 0.45. Where only one file has the sign, the numbers' size says what is meant."""
+        if numbers.percent == self.percent or not (known := numbers.values[np.abs(numbers.values) > 0]).size:
+            return 1.0
+        unit, usual = 100.0 if self.percent else 0.01, np.abs(self.scale.quantiles)
+        typical = np.median(np.abs(known)) / np.median(usual[usual > 0]) if usual.any() else 1.0
+        nearer = abs(np.log(typical * unit)) < abs(np.log(typical))
+        return unit if nearer and self.scale.far_outside(known * unit).mean() < 0.5 else 1.0
 
 
 def _read(rows: Rows, name: str, decimal: str | None) -> Numbers:

@@ -33,6 +33,24 @@ def test_missing_numbers_are_filled_and_flagged():
     np.testing.assert_allclose(learn(training, Kind.NUMBER, standardise=False).encode(training), expected)
 
 
+@pytest.mark.parametrize(
+    ("training", "scored", "expected"),
+    [
+        (["10%", "45%", "120%"], ["0.45", "1.1", "0"], [45, 110, 0]),
+        (["10%", "45%", "120%"], ["45", "110", "0"], [45, 110, 0]),
+        (["10%", "45%", "120%"], ["3"], [3]),
+        (["0.2%", "0.5%", "0.9%"], ["0.004"], [0.4]),
+        (["0.2%", "0.5%", "0.9%"], ["0.4"], [0.4]),
+        (["0.1", "0.45", "0.9"], ["45%", "5%"], [0.45, 0.05]),
+        (["10", "45", "90"], ["45%", "5%"], [45, 5]),
+        (["10", "45", "90"], ["0.45"], [0.45]),
+    ],
+)
+def test_per_cent_signs_and_shares_mean_the_same(training, scored, expected):
+    encoder = learn(rows(x=training), Kind.NUMBER, standardise=False)
+    np.testing.assert_allclose(encoder.encode(rows(x=scored))[:, 0], expected, rtol=1e-6)
+
+
 def test_far_off_centre_numbers_keep_their_differences():
     training = rows(x=1.7e12 + np.arange(5))
     np.testing.assert_allclose(
