@@ -48,6 +48,7 @@ WAYS = {
     "tiny": lambda strokes: saved(sheet(strokes, width=36, at=(110, 60), size=(420, 420), paper=0, ink=255).reduce(15)),
     "black on clear": lambda strokes: saved(sheet(strokes, mode="RGBA", paper=(0, 0, 0, 0), ink="black")),
     "white on clear": lambda strokes: saved(sheet(strokes, mode="RGBA", paper=(255, 255, 255, 0), ink="white")),
+    "fax": lambda strokes: saved(sheet(strokes, mode="1", paper=1, ink=0), "tiff", compression="group4"),
     "16 bits": lambda strokes: saved(Image.fromarray(np.asarray(sheet(strokes)).astype(np.uint16) * 257)),
 }
 

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from softmax_lab.models.digits.handwriting import write
 from softmax_lab.models.digits.ink import MAX_POINTS, checked, render
 from softmax_lab.models.digits.reader import VIEWS, shipped
 from softmax_lab.models.digits.teaching import MAX_LESSONS, Lesson, taught, with_lesson
+from softmax_lab.models.paths import along
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +37,30 @@ def test_position_and_size_change_nothing(drawings, scale, shift):
 def test_the_order_and_direction_of_strokes_change_nothing(drawings):
     for _, strokes in drawings:
         np.testing.assert_allclose(read_digit([line[::-1] for line in strokes[::-1]]), read_digit(strokes), atol=1e-3)
+
+
+def test_the_spacing_of_points_changes_nothing(drawings):
+    for _, strokes in drawings:
+        dense = [np.concatenate([np.linspace(a, b, 40) for a, b in pairwise(line)]) for line in strokes]
+        np.testing.assert_allclose(read_digit(dense), read_digit(strokes), atol=1e-3)
+
+
+def test_a_stray_tap_changes_nothing(drawings):
+    for _, strokes in drawings:
+        np.testing.assert_allclose(read_digit([[(300, -90)], *strokes, [(-40, 50), (-39, 51)]]), read_digit(strokes))
+
+
+def test_a_digit_made_of_taps_is_read(drawings):
+    for digit, strokes in drawings:
+        taps = [[point] for line in strokes for point in along(np.array(line, float), 80)]
+        assert read_digit(taps).argmax() == digit
+
+
+def test_digits_in_the_segments_of_a_clock_are_read():
+    corners = {"a": (0, 0), "b": (5, 0), "c": (0, 5), "d": (5, 5), "e": (0, 10), "f": (5, 10)}
+    paths = ["abfea", "bf", "abdcef", "abfe cd", "acd bf", "bacdfe", "baefdc", "abf", "abfea cd", "dcabfe"]
+    read = [read_digit([[corners[name] for name in line] for line in path.split()]).argmax() for path in paths]
+    assert read == list(range(10))
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

@@ -14,6 +14,10 @@ BOX = 20
 PEN = 2.0  # pixels across
 MAX_POINTS = 20_000
 
+_SPECK = 0.06  # of the lines' size: a smaller stroke is a dot
+_STRAY = 0.1  # of the lines' size: a dot further outside them than this was a slip
+_MOST_STRAYS = 3
+_BLOCK = 256  # segments at a time, which bounds the memory
 _AT = np.arange(SIDE, dtype=np.float32) - np.float32((SIDE - 1) / 2)
 _MALFORMED = "A drawing is a list of strokes, and each stroke is a list of (x, y) points."
 
@@ -37,6 +41,7 @@ def checked(strokes: Iterable[ArrayLike]) -> list[Stroke]:
 
 def render(strokes: Sequence[Stroke], pen: float = PEN) -> Pictures:
     """(SIDE, SIDE), with ink in 0..1. The drawing's position and size make no difference."""
+    strokes = _without_strays(strokes)
     # Each stroke's last point is also a segment of no length, so that a tap leaves a dot.
     starts = np.concatenate(strokes)
     ends = np.concatenate([np.concatenate([line[1:], line[-1:]]) for line in strokes])
@@ -54,10 +59,26 @@ def centre_of_ink(picture: Pictures) -> NDArray[np.float32]:
     return np.array([picture.sum(0) @ _AT, picture.sum(1) @ _AT]) / picture.sum()
 
 
+def _without_strays(strokes: Sequence[Stroke]) -> list[Stroke]:
+    """A stray tap would shrink the digit into a corner of its box. A digit that is made of dots keeps them all."""
+    lows, highs = (np.array([end(line, axis=0) / 4 for line in strokes]) for end in (np.min, np.max))
+    sizes = (highs - lows).max(1)
+    dots = sizes < _SPECK * sizes.max()
+    low, high = lows[~dots].min(0), highs[~dots].max(0)
+    strays = dots & (np.maximum(low - highs, lows - high).max(1) > _STRAY * (high - low).max())
+    few = strays.sum() <= _MOST_STRAYS
+    return [line for line, stray in zip(strokes, strays, strict=True) if not (stray and few)]
+
+
 def _ink(starts: NDArray[np.float32], ends: NDArray[np.float32], pen: float) -> Pictures:
     """Each pixel is inked by its distance from the nearest segment, which smooths the line's edges."""
+    blocks = (slice(first, first + _BLOCK) for first in range(0, len(starts), _BLOCK))
+    distance = np.min([_distance(starts[block], ends[block]) for block in blocks], axis=0)
+    return np.clip((pen + 1) / 2 - distance, 0, 1)
+
+
+def _distance(starts: NDArray[np.float32], ends: NDArray[np.float32]) -> Pictures:
     (x, y), (run, rise) = starts.T[:, :, None, None], (ends - starts).T[:, :, None, None]
     dx, dy = _AT - x, _AT[:, None] - y  # (segments, 1, SIDE), (segments, SIDE, 1)
     along = np.clip((dx * run + dy * rise) / (run * run + rise * rise + np.float32(1e-12)), 0, 1)
-    distance = np.sqrt(((dx - along * run) ** 2 + (dy - along * rise) ** 2).min(0))
-    return np.clip((pen + 1) / 2 - distance, 0, 1)
+    return np.sqrt(((dx - along * run) ** 2 + (dy - along * rise) ** 2).min(0))
