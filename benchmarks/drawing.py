@@ -1,19 +1,14 @@
-"""How well drawn digits are read, and how soon the Draw page answers a stroke."""
+"""How soon the Draw page answers a stroke. The browser tests draw with the same functions."""
 
-import json
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks import live
 from benchmarks.timing import duration, parser, print_table
-from softmax_lab.models.digits.evidence import SURE
-from softmax_lab.models.digits.handwriting import write
-from softmax_lab.models.digits.ink import checked, render
-from softmax_lab.models.digits.reader import VIEWS, shipped
+from softmax_lab.models.digits.handwriting import sample
 
 STROKES = 20
 
@@ -61,19 +56,20 @@ def _answer_times(page: Page, strokes: Iterable[Iterable[Sequence[float]]], watc
         drag(page, stroke)
         times.append(page.evaluate("window.answered"))
         page.wait_for_timeout(150)
-    return [duration(statistics.median(times)), duration(max(times))]
+    return [str(len(times)), duration(statistics.median(times)), duration(max(times))]
 
 
 def _digits(page: Page, rng: np.random.Generator) -> Iterator[Iterable[Sequence[float]]]:
-    for digit in range(STROKES * 3 // 4):
-        yield from (0.5 + 0.45 * stroke[::2] for stroke in write(digit % 10, rng))
+    for _ in range(STROKES * 3 // 4):
+        yield from (stroke[::2] for stroke in sample(rng))
         choose(page, "Clear")
 
 
 def _sprays(page: Page, rng: np.random.Generator) -> Iterator[Iterable[Sequence[float]]]:
+    """Overlapping strokes of three classes, which no degree separates, so that every degree is tried."""
     for number in range(STROKES):
-        if number % 5 == 0:
-            choose(page, str(number // 5 % 3))
+        if number < 3 or number % 5 == 0:
+            choose(page, str(number % 3))
         yield rng.uniform((0.3, 0.3), (1.2, 0.7)) + np.linspace(0, rng.uniform(-0.2, 0.2, 2), 6)
 
 
@@ -91,25 +87,9 @@ def latencies() -> Iterator[list[str]]:
         yield ["Stroke to new regions, on 5,000 points", *_answer_times(page, _sprays(page, rng), [".lab-pad"])]
 
 
-def accuracies(path: Path) -> Iterator[list[str]]:
-    drawings = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    digits = np.array([drawing["digit"] for drawing in drawings])
-    pictures = [render(checked(drawing["strokes"])) for drawing in drawings]
-    for view in VIEWS:
-        probabilities = np.array([shipped(view).probabilities(picture) for picture in pictures])
-        right, sure = probabilities.argmax(1) == digits, probabilities.max(1) >= SURE
-        share, worst = min((right[digits == digit].mean(), digit) for digit in np.unique(digits))
-        shares = f"{right.mean():.1%}", f"{share:.1%} ({worst})", f"{1 - sure.mean():.1%}", f"{right[sure].mean():.1%}"
-        yield [view, f"{len(digits):,}", *shares]
-
-
 def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("--pen-digits", type=Path, help='a file with {"digit": 7, "strokes": […]} on each line')
-    if path := arguments.parse_args().pen_digits:
-        header = ["Features", "Drawings", "Right", "Worst digit", "Doubtful", "Right when not doubtful"]
-        print_table("Reading pen digits", header, accuracies(path))
-    print_table("The Draw page in Chromium", ["Action", "Median", "Slowest"], latencies())
+    parser(__doc__).parse_args()
+    print_table("The Draw page in Chromium", ["Action", "Strokes", "Median", "Slowest"], latencies())
 
 
 if __name__ == "__main__":

@@ -11,17 +11,18 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from softmax_lab.features.strokes import Pictures
+from softmax_lab.figures.regions import field
 from softmax_lab.figures.style import AGAINST, COLOURS, FOR, Figure, axis, colour, figure, marker
 from softmax_lab.models.digits.evidence import Reading
-from softmax_lab.models.painting import ASPECT, AXES, Boundary, Painting, Points, along, length
+from softmax_lab.models.painting import AXES, Boundary, Painting
+from softmax_lab.models.paths import Points, along, length
 
-_GRID = 48  # rows of scores, between which the browser interpolates
 _GREY = "#8a909c"
 
 
 def percent(probability: float) -> str:
-    """Never a flat 100%, which a softmax doesn't reach."""
-    return "over 99%" if probability >= 0.995 else f"{probability:.0%}"
+    """Never a flat 0% or 100%, which a softmax doesn't reach."""
+    return "over 99%" if probability >= 0.995 else "under 1%" if probability < 0.005 else f"{probability:.0%}"
 
 
 def reading_card(title: str, about: str, reading: Reading | None) -> str:
@@ -35,7 +36,7 @@ def reading_card(title: str, about: str, reading: Reading | None) -> str:
         evidence = f'<img alt="The parts that spoke for {winner} and for {runner_up}" src="{_evidence(reading)}">'
         legend = f'<b style="color:{FOR}">For {winner}</b>, <b style="color:{AGAINST}">for {runner_up} instead</b>'
     columns = "".join(
-        f'<li class="{"lab-top" if 0 < p == probabilities.max() else ""}" aria-label="{digit}: {percent(p)}">'
+        f'<li class="{"lab-top" if 0 < p == probabilities.max() else ""}">'
         f'<small>{f"{min(p, 0.99):.0%}" if p >= 0.005 else ""}</small><i style="--p:{p:.4f}"></i>{digit}</li>'
         for digit, p in enumerate(probabilities.tolist())
     )
@@ -90,11 +91,8 @@ def plane(painting: Painting, boundary: Boundary | None) -> dict[str, Any]:
         "groups": [{**look(label), "places": places[painting.labels == label]} for label in painting.classes],
     }
     if boundary is not None:
-        rows, columns = _GRID + 1, round(_GRID * ASPECT) + 1
-        y, x = np.mgrid[:rows, :columns].reshape(2, -1) / _GRID
-        logs = boundary.log_probabilities(painting.at(np.column_stack([x, y])))
-        centred = (logs - logs.mean(1, keepdims=True)).clip(-1e30, 1e30)  # smooth, where the logs have creases
-        scene["scores"] = centred.astype(np.float32).reshape(rows, columns, -1)
+        colours = [group["colour"] for group in scene["groups"]]
+        scene["field"] = field(boundary.plane(painting), boundary.model.theta) | {"colours": colours}
     return scene
 
 
@@ -104,18 +102,18 @@ def look(label: int) -> dict[str, str]:
 
 def class_bars(classes: Sequence[int], probabilities: NDArray[np.float64]) -> str:
     rows = "".join(
-        f'<li>Class {label}<i style="--p:{p:.4f};color:{colour(label)}"></i><span>{p:.1%}</span></li>'
+        f'<li>Class {label}<i style="--p:{p:.4f};color:{colour(label)}"></i><span>{percent(p)}</span></li>'
         for label, p in zip(classes, probabilities.tolist(), strict=True)
     )
     return f'<ol class="lab-bars">{rows}</ol>'
 
 
-def probabilities_along(boundary: Boundary, path: Points) -> Figure:
-    probabilities = np.exp(boundary.log_probabilities(along(path, 200)))
+def probabilities_along(boundary: Boundary, classes: Sequence[int], path: Points) -> Figure:
+    probabilities = boundary.probabilities(along(path, 200))
     distances = np.linspace(0, length(path), len(probabilities))
     traces = [
         {"x": distances, "y": column, "name": f"Class {label}", "mode": "lines", "line": {"color": colour(label)}}
-        for label, column in zip(boundary.classes, probabilities.T, strict=True)
+        for label, column in zip(classes, probabilities.T, strict=True)
     ]
     share = axis("Probability", range=[-0.03, 1.03], tickformat=".0%")
     return figure(traces, xaxis=axis("Distance along the path"), yaxis=share, hovermode="x unified", showlegend=False)

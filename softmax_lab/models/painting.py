@@ -1,7 +1,6 @@
 """Points painted on a plane, and a model of them that is quick enough to refit after every stroke."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +10,19 @@ from softmax_lab.errors import InputError
 from softmax_lab.features.encoder import Encoder
 from softmax_lab.features.products import with_powers
 from softmax_lab.features.rows import Rows
+from softmax_lab.models.model import Model
+from softmax_lab.models.paths import Points, along, length
+from softmax_lab.models.plane import Axis, Plane, through_columns
 from softmax_lab.models.recipe import Recipe
+from softmax_lab.models.task import Progress, unwatched
 from softmax_lab.tables import Kind, Table, as_numbers
-
-Points = NDArray[np.float64]  # (points, 2)
 
 AXES, TARGET = ("x1", "x2"), "class"
 ASPECT = 1.5  # of the plane's visible part
 DEGREES = (1, 2, 3, 5, 7)
 MAX_POINTS = 25_000
 
+_KINDS = dict.fromkeys(AXES, Kind.NUMBER)
 _L2 = 1e-4
 _TOLERANCE = 1e-3  # finer than the picture can show
 _JUDGED = 600  # points that choose the degree
@@ -52,7 +54,6 @@ class Painting:
     def classes(self) -> list[int]:
         return np.unique(self.labels).tolist()
 
-    @cached_property
     def table(self) -> Table:
         return Table.of("painted points", {**dict(zip(AXES, self.points.T, strict=True)), TARGET: self.labels})
 
@@ -71,74 +72,64 @@ class Painting:
         spared = np.ones(len(x), bool)
         for rubber_x, rubber_y in along(path, int(min(4 * length(path) / radius, 2000)) + 2):
             spared &= (x - rubber_x) ** 2 + (y - rubber_y) ** 2 > radius**2
-        return replace(self, points=self.points[spared], labels=self.labels[spared])
+        return self if spared.all() else replace(self, points=self.points[spared], labels=self.labels[spared])
 
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
-    classes: list[int]
+    """A model of a painting. Its classes are the painting's, in order."""
+
+    rows: Rows  # that it was fitted to
+    model: Model
     degree: int
-    encoder: Encoder
-    theta: NDArray[np.float64]
-    accuracy: float  # on the points that it was fitted to
+    right: int  # how many of the rows lie in their own class's region
     cost: float  # Akaike's criterion, halved
 
     @property
     def recipe(self) -> Recipe:
         """The same model, for the other pages."""
-        kinds = tuple((name, Kind.NUMBER) for name in AXES)
-        return Recipe(TARGET, kinds=kinds, optimiser="lbfgs", degree=self.degree, l2=_L2)
+        return Recipe(TARGET, kinds=tuple(_KINDS.items()), optimiser="lbfgs", degree=self.degree, l2=_L2)
 
-    def log_probabilities(self, points: Points) -> NDArray[np.float64]:
+    def probabilities(self, points: Points) -> NDArray[np.float64]:
         """(points, classes)."""
-        rows = Rows.of(Table.of("", dict(zip(AXES, points.T, strict=True))))
-        return log_softmax(scores(self.theta, self.encoder.encode(rows).astype(float)))
+        return self.model.probabilities(Rows.of(Table.of("", dict(zip(AXES, points.T, strict=True)))))
+
+    def plane(self, painting: Painting) -> Plane:
+        """The model over the part of the plane that is on view."""
+        (left, top), height = painting.corner, painting.height
+        axes = Axis(AXES[0], left, left + ASPECT * height), Axis(AXES[1], top - height, top)
+        return through_columns(self.model, self.rows.take(slice(0)), AXES, axes)
 
 
-def fit_boundary(painting: Painting, degree: int | None = None) -> Boundary | None:
+def fit_boundary(painting: Painting, degree: int | None = None, progress: Progress = unwatched) -> Boundary | None:
     """Softmax regression on the powers of x1 and x2 up to a degree. None until there are two classes.
 
-    Left to itself, it takes the degree with the least cost on a sample of the points.
+    Left to itself, it takes the lowest degree that separates a sample of the points, or else the one that costs least.
     """
     if len(painting.classes) < 2:
         return None
-    rows = Rows.of(painting.table)
+    rows = Rows.of(painting.table())
     if degree is None:
-        sample = rows.take(np.random.default_rng(0).permutation(len(rows))[:_JUDGED])
-        best = _fit(painting, sample, DEGREES[0])
-        for higher in DEGREES[1:]:
-            if _parameters(painting, higher) >= best.cost:  # not even a perfect fit would pay for them
+        sample, tried = rows.take(np.random.default_rng(0).permutation(len(rows))[:_JUDGED]), []
+        for candidate in DEGREES:
+            tried.append(best := _fit(painting, sample, candidate, progress))
+            if best.right == len(sample):
                 break
-            best = min(best, _fit(painting, sample, higher), key=lambda boundary: boundary.cost)
+        else:
+            best = min(tried, key=lambda boundary: boundary.cost)
         if len(sample) == len(rows):
             return best
         degree = best.degree
-    return _fit(painting, rows, degree)
+    return _fit(painting, rows, degree, progress)
 
 
-def _fit(painting: Painting, rows: Rows, degree: int) -> Boundary:
+def _fit(painting: Painting, rows: Rows, degree: int, progress: Progress) -> Boundary:
     classes, y = np.unique(painting.labels, return_inverse=True)
-    encoder = with_powers(Encoder.learn(rows, dict.fromkeys(AXES, Kind.NUMBER), (), "plain"), rows, degree, True)
+    encoder = with_powers(Encoder.learn(rows, _KINDS, (), "plain"), rows, degree, True)
     X, y = encoder.encode(rows).astype(float), y[rows.index]
-    theta = fit(X, y, _L2, classes=len(classes), tolerance=_TOLERANCE).theta
+    theta = fit(X, y, _L2, classes=len(classes), tolerance=_TOLERANCE, on_step=lambda _: progress(0, "")).theta
     logs = log_softmax(scores(theta, X))
-    cost = _parameters(painting, degree) - float(logs[np.arange(len(y)), y].sum())
-    return Boundary(classes.tolist(), degree, encoder, theta, float(np.mean(logs.argmax(1) == y)), cost)
-
-
-def _parameters(painting: Painting, degree: int) -> int:
-    return (len(painting.classes) - 1) * (degree + 1) * (degree + 2) // 2
-
-
-def length(path: Points) -> float:
-    return float(_distances(path)[-1])
-
-
-def along(path: Points, count: int) -> Points:
-    """Evenly spaced positions from a path's start to its end."""
-    distances = _distances(path)
-    return np.column_stack([np.interp(np.linspace(0, distances[-1], count), distances, axis) for axis in path.T])
-
-
-def _distances(path: Points) -> NDArray[np.float64]:
-    return np.linalg.norm(np.diff(path, axis=0, prepend=path[:1]), axis=1).cumsum()
+    cost = theta[1:].size - float(logs[np.arange(len(y)), y].sum())
+    names = tuple(map(str, classes))
+    model = Model(TARGET, names, encoder, theta, X.mean(0), "plain", _L2, False, len(rows), rows.table.names)
+    return Boundary(rows, model, degree, int(np.sum(logs.argmax(1) == y)), cost)

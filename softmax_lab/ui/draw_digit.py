@@ -1,5 +1,6 @@
 """The half of the Draw page that reads a digit."""
 
+import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -9,10 +10,12 @@ from softmax_lab.features.strokes import Pictures
 from softmax_lab.figures.drawing import ink_layer, percent, reading_card
 from softmax_lab.models.digits import photo
 from softmax_lab.models.digits.evidence import Reading, explain
+from softmax_lab.models.digits.handwriting import sample
 from softmax_lab.models.digits.ink import Stroke, checked, render
 from softmax_lab.models.digits.own import own_reader
 from softmax_lab.models.digits.reader import Reader, shipped
 from softmax_lab.models.digits.teaching import Lesson, taught, with_lesson
+from softmax_lab.tables.wording import counted
 from softmax_lab.ui.controls import kept, uploader
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.pad import History, pad
@@ -32,8 +35,9 @@ def show(headline: DeltaGenerator) -> None:
     left, right = st.columns([7, 13], gap="medium")
     with left:
         surface = st.container()
-        with st.container(horizontal=True):
-            actions = st.container(horizontal=True, width="content")
+        with st.container(horizontal=True, gap="xsmall"):
+            actions = st.container(horizontal=True, gap="xsmall", width="content")
+            st.button("Example", on_click=lambda: SKETCH.push(sample(np.random.default_rng())))
             _photo(surface)
         with actions:
             SKETCH.buttons()
@@ -42,7 +46,7 @@ def show(headline: DeltaGenerator) -> None:
     sketch = SKETCH.now
     picture = (render(sketch) if sketch else None) if isinstance(sketch, list) else sketch
     with right:
-        cards = st.empty()
+        cards = st.container()  # not st.empty, which would blank the cards while the next ones are made
         _teaching(picture)
         readers = _own() | {view: shipped(view) for view in ("strokes", "pixels")}
     lessons = workspace().kept.get("lessons", ())
@@ -94,7 +98,7 @@ def _pad() -> None:
 
 
 def _photo(messages: DeltaGenerator) -> None:
-    with st.popover("Photo", icon=":material/photo_camera:"):
+    with st.popover("Photo"):
         label = f"A photo or scan of one digit, up to {photo.MAX_MEGABYTES} MB and {photo.MAX_MEGAPIXELS} megapixels"
         file = uploader(label, "digit_photo", type=list(photo.FORMATS))
     if file is not None:
@@ -124,7 +128,7 @@ def _teaching(picture: Pictures | None) -> None:
             help="Your copies of the models learn from this drawing at once. Other visitors' copies don't change.",
         )
         if lessons:
-            label = f"Forget {len(lessons)} lesson{'s' * (len(lessons) > 1)}"
+            label = f"Forget {counted(len(lessons), 'lesson')}"
             st.button(label, icon=":material/restart_alt:", type="tertiary", on_click=mine.pop, args=("lessons", None))
 
 

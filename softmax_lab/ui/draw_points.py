@@ -1,12 +1,14 @@
 """The half of the Draw page where points are painted and the regions follow."""
 
-import numpy as np
+from dataclasses import replace
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from softmax_lab.figures.drawing import class_bars, look, percent, plane, probabilities_along
 from softmax_lab.figures.style import COLOURS
-from softmax_lab.models.painting import ASPECT, DEGREES, Boundary, Painting, Points, fit_boundary, length
+from softmax_lab.models.painting import ASPECT, DEGREES, Boundary, Painting, fit_boundary
+from softmax_lab.models.paths import Points, length
 from softmax_lab.tables import write
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
@@ -39,6 +41,8 @@ GLYPHS = {
     "x": "✖",
     "triangle-down": "▼",
 }
+BRUSH = 7  # its radius, in hundredths of the plane's height
+SHARED = "painting_shared"
 FROM_DATA_PAGE = "The generated set on the Data page"
 
 
@@ -59,57 +63,60 @@ def show(headline: DeltaGenerator) -> None:
             "Boundary",
             (0, *DEGREES),
             format_func=lambda degree: ("Automatic", "Straight")[degree] if degree < 2 else f"Degree {degree}",
-            help="The model sees the powers of x1 and x2 up to a degree. Automatic takes the lowest that fits well.",
+            help="The model sees the powers of x1 and x2 up to a degree. Automatic takes the lowest that will do.",
             **kept("draw_boundary", 0),
         )
         _actions(painting)
-        key = (painting.table.digest, degree)
-        boundary = computed("boundary", key, lambda _: fit_boundary(painting, degree or None), "Fitting the points")
+        boundary = computed(
+            "boundary", (painting, degree), lambda p: fit_boundary(painting, degree or None, p), "Fitting the points"
+        )
     _share(painting, boundary)
 
     path = workspace().kept.get("probe") if tool == "probe" else None
     with options:
         label = _class(painting) if tool == "paint" else 0
-        radius = 0.0 if tool == "probe" else st.slider("Brush size", 2, 20, **kept("draw_brush", 7)) / 100
+        radius = 0.0 if tool == "probe" else st.slider("Brush size", 2, 20, **kept("draw_brush", BRUSH)) / 100
         verdict = _verdict(painting, boundary) if path is None or boundary is None else _probe(painting, boundary, path)
-        if tool == "probe" and path is None:
+        if tool == "probe" and (path is None or boundary is None):
             st.caption("Click a spot to see its probabilities, or draw a path to see how they change along it.")
 
-    def apply(places: Points) -> None:
-        if tool == "probe":
-            workspace().kept["probe"] = places
-        else:
-            PAINTING.push(
-                PAINTING.now.painted(places, label) if tool == "paint" else PAINTING.now.erased(places, radius)
-            )
-
     with left:
-        hint = "" if painting.classes else "Click for one point, or drag to spray"
+        hint = "Click for one point, or drag to spray" if tool == "paint" and not painting.classes else ""
         scene = {"about": "A plane to paint points on", "aspect": ASPECT, "tool": tool, "radius": radius, "hint": hint}
-        pad(
-            "points_pad",
-            scene
-            | plane(painting, boundary)
-            | {"brush": look(label), "probe": None if path is None else path.tolist()},
-            apply,
-        )
+        marks = {"brush": look(label), "probe": None if path is None else path.tolist()}
+        pad("points_pad", scene | marks | plane(painting, boundary), _apply)
     with headline:
         answer(*verdict)
-    if boundary is not None and workspace().origin == "painted":
+    if boundary is not None:
         with right:
-            next_step("evaluate", "Test the model on held-out points")
+            if workspace().origin == "painted":
+                next_step("evaluate", "Test the model on held-out points")
+            else:
+                st.button("Use these points on the other pages", on_click=lambda: workspace().kept.pop(SHARED, None))
+
+
+def _apply(places: Points) -> None:
+    """The tools are looked up now, since a stroke may follow a choice before the page has caught up with it."""
+    mine, painting = workspace().kept, PAINTING.now
+    match mine.get("draw_tool", "paint"):
+        case "paint":
+            PAINTING.push(painting.painted(places, mine.get("draw_class", 0)))
+        case "erase":
+            PAINTING.push(painting.erased(places, mine.get("draw_brush", BRUSH) / 100))
+        case "probe":
+            mine["probe"] = places
 
 
 def _class(painting: Painting) -> int:
     """The classes so far and the first unused one, so that they stay numbered as their colours are on other pages."""
     unused = [label for label in range(len(COLOURS)) if label not in painting.classes]
-    labels = sorted({0, 1, *painting.classes, *unused[:1]})
+    labels = sorted({0, 1, *painting.classes, *unused[:1], workspace().kept.get("draw_class", 0)})
 
     def name(label: int) -> str:
         return f':color[{GLYPHS[look(label)["marker"]]}]{{foreground="{look(label)["colour"]}"}} {label}'
 
     more = "Once every class has points, another appears."
-    return st.pills("Class", labels, format_func=name, required=True, help=more, **kept("draw_class", 0, labels)) or 0
+    return st.pills("Class", labels, format_func=name, required=True, help=more, **kept("draw_class", 0)) or 0
 
 
 def _actions(painting: Painting) -> None:
@@ -121,12 +128,12 @@ def _actions(painting: Painting) -> None:
             source = generated(Generator(name, rows=300, classes=classes))
         PAINTING.push(Painting.over(source.table))
 
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         PAINTING.buttons()
         st.menu_button("Start from", [*STARTS, FROM_DATA_PAGE], key="start_from", on_click=start)
         st.download_button(
             "CSV",
-            lambda: write(painting.table, "csv"),
+            lambda: write(painting.table(), "csv"),
             "painted-points.csv",
             "text/csv",
             icon=":material/download:",
@@ -138,10 +145,10 @@ def _actions(painting: Painting) -> None:
 def _share(painting: Painting, boundary: Boundary | None) -> None:
     """A changed painting becomes the table of the other pages. Merely looking at this page changes nothing."""
     mine = workspace()
-    state = None if boundary is None else (painting.table.digest, boundary.degree)
-    if state == mine.kept.get("painting_shared"):
+    state = None if boundary is None else (painting, boundary.degree)
+    if state == mine.kept.get(SHARED):
         return
-    mine.kept["painting_shared"] = state
+    mine.kept[SHARED] = state
     was_painted = mine.origin == "painted"
     if boundary is None:
         mine.origin = mine.kept.get("before_painting", "generated") if was_painted else mine.origin
@@ -149,7 +156,9 @@ def _share(painting: Painting, boundary: Boundary | None) -> None:
     else:
         if not was_painted:
             mine.kept["before_painting"] = mine.origin
-        mine.open(Source("painted", painting.table, boundary.recipe))
+        earlier = mine.shelf.get("painted")  # whose settings the visitor may have changed on the Train page
+        recipe = replace(earlier.recipe, degree=boundary.degree) if earlier else boundary.recipe
+        mine.open(Source("painted", boundary.rows.table, recipe))
     if was_painted != (mine.origin == "painted"):
         st.rerun()  # the bar at the top names the table
 
@@ -159,22 +168,20 @@ def _verdict(painting: Painting, boundary: Boundary | None) -> tuple[str, str]:
         return "Paint points of two or more classes.", "The model refits after each stroke."
     if boundary is None:
         return "Now paint another class.", "A boundary needs two."
-    count = len(painting.labels)
     shape = "straight" if boundary.degree == 1 else f"curves of degree {boundary.degree}"
     return (
-        f"{round(boundary.accuracy * count):,} of {count:,} points are in their own region.",
+        f"{boundary.right:,} of {len(boundary.rows):,} points are in their own region.",
         f"The boundaries are {shape}.",
     )
 
 
 def _probe(painting: Painting, boundary: Boundary, places: Points) -> tuple[str, str]:
-    path = painting.at(places)
-    probabilities = np.exp(boundary.log_probabilities(path[-1:]))[0]
+    path, classes = painting.at(places), painting.classes
+    probabilities = boundary.probabilities(path[-1:])[0]
     if length(places) > 0.02:
-        chart(probabilities_along(boundary, path), "draw_probe", "Each class's probability along the path", height=220)
-    st.html(class_bars(boundary.classes, probabilities))
-    x, y = path[-1]
-    best = f"class {boundary.classes[probabilities.argmax()]},"
-    return f"At ({x:.2f}, {y:.2f}) the model says {best}".replace(
-        "-", "−"
-    ), f"with a probability of {percent(probabilities.max())}."
+        along = probabilities_along(boundary, classes, path)
+        chart(along, "draw_probe", "Each class's probability along the path", height=220)
+    st.html(class_bars(classes, probabilities))
+    spot = ", ".join(f"{value:z.2f}".replace("-", "−") for value in path[-1])
+    best = classes[probabilities.argmax()]
+    return f"At ({spot}) the model says class {best},", f"with a probability of {percent(probabilities.max())}."

@@ -15,6 +15,11 @@ from softmax_lab.ui.workspace import workspace
 
 T = TypeVar("T")
 UNDO_STEPS = 50
+HTML = (
+    '<div class="lab-pad" role="application" tabindex="0" aria-describedby="lab-keys"><canvas></canvas>'
+    "<canvas></canvas><p></p>"
+    '<small id="lab-keys">Arrow keys move the pen. Space puts it down and lifts it.</small></div>'
+)
 
 
 def pad(key: str, scene: dict[str, Any], on_stroke: Callable[[Stroke], object]) -> None:
@@ -35,8 +40,7 @@ def pad(key: str, scene: dict[str, Any], on_stroke: Callable[[Stroke], object]) 
                     st.toast(literal(error), icon=":material/info:")
 
     data = to_json({**scene, "confirmed": st.session_state.get(last, 0)})
-    mount = component("pad", '<div class="lab-pad" role="img"><canvas></canvas><canvas></canvas><p></p></div>')
-    mount(key=key, data={"scene": data}, on_strokes_change=receive)
+    component("pad", HTML)(key=key, data={"scene": data}, on_strokes_change=receive)
 
 
 @dataclass(frozen=True)
@@ -55,14 +59,15 @@ class History(Generic[T]):
         return self.states[-1]
 
     def push(self, state: T) -> None:
-        workspace().kept[self.key] = (*self.states[-UNDO_STEPS:], state)
+        if state is not self.now:
+            workspace().kept[self.key] = (*self.states[-UNDO_STEPS:], state)
 
     def undo(self) -> None:
         workspace().kept[self.key] = self.states[:-1] or self.states
 
     def buttons(self) -> None:
         """Undo and Clear. A clearing can be undone too."""
-        st.button("Undo", icon=":material/undo:", on_click=self.undo, disabled=len(self.states) == 1)
+        st.button("Undo", key="undo", icon=":material/undo:", on_click=self.undo, disabled=len(self.states) == 1)
         st.button(
             "Clear", icon=":material/close:", on_click=self.push, args=(self.blank,), disabled=self.now is self.blank
         )

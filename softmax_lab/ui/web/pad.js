@@ -1,14 +1,17 @@
-// A surface for mouse, touch and pen. Positions are [x, y] in heights of the pad, from its top left corner.
+// A surface for mouse, touch, pen and keyboard. Positions are [x, y] in heights of the pad, from its top left corner.
 //
 // The scene: about, hint, aspect, confirmed (the last stroke taken), tool (pen, paint, erase or probe), radius, brush,
-// and any of picture, lines, axes, scores, groups and probe.
+// and any of picture, lines, axes, field, groups and probe.
 // The back canvas shows the scene. The front one shows the strokes that the server has not confirmed yet.
+
+const { paint, unpack } = await import(new URL("lab/plot.js", document.baseURI).href);
 
 const TAU = 2 * Math.PI;
 const SPRAY_MS = 45; // between points while the pointer rests
 const CLICK_MS = 250; // a shorter press paints one point
+const KEY_STEP = 0.04;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const floats = ({ bdata }) => new Float32Array(Uint8Array.from(atob(bdata), (c) => c.charCodeAt(0)).buffer);
 const pairs = (flat) => Array.from({ length: flat.length / 2 }, (_, i) => [flat[2 * i], flat[2 * i + 1]]);
 const distance = ([x, y], [u, v]) => Math.hypot(x - u, y - v);
 
@@ -49,36 +52,6 @@ function dots(ctx, places, { colour, marker }, size, paper) {
   for (const [x, y] of places) ctx.drawImage(stamp.canvas, x - 2 * size, y - 2 * size, 4 * size, 4 * size);
 }
 
-/** Each pixel takes the colour of the best of the interpolated scores, the deeper the further that leads. */
-function regions(ctx, { scores, groups, aspect }, height) {
-  const [rows, columns, k] = scores.shape.split(",").map(Number);
-  const grid = floats(scores);
-  const colours = groups.map(({ colour }) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16)));
-  const image = new ImageData(Math.round(height * aspect), height);
-  const [width, pixels, row] = [image.width, image.data, new Float32Array(columns * k)];
-  for (let y = 0; y < height; y++) {
-    const down = ((y + 0.5) / height) * (rows - 1);
-    const top = Math.floor(down) * row.length;
-    for (let i = 0; i < row.length; i++) row[i] = grid[top + i] + (down % 1) * (grid[top + row.length + i] - grid[top + i]);
-    for (let x = 0; x < width; x++) {
-      const across = ((x + 0.5) / width) * (columns - 1);
-      const cell = Math.floor(across);
-      let best = -Infinity, second = -Infinity, winner = 0;
-      for (let c = 0, i = cell * k; c < k; c++, i++) {
-        const score = row[i] + (across - cell) * (row[i + k] - row[i]);
-        if (score > best) (second = best), (best = score), (winner = c);
-        else if (score > second) second = score;
-      }
-      const at = 4 * (y * width + x), rgb = colours[winner];
-      pixels[at] = rgb[0], pixels[at + 1] = rgb[1], pixels[at + 2] = rgb[2];
-      pixels[at + 3] = 90 - 180 / (best - second + 3);
-    }
-  }
-  const layer = Object.assign(document.createElement("canvas"), { width, height });
-  layer.getContext("2d").putImageData(image, 0, 0);
-  ctx.drawImage(layer, 0, 0, aspect, 1);
-}
-
 function axes(ctx, { axes: { names, corner: [left, top], height }, aspect }, { ink, font, pixels }) {
   const decade = 10 ** Math.floor(Math.log10(height / 6));
   const step = decade * [1, 2, 5, 10].find((times) => times * decade >= height / 7);
@@ -115,13 +88,18 @@ function probe(ctx, places, { ink, paper, pixels }) {
 class Pad {
   waiting = []; // strokes that were sent and not yet confirmed
   stroke = null; // the one under way
+  arrows = new Set(); // the keys that are held down
 
   constructor(element) {
     this.element = element;
     [this.back, this.front] = [...element.querySelectorAll("canvas")].map((canvas) => canvas.getContext("2d"));
     element.onpointerdown = (event) => this.press(event);
     element.onpointermove = (event) => this.move(event);
-    element.onpointerup = element.onpointercancel = (event) => this.lift(event);
+    element.onpointerup = element.onpointercancel = (event) => this.lift(event.pointerId);
+    element.onkeydown = (event) => this.type(event);
+    element.onkeyup = (event) => this.arrows.delete(event.key);
+    element.onfocus = () => this.drawFront();
+    element.onblur = () => (this.arrows.clear(), this.lift("keys"), this.drawFront());
     element.onpointerleave = () => ((this.pointer = null), this.drawFront());
     element.oncontextmenu = (event) => this.stroke && event.preventDefault(); // a long touch is a spray
     this.resizer = new ResizeObserver(() => this.draw());
@@ -142,15 +120,43 @@ class Pad {
   }
 
   inside = ([x, y]) => x >= 0 && y >= 0 && x <= this.scene.aspect && y <= 1;
+  within = ([x, y]) => [Math.min(Math.max(x, 0), this.scene.aspect), Math.min(Math.max(y, 0), 1)];
+
+  /** Where the keyboard's pen is. */
+  get caret() {
+    return this.typed ?? [this.scene.aspect / 2, 0.5];
+  }
+
+  begin(id, place) {
+    this.last = place;
+    this.stroke = { id, places: [place], tool: this.scene.tool, brush: this.scene.brush };
+  }
 
   press(event) {
-    if (this.stroke || event.button !== 0) return; // a second finger, or another button
+    if (event.button !== 0) return;
+    this.lift("keys");
+    if (this.stroke) return; // a second finger
     this.element.setPointerCapture(event.pointerId);
-    this.pointer = this.last = this.place(event);
-    this.stroke = { id: event.pointerId, places: [this.pointer], tool: this.scene.tool, brush: this.scene.brush };
+    this.begin(event.pointerId, (this.pointer = this.place(event)));
     const began = performance.now();
-    if (this.stroke.tool === "paint")
-      this.timer = setInterval(() => performance.now() - began > CLICK_MS && (this.spray(this.pointer), this.drawFront()), SPRAY_MS);
+    const rest = () => performance.now() - began > CLICK_MS && (this.spray(this.last), this.drawFront());
+    if (this.stroke.tool === "paint") this.timer = setInterval(rest, SPRAY_MS);
+    this.drawFront();
+  }
+
+  type(event) {
+    const { key } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) {
+      if (key !== "z" || event.shiftKey) return;
+      document.querySelector(".st-key-undo button").click();
+    } else if (key in ARROWS) {
+      const step = event.shiftKey ? KEY_STEP / 4 : KEY_STEP;
+      for (const held of this.arrows.add(key)) this.typed = this.within(this.caret.map((at, i) => at + step * ARROWS[held][i]));
+      if (this.stroke?.id === "keys") this.extend(this.caret);
+    } else if (key === " " || key === "Enter") {
+      if (!event.repeat) this.stroke ? this.lift("keys") : this.begin("keys", this.caret);
+    } else return;
+    event.preventDefault();
     this.drawFront();
   }
 
@@ -168,7 +174,7 @@ class Pad {
     const [from, gap] = [this.last, distance(this.last, to)];
     if (gap < (this.stroke.tool === "paint" ? 0.012 : 0.004)) return;
     this.last = to;
-    if (this.stroke.tool !== "paint") return this.stroke.places.push([Math.min(Math.max(to[0], 0), this.scene.aspect), Math.min(Math.max(to[1], 0), 1)]);
+    if (this.stroke.tool !== "paint") return this.stroke.places.push(this.within(to));
     for (let t = 1; t > 0; t -= 0.016 / gap) this.spray(from.map((start, i) => start + t * (to[i] - start)));
   }
 
@@ -178,8 +184,8 @@ class Pad {
     if (this.inside(place)) this.stroke.places.push(place);
   }
 
-  lift(event) {
-    if (this.stroke?.id !== event.pointerId) return;
+  lift(id) {
+    if (this.stroke?.id !== id) return;
     clearInterval(this.timer);
     this.number = Math.max(this.number ?? 0, this.scene.confirmed) + 1;
     this.waiting.push({ ...this.stroke, number: this.number });
@@ -200,14 +206,14 @@ class Pad {
   draw() {
     const { back, scene, element } = this;
     const style = getComputedStyle(element);
-    const paper = style.getPropertyValue("--st-background-color");
-    const look = (this.look = { ink: style.color, font: style.fontFamily, paper, pixels: element.clientHeight });
+    const [paper, accent] = ["background", "primary"].map((name) => style.getPropertyValue(`--st-${name}-color`));
+    const look = (this.look = { ink: style.color, font: style.fontFamily, paper, accent, pixels: element.clientHeight });
     if (!look.pixels) return;
     element.style.backgroundImage = scene.picture ? `url(${scene.picture})` : "";
     this.wipe(back);
-    if (scene.scores) regions(back, scene, look.pixels);
+    if (scene.field) back.drawImage(paint(scene.field).canvas, 0, 0, scene.aspect, 1);
     if (scene.axes) axes(back, scene, look);
-    const groups = (scene.groups ?? []).map((group) => [group, pairs(floats(group.places))]);
+    const groups = (scene.groups ?? []).map((group) => [group, pairs(unpack(group.places))]);
     const count = groups.reduce((sum, [, places]) => sum + places.length, 0);
     look.dot = (count > 2000 ? 2.2 : look.pixels < 350 ? 3 : 4) / look.pixels;
     for (const [group, places] of groups) dots(back, places, group, look.dot, paper);
@@ -227,10 +233,14 @@ class Pad {
       else if (tool === "probe") probe(front, places, look);
       else line(front, places, 2 * scene.radius, tool === "pen" ? look.ink : look.paper, tool === "pen" ? 1 : 0.8);
     }
-    if (this.pointer && ["paint", "erase"].includes(scene.tool)) {
-      const ring = star(48, 0, scene.radius).map(([x, y]) => [x + this.pointer[0], y + this.pointer[1]]);
+    const caret = this.element.matches(":focus-visible") && this.caret;
+    const centre = caret || this.pointer;
+    if (centre && ["paint", "erase"].includes(scene.tool)) {
+      const ring = star(48, 0, scene.radius).map(([x, y]) => [x + centre[0], y + centre[1]]);
       line(front, [...ring, ring[0]], 1 / look.pixels, look.ink, 0.5);
     }
+    if (caret) line(front, [caret], 12 / look.pixels, look.accent);
+    if (caret && !this.stroke) line(front, [caret], 7 / look.pixels, look.paper);
   }
 }
 

@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from softmax_lab.models.painting import Painting
+from softmax_lab.models.recipe import Recipe
+from softmax_lab.ui.sources import example
+
+SEVEN = [np.array([(0.3, 0.2), (0.7, 0.2), (0.45, 0.8)])]
+CROSS = [np.array([(0.2, 0.2), (0.8, 0.8)]), np.array([(0.8, 0.2), (0.2, 0.8)])]
+
+
+def shown(app):
+    assert not app.exception
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+
+
+def clusters(count):
+    places = np.random.default_rng(0).normal(0.3, 0.05, (count, 2))
+    return Painting().painted(places, 0).painted(places + 0.4, 1)
+
+
+@pytest.fixture
+def draw(open_page):
+    def run(source=None, **kept):
+        app = open_page("draw", source)
+        app.workspace.kept.update(kept)
+        return app.run()
+
+    return run
+
+
+def test_an_empty_pad_predicts_nothing_until_an_example_is_asked_for(draw):
+    app = draw()
+    assert shown(app).count("<output></output>") == 2
+    press(app, "Example")
+    assert "<output></output>" not in shown(app)
+
+
+def test_a_doubtful_drawing_is_called_doubtful(draw):
+    assert "This is doubtful" in shown(draw(sketch=(CROSS,)))
+
+
+def test_a_lesson_teaches_only_its_own_visitor(draw):
+    app = draw(sketch=(SEVEN,))
+    app.button_group(key="lesson").set_value(3).run()
+    assert "That is a 3" in shown(app)
+    assert "That is a 7" in shown(draw(sketch=(SEVEN,)))
+
+
+def test_the_visitors_own_model_answers(draw):
+    digits = example("digits")
+    few = digits.table.take(slice(300))
+    recipe = Recipe("label", optimiser="lbfgs", shape="strokes", steps=30)
+    page = shown(draw(replace(digits, origin="upload", table=few, recipe=recipe), sketch=(SEVEN,), own_digits=True))
+    assert "Your model" in page and page.count("<output>7") == 3
+
+
+def test_a_painting_becomes_the_table_and_clearing_it_brings_back_the_earlier_one(draw):
+    app = draw(example("iris"), drawing="Points")
+    assert app.workspace.origin == "example"
+    app.workspace.kept["painting"] = (clusters(20),)
+    assert "40 of 40 points" in shown(app.run())
+    assert (app.workspace.origin, len(app.workspace.table)) == ("painted", 40)
+    press(app, "Clear")
+    assert (app.workspace.origin, len(app.workspace.table)) == ("example", 150)
+
+
+def test_painting_on_keeps_the_training_settings_and_looking_keeps_the_table(draw):
+    app = draw(drawing="Points", painting=(clusters(20),))
+    app.workspace.adjust(optimiser="batch")
+    app.workspace.kept["painting"] = (clusters(30),)
+    app.run()
+    assert (app.workspace.recipe.optimiser, len(app.workspace.table)) == ("batch", 60)
+    app.workspace.open(example("iris"))
+    assert app.run().workspace.origin == "example"
+    press(app, "Use these points on the other pages")
+    assert app.workspace.origin == "painted"
+
+
+@pytest.mark.parametrize("start", ["Blobs", "Moons", "Rings", "Spirals", "XOR", "The generated set on the Data page"])
+def test_painting_can_start_from_a_generated_set(draw, start):
+    app = draw(drawing="Points")
+    app.menu_button(key="start_from").click(start).run()
+    assert f"of {5000 if 'Data' in start else 300:,} points are in their own region" in shown(app)
