@@ -1,7 +1,39 @@
-"""The evaluate page."""
+"""How good the model is on rows that chose nothing, what may be wrong with it, and the files to take away."""
 
-from softmax_lab.ui.results import current_run
-from softmax_lab.ui.text import answer
+import streamlit as st
 
-run = current_run()
-answer(f"{run.estimate.accuracy:.1%} right", f"on {run.estimate.method}.")
+from softmax_lab.figures.report import STYLE
+from softmax_lab.models.evaluation import sentences
+from softmax_lab.ui import evaluation
+from softmax_lab.ui.checks import check_list, current_evaluation, downloads
+from softmax_lab.ui.components import WEB
+from softmax_lab.ui.controls import kept
+from softmax_lab.ui.frame import next_step
+from softmax_lab.ui.text import answer, literal
+
+VIEWS = {
+    "Confusion matrix": evaluation.confusion,
+    "Each class": evaluation.classes,
+    "Calibration": evaluation.calibration,
+    "Confident mistakes": evaluation.mistakes,
+    "Doubtful rows": evaluation.review,
+    "Earlier runs": evaluation.runs,
+}
+
+st.html(STYLE)
+st.html(WEB / "evaluate.css")
+result, checks = current_evaluation()
+
+answer(*sentences.headline(result))
+with st.container(key="basis", horizontal=True, vertical_alignment="center"):
+    st.caption(literal(sentences.basis(result.run)))
+    downloads(result, checks)
+check_list(checks)
+
+tabs = st.tabs(list(VIEWS), **kept("evaluate_view", "Confusion matrix"))
+for tab, view in zip(tabs, VIEWS.values(), strict=True):
+    if tab.open:
+        with tab:
+            view(result)
+
+next_step("coefficients", "See which columns matter")

@@ -1,6 +1,6 @@
 """What a run's held-out predictions say: figures, sentences, listings, and checks with their remedies."""
 
 from softmax_lab.models.evaluation.checks import Check, Remedy, check, in_force
-from softmax_lab.models.evaluation.results import Evaluation, evaluate
+from softmax_lab.models.evaluation.results import Evaluation, Review, evaluate
 
-__all__ = ["Check", "Evaluation", "Remedy", "check", "evaluate", "in_force"]
+__all__ = ["Check", "Evaluation", "Remedy", "Review", "check", "evaluate", "in_force"]

@@ -17,7 +17,7 @@ from softmax_lab.models.training import Run
 from softmax_lab.tables import Kind, profile
 from softmax_lab.tables.wording import counted, quoted, some
 
-RARE = 20  # rows
+RARE, STRAY = 20, 5  # rows
 MOST_STEPS, LEAST_RATE, MOST_L2 = 100_000, 1e-7, 10.0  # the ends of the Train page's controls
 
 
@@ -57,6 +57,7 @@ def in_force(recipe: Recipe) -> list[Remedy]:
         for batch in batches
     ]
     undo += [Remedy("Duplicates dropped", {"drop_duplicates": False})] * recipe.drop_duplicates
+    undo += [Remedy(f"Classes under {recipe.drop_below} rows left out", {"drop_below": 0})] * (recipe.drop_below > 0)
     undo += [Remedy(f"Classes under {recipe.pool_below} rows pooled", {"pool_below": 0})] * (recipe.pool_below > 0)
     return undo + [Remedy("Classes weighed equally", {"balanced": False})] * recipe.balanced
 
@@ -67,13 +68,18 @@ def _leaks(run: Run, progress: Progress) -> Iterator[Check]:
         "values": f"Its value alone tells {target} in all or nearly all rows.",
         "ranges": f"Sorting by it alone sorts the rows by {target}.",
         "blanks": f"Whether it is blank depends on {target} alone.",
+        "zeros": f"Whether it is zero depends on {target} alone.",
+        "words": f"Whether it holds a certain word depends on {target} alone.",
+        "grouping": f"Its value follows from {target}, as if it had been worked out from it.",
     }
     advice = "If it is not known before the answer is, new rows will score worse than these."
     for batch in [leaks] if len(leaks) > 3 else [[leak] for leak in leaks]:
         names = [leak.column for leak in batch]
         detail = f"{evidence[batch[0].through]} {advice}"
         if names[1:]:
-            detail = f"Each of them alone tells {target}. Keep only those that are known before the answer is."
+            detail = (
+                f"Each of them tells {target}, or a part of it. Keep only those that are known before the answer is."
+            )
         remedy = Remedy(f"Leave out {some(names, 1)}", {"ignore": (*run.recipe.ignore, *names)})
         yield Check("leak", f"{some(names, 3)} may give the answer away", detail, remedy)
 
@@ -104,6 +110,10 @@ def _rare_classes(result: Evaluation) -> Check | None:
             f"{some(classes[tiny])} have too few rows to learn from or to score reliably.",
             Remedy("Pool them into one class", {"pool_below": int(sizes[tiny].max()) + 1}),
         )
+    if tiny.any() and (rows := int(sizes[tiny][0])) < STRAY and np.sum(sizes > rows) > 1:
+        title = f"{some(classes[tiny])} has only {counted(rows, 'row')}"
+        detail = "That is too few to learn from or to score. If it is a slip of typing, mend it in the file."
+        return Check("rare classes", title, detail, Remedy("Leave that class out", {"drop_below": rows + 1}))
     if recipe.balanced or not (tiny | missed).any():
         return None
     price = "Equal weights make the model predict rare classes more often, at the price of false alarms."
@@ -123,7 +133,7 @@ def _convergence(run: Run, progress: Progress) -> Check | None:
         detail = "With no penalty and classes that can be told apart exactly, the weights would grow without end."
         return Check("no convergence", "There is no best fit to converge to", detail, _more_penalty(run))
     if recipe.automatic:
-        detail = "It ran out of steps, which happens when the penalty is very weak."
+        detail = "It stopped before reaching the minimum, which happens when the penalty is very weak."
         return Check("no convergence", "The fit did not converge", detail, _more_penalty(run))
     remedy = Remedy("Switch to L-BFGS", {"optimiser": "lbfgs"})
     slower = remedy

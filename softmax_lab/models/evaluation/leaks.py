@@ -1,8 +1,8 @@
-"""Columns that give the answer away.
+"""Columns that give the answer away, by telling the class or by being told by it.
 
-Each row is paired with another that has the same value in a column, or else the next value up. A column's strength is
-the share of disagreements over the class that this pairing removes, against pairing rows at random. No row vouches for
-itself, so a column of many different values gains nothing by it.
+To see whether a column tells the class, each row is paired with another that has the same value, or else the next value
+up. The column's strength is the share of disagreements over the class that this pairing removes, against pairing rows
+at random. No row vouches for itself, so a column of many different values gains nothing by it.
 """
 
 from dataclasses import dataclass
@@ -11,41 +11,59 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from softmax_lab.features.rows import Rows
+from softmax_lab.features.words import Words
 from softmax_lab.models.task import Index, Progress, Task, unwatched
-from softmax_lab.tables import BLANK, Column, Kind, as_categories, as_dates, as_numbers
+from softmax_lab.tables import BLANK, Column, Kind, Table, as_categories, as_dates, as_numbers
+
+Flags = NDArray[np.bool_]
 
 CERTAIN = 0.98  # honest measurements, however strong, leave some overlap
-SUSPECT = 0.85  # enough for a column of repeated values, such as a copy with slips, if no other column is a rival
-RIVAL = 0.5
+COPY = 0.85  # enough for a column with one value for each class, which looks like a copy with slips
+SUSPECT = 0.75  # enough for any column of repeated values, if it has no rival
+AHEAD = 3  # a rival leaves less than this many times as many disagreements
+PLENTY = 30  # rows; fewer may share a real trait of their class, as birds have feathers
 SAMPLE = 4000  # rows, and more where nearly all are of one class
+COMMON_WORDS = 500
 
 
 @dataclass(frozen=True)
 class Leak:
     column: str
-    through: Literal["values", "ranges", "blanks"]
+    through: Literal["values", "ranges", "blanks", "zeros", "words", "grouping"]
 
 
 def find_leaks(task: Task, progress: Progress = unwatched) -> list[Leak]:
-    """Among the columns in use. The pixels of a picture are not looked at one by one."""
+    """Among the columns in use, in the table's order. The pixels of a picture are not looked at one by one."""
     task = task.take(_sample(task))
+    if not len(task):
+        return []
     # Chance must leave enough disagreements that none of this many columns would remove them all by luck.
     enough = 4 + np.log(max(len(task.kinds), 1))
-    found: dict[str, tuple[float, Leak]] = {}
-    for done, (name, kind) in enumerate(task.kinds.items() if len(task) else ()):
+    found: dict[str, Leak] = {}
+    suspects, groupings, rival = {}, {}, 0.0
+    for done, (name, kind) in enumerate(task.kinds.items()):
         progress(done / len(task.kinds), "Looking for a column that gives the answer away")
-        values = _values(task.rows.table[name].take(task.rows.index), kind)
-        if _blanks_follow_class(np.isinf(values), task.y, enough):
-            found[name] = 1.0, Leak(name, "blanks")
+        column = task.rows.table[name].take(task.rows.index)
+        values = _values(column, kind)
+        strength, repeated = _strength(values, task, kind in (Kind.NUMBER, Kind.DATE), enough)
+        if _follows_class(np.isinf(values)[None], task.y, enough):
+            found[name] = Leak(name, "blanks")
+        elif strength >= CERTAIN or (strength >= COPY and len(np.unique(values)) == len(np.unique(task.y))):
+            found[name] = Leak(name, "values" if repeated else "ranges")
+        elif kind is Kind.TEXT and _follows_class(_words(column), task.y, max(3 * enough, len(task) / 20)):
+            found[name] = Leak(name, "words")
+        elif (typical := _value_of_each_class(values, task.y, enough)) is not None:
+            groupings[name] = typical
+        elif kind is Kind.NUMBER and _follows_class((values == 0)[None], task.y, PLENTY):
+            found[name] = Leak(name, "zeros")
+        elif repeated and strength >= SUSPECT:
+            suspects[name] = strength
         else:
-            strength, repeated = _strength(values, task, kind in (Kind.NUMBER, Kind.DATE), enough)
-            found[name] = strength, Leak(name, "values" if repeated else "ranges")
-    alone = sum(RIVAL <= strength < CERTAIN for strength, _ in found.values()) == 1
-    return [
-        leak
-        for strength, leak in found.values()
-        if strength >= (SUSPECT if alone and leak.through == "values" else CERTAIN)
-    ]
+            rival = max(rival, strength)
+    found |= {name: Leak(name, "values") for name, strength in suspects.items() if AHEAD * (1 - strength) <= 1 - rival}
+    found |= {name: Leak(name, "grouping") for name in _telling(groupings, task.y)}
+    return [found[name] for name in task.kinds if name in found]
 
 
 def _sample(task: Task) -> Index:
@@ -69,11 +87,41 @@ def _values(column: Column, kind: Kind) -> NDArray[np.float64]:
     return np.where(codes == BLANK, np.inf, codes)
 
 
-def _blanks_follow_class(blank: NDArray[np.bool_], y: Index, enough: float) -> bool:
-    """Whether some classes are blank throughout and the others never are, which may give away just one class."""
-    blanks, filled = np.bincount(y, blank), np.bincount(y, ~blank)
-    fewer = min(blanks.sum(), filled.sum())
-    return bool(fewer >= enough and np.minimum(blanks, filled).sum() <= (1 - CERTAIN) * fewer)
+def _words(column: Column) -> Flags:
+    """(words, rows): which rows hold each of the commonest words."""
+    rows = Rows.of(Table.from_columns("", [column.compact()]))
+    return Words.learn(rows, column.name, COMMON_WORDS).encode(rows) > 0
+
+
+def _follows_class(marks: Flags, y: Index, enough: float) -> bool:
+    """Whether any of these marks, (marks, rows), is on some classes throughout and never on the others."""
+    sizes = np.bincount(y)
+    marked = np.array([np.bincount(y[mark], minlength=len(sizes)) for mark in marks]).reshape(-1, len(sizes))
+    fewer = np.minimum(marked.sum(axis=1), len(y) - marked.sum(axis=1))
+    return bool(np.any((fewer >= enough) & (np.minimum(marked, sizes - marked).sum(axis=1) <= (1 - CERTAIN) * fewer)))
+
+
+def _value_of_each_class(values: NDArray[np.float64], y: Index, enough: float) -> Index | None:
+    """A code for the value that each class has throughout, if the class decides the column."""
+    levels, codes = np.unique(values, return_inverse=True)
+    k = y.max() + 1
+    if len(levels) > k + 1:
+        return None
+    counts = np.bincount(y * len(levels) + codes, minlength=k * len(levels)).reshape(k, -1)
+    fewer = len(y) - counts.sum(axis=0).max()
+    decided = fewer >= enough and len(y) - counts.max(axis=1).sum() <= (1 - CERTAIN) * fewer
+    return counts.argmax(axis=1) if decided else None
+
+
+def _telling(groupings: dict[str, Index], y: Index) -> list[str]:
+    """Of the columns that the class decides, those backed by many rows, or all if together they spell the class."""
+    present = np.unique(y)
+    spellings = {tuple(typical[label] for typical in groupings.values()) for label in present}
+    return [
+        name
+        for name, typical in groupings.items()
+        if len(spellings) == len(present) or len(y) - np.bincount(typical[y]).max() >= PLENTY
+    ]
 
 
 def _strength(values: NDArray[np.float64], task: Task, ordered: bool, enough: float) -> tuple[float, bool]:

@@ -1,13 +1,12 @@
 """The evaluation's tables, as columns by heading."""
 
-import base64
-import io
-
 import numpy as np
+from numpy.typing import NDArray
 
 from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.evaluation.results import Evaluation
+from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.task import Index
 from softmax_lab.tables import Table
 from softmax_lab.tables.table import unique_names
@@ -24,41 +23,50 @@ def by_class(result: Evaluation) -> Listing:
         "Recall": result.recall,
         "F1": result.f1,
         "AUC": result.auc,
-        "Avg. precision": np.array([ranking.average_precision for ranking in result.rankings]),
+        "Avg. precision": result.average_precision,
     }
 
 
-def rows(result: Evaluation, positions: Index, classes: bool = True) -> Listing:
-    """Tested rows with their cells as typed. Pixels are left to `pictures`."""
+def verdicts(result: Evaluation, positions: Index) -> Listing:
+    """Tested rows by their lines in the file, with nothing of their cells but the class."""
     run = result.run
-    table, index = run.table, run.tested.rows.index[positions]
-    listing: Listing = {"Line": table.lines[index]}
-    if classes:
-        listing["Actual"] = [result.classes[label] for label in run.tested.y[positions]]
-        listing["Predicted"] = [result.classes[label] for label in result.predicted[positions]]
-    listing["Confidence"] = result.confidence[positions]
-    hidden = {run.recipe.target, *run.task.pixels}
-    names = [name for name in table.names if name not in hidden][:MOST_COLUMNS]
-    headings = unique_names(["Picture", *listing, *names])[1 + len(listing) :]
-    return listing | {heading: table[name].cells(index) for heading, name in zip(headings, names, strict=True)}
+    return {
+        "Line": run.table.lines[run.tested.rows.index[positions]],
+        "Actual": [result.classes[label] for label in run.tested.y[positions]],
+        "Predicted": [result.classes[label] for label in result.predicted[positions]],
+        "Confidence": result.confidence[positions],
+    }
 
 
-def pictures(result: Evaluation, positions: Index) -> list[str]:
-    """Tested rows as PNG data addresses, dark on light, or nothing if the table holds no pictures."""
+def rows(result: Evaluation, positions: Index) -> Listing:
+    """The verdicts, followed by the rows' cells as typed. Pixels are left to `pictures`."""
+    run, listing = result.run, verdicts(result, positions)
+    index, hidden = run.tested.rows.index[positions], {run.recipe.target, *run.task.pixels}
+    names = [name for name in run.table.names if name not in hidden][:MOST_COLUMNS]
+    headings = unique_names([*listing, *names])[len(listing) :]
+    return listing | {heading: run.table[name].cells(index) for heading, name in zip(headings, names, strict=True)}
+
+
+def pictures(result: Evaluation, positions: Index) -> NDArray[np.float32]:
+    """Tested rows of a table of pictures, as (rows, side, side) with paper at 0 and ink at 1."""
     run = result.run
-    if not run.task.pixels or not len(positions):
-        return []
-    from PIL import Image
-
     found = Rows.of(run.table.take(run.tested.rows.index[positions]))
-    addresses = []
-    for image in Picture.learn(found, run.task.pixels, standardise=True, strokes=False).images(found):
-        Image.fromarray((255 - 255 * image.clip(0, 1)).astype(np.uint8)).save(file := io.BytesIO(), "PNG")
-        addresses.append("data:image/png;base64," + base64.b64encode(file.getvalue()).decode())
-    return addresses
+    return Picture.learn(found, run.task.pixels, standardise=True, strokes=False).images(found)
 
 
-def written(listing: Listing) -> Table:
+def review_levels(result: Evaluation) -> Listing:
+    """What a few usual thresholds for sending rows to a person would do."""
+    found = [result.review(below) for below in (0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)]
+    return {
+        "Send below": [f"{one.below:.0%}" if one.below else "Send none" for one in found],
+        "Coverage": [percent(one.coverage) for one in found],
+        "Accuracy": [percent(one.accuracy) if one.accepted else "–" for one in found],
+        "Rows sent": np.array([one.sent for one in found]),
+        "Mistakes left": np.array([one.slipped for one in found]),
+    }
+
+
+def written(name: str, listing: Listing) -> Table:
     """With the figures rounded for reading, and a dash for one that does not exist."""
 
     def cells(values: list[str] | np.ndarray) -> list[str]:
@@ -66,4 +74,4 @@ def written(listing: Listing) -> Table:
             return list(map(str, values))
         return ["–" if np.isnan(value) else f"{value:.3f}" for value in values]
 
-    return Table.of("", {heading: cells(values) for heading, values in listing.items()})
+    return Table.of(name, {heading: cells(values) for heading, values in listing.items()})

@@ -40,6 +40,15 @@ class Calibration:
     def error(self) -> float:
         return float(np.average(np.abs(self.stated - self.observed), weights=self.rows))
 
+    @property
+    def intervals(self) -> tuple[Floats, Floats]:
+        return metrics.wilson(self.observed, self.rows)
+
+    @property
+    def excess(self) -> Floats:
+        """How far each bin's stated probability lies above (+) or below (−) its interval, by its share of the rows."""
+        return (self.stated - self.stated.clip(*self.intervals)) * self.rows / self.rows.sum()
+
 
 @dataclass(frozen=True)
 class Review:
@@ -97,6 +106,10 @@ class Evaluation:
         return np.array([ranking.auc for ranking in self.rankings])
 
     @property
+    def average_precision(self) -> Floats:
+        return np.array([ranking.average_precision for ranking in self.rankings])
+
+    @property
     def balanced_accuracy(self) -> float:
         return float(np.nanmean(self.recall))
 
@@ -119,6 +132,11 @@ class Evaluation:
         """The true and the predicted class of the commonest mistake, or the fullest cell if there is none."""
         return divmod(int((self.errors if self.errors.any() else self.counts).argmax()), len(self.classes))
 
+    @property
+    def ranked_classes(self) -> list[int]:
+        """Those that have curves: some of the rows tested are of that class, and some are not."""
+        return np.flatnonzero(np.isfinite(self.auc)).tolist()
+
     def most_confused(self, most: int) -> Index:
         """The classes behind the commonest mistakes, in their own order."""
         cells = np.argsort(-self.errors.ravel(), kind="stable")[: min(most**2, np.count_nonzero(self.errors))]
@@ -127,10 +145,10 @@ class Evaluation:
 
     def telling_classes(self, most: int = 6) -> list[int]:
         """The classes whose curves are worth drawing first: the rarer of two, or else the hardest."""
-        known = np.flatnonzero(np.isfinite(self.auc))
+        known = np.array(self.ranked_classes, dtype=np.intp)
         if len(self.classes) == 2:
             return [int(self.support.argmin())] if len(known) else []
-        return sorted(sorted(known.tolist(), key=lambda index: self.rankings[index].average_precision)[:most])
+        return sorted(known[np.argsort(self.average_precision[known], kind="stable")[:most]].tolist())
 
     def cell(self, actual: int, predicted: int) -> Index:
         """Positions among the tested rows, the most confident first."""
@@ -151,7 +169,7 @@ class Evaluation:
     def record(self) -> dict[str, Any]:
         """The held-out figures, in types that JSON has."""
         figures = {"precision": self.precision, "recall": self.recall, "f1": self.f1, "auc": self.auc}
-        figures["average_precision"] = np.array([ranking.average_precision for ranking in self.rankings])
+        figures["average_precision"] = self.average_precision
         return structs.asdict(self.run.estimate) | {
             "interval": self.interval,
             "baseline_log_loss": self.baseline_log_loss,

@@ -1,5 +1,7 @@
 """The evaluation in plain words, the same on the page, in the report and from the command."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from softmax_lab.models.evaluation.results import Evaluation, Review
@@ -8,11 +10,14 @@ from softmax_lab.models.recipe import Recipe
 from softmax_lab.models.search import WORDS, Choice
 from softmax_lab.models.training import Run
 from softmax_lab.tables import profile
-from softmax_lab.tables.wording import counted, quoted
+from softmax_lab.tables.wording import counted, listed, quoted, some
 
 GLOSSARY = (
     "Precision is the share of a class's predictions that were right, recall is the share of its rows that were found, "
     "and F1 combines the two. AUC and average precision are the areas under the ROC and precision-recall curves."
+)
+ALL_CLEAR = (
+    "No sign of a column that gives the answer away, duplicates, rare classes, overfitting or an unfinished fit."
 )
 
 
@@ -59,7 +64,10 @@ def settings(recipe: Recipe, choice: Choice) -> str:
         parts += [f"degree {recipe.degree}"] * (recipe.degree > 1) + ["unscaled"] * (not recipe.standardise)
         parts += ["random start"] * (recipe.start == "random")
     parts += ["balanced classes"] * recipe.balanced + ["duplicates dropped"] * recipe.drop_duplicates
+    parts += [f"classes under {recipe.drop_below} rows left out"] * (recipe.drop_below > 0)
     parts += [f"classes under {recipe.pool_below} rows pooled"] * (recipe.pool_below > 0)
+    parts += [f"without {some(recipe.ignore, 3)}"] * bool(recipe.ignore)
+    parts += [f"{quoted(name)} as {kind}" for name, kind in recipe.kinds]
     return ", ".join(parts + [f"seed {recipe.seed}"] * (recipe.seed > 0))
 
 
@@ -69,6 +77,11 @@ def chosen(run: Run) -> str:
     searched = ["the shape"] * (len(curves) > 1) + ["λ"] * (bool(curves) and run.recipe.choose_l2)
     by = f" Cross-validation chose {' and '.join(searched)}." if searched else ""
     return f"{counted(run.model.encoder.width, 'feature')}: {settings(run.recipe, run.choice)}.{by}"
+
+
+def used(run: Run) -> str:
+    picture = [f"a picture of {len(run.task.pixels):,} pixels"] * bool(run.task.pixels)
+    return listed(picture + [f"{name} ({kind})" for name, kind in run.task.kinds.items()], 100)
 
 
 def left_out(run: Run) -> dict[str, str]:
@@ -88,6 +101,13 @@ def overall(result: Evaluation) -> str:
     )
 
 
+def curves_shown(result: Evaluation, shown: Sequence[int]) -> str:
+    if len(shown) == 1:
+        return f"Curves for {quoted(result.classes[shown[0]])} against the rest"
+    every = len(shown) == len(result.ranked_classes)
+    return "Curves for each class against the rest" if every else f"Curves for the {len(shown)} hardest classes"
+
+
 def cell(result: Evaluation, actual: int, predicted: int) -> str:
     name, rows, count = quoted(result.classes[actual]), result.support[actual], result.counts[actual, predicted]
     if not rows:
@@ -104,13 +124,32 @@ def mistakes(result: Evaluation, shown: int) -> str:
 
 
 def calibration(result: Evaluation) -> str:
-    sure, (low, high) = float(result.confidence.mean()), result.interval
-    verdict = "It is surer than it should be" if sure > high + 0.01 else "Its confidence matches its record"
-    verdict = "It is less sure than it could be" if sure < low - 0.01 else verdict
+    found, estimate = result.calibration, result.run.estimate
+    excess, sure = found.excess, float(result.confidence.mean())
+    off = np.abs(excess).sum()
+    if off < 0.005:
+        few = estimate.rows < 100
+        verdict = "These few rows show no fault in its probabilities" if few else "Its probabilities hold up"
+    elif found.label is not None and abs(excess.sum()) > 0.8 * off:
+        verdict = f"It {'overstates' if excess.sum() > 0 else 'understates'} the chance of {quoted(found.label)}"
+    elif abs(sure - estimate.accuracy) > off / 2:
+        verdict = "It is surer than it should be" if sure > estimate.accuracy else "It is less sure than it could be"
+    else:
+        verdict = "Its probabilities are too high in some ranges and too low in others"
     balanced = " Balanced classes raise the rarer classes' probabilities on purpose." * result.run.recipe.balanced
     return (
-        f"{verdict}: on average it is {percent(sure)} sure and {percent(result.run.estimate.accuracy)} right. "
-        f"The points lie {100 * result.calibration.error:.1f} percentage points from the diagonal on average.{balanced}"
+        f"{verdict}. On average it is {percent(sure)} sure and {percent(estimate.accuracy)} right, and a stated "
+        f"probability is {100 * found.error:.1f} percentage points from what happened.{balanced}"
+    )
+
+
+def diagonal(result: Evaluation) -> str:
+    """How to read the calibration chart."""
+    label = result.calibration.label
+    given = "were predicted with 70% confidence" if label is None else f"were given a 70% chance of {quoted(label)}"
+    return (
+        f"Of the rows that {given}, about 70% should be {'right' if label is None else quoted(label)}, which puts "
+        "the points on the diagonal. Whiskers are 95% intervals, and the bars count the rows behind each point."
     )
 
 
@@ -118,7 +157,7 @@ def review(found: Review) -> str:
     if not found.sent:
         return f"No row goes to a person. The model decides all of them and is right in {percent(found.accuracy)}."
     if found.interval is None:
-        return f"The model is never {found.below:.0%} sure, so every row goes to a person."
+        return f"The model is never {100 * found.below:g}% sure, so every row goes to a person."
     wrong = found.caught + found.slipped
     return (
         f"The model decides {percent(found.coverage)} of rows and is right in {percent(found.accuracy)} of those "

@@ -1,0 +1,76 @@
+"""The evaluation as HTML: the whole report in one file, and the parts of it that the Evaluate page shows too.
+
+The templates escape everything that they are given, so users' text stays text.
+"""
+
+import datetime
+from collections.abc import Callable, Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from softmax_lab.errors import InputError
+from softmax_lab.features.rows import Rows
+from softmax_lab.figures import evaluation as charts
+from softmax_lab.figures.coefficients import forest
+from softmax_lab.figures.effects import MOST_COLUMNS, importance_bars
+from softmax_lab.figures.style import colour, to_json
+from softmax_lab.models import stats
+from softmax_lab.models.effects import importance
+from softmax_lab.models.evaluation import Check, Evaluation, listings, sentences
+from softmax_lab.tables.wording import some
+
+HERE = Path(__file__).parent
+STYLE = HERE / "parts.css"
+MOST_CLASSES = 30  # in the confusion matrix
+MISTAKES = 10
+
+_templates = Environment(
+    loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_templates.globals |= {"colour": colour, "say": sentences, "listings": listings}
+_templates.filters |= {"some": some, "percent": sentences.percent, "count": "{:,}".format, "figure_json": to_json}
+
+
+def confusion_matrix(result: Evaluation, buttons: bool = False) -> str:
+    """A table, shaded by share of the true class."""
+    shown = result.most_confused(MOST_CLASSES).tolist()
+    shares = result.counts / np.maximum(result.support, 1)[:, None]
+    return _templates.get_template("confusion.html").render(
+        classes=result.classes, shown=shown, counts=result.counts.tolist(), shares=shares.tolist(), buttons=buttons
+    )
+
+
+def report(
+    result: Evaluation, checks: Sequence[Check], statistics: Callable[[], stats.Statistics], review_below: float = 0.0
+) -> bytes:
+    """A page that needs no other file and no network. If `statistics` refuses, its reason stands in its place."""
+    run, shown, review = result.run, result.telling_classes(), result.review(review_below)
+    weighed = importance(run.model, Rows.of(run.table, run.task.rows.index))
+    try:
+        inference, refusal = statistics(), ""
+    except InputError as error:
+        inference, refusal = None, str(error)
+    page = _templates.get_template("report.html").render(
+        result=result,
+        run=run,
+        checks=checks,
+        today=datetime.date.today(),
+        matrix=confusion_matrix(result),
+        mistakes=result.mistakes()[:MISTAKES],
+        shown=shown,
+        review=review,
+        charts=charts,
+        importance=importance_bars(weighed) if len(weighed.names) > 1 else None,
+        bars=min(len(weighed.names), MOST_COLUMNS),
+        weighed=weighed,
+        stats=stats,
+        inference=inference,
+        refusal=refusal,
+        forest=forest,
+        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
+        plot=(HERE.parent / "plot.js").read_text("utf-8"),
+    )
+    return page.encode(errors="replace")

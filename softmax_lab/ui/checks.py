@@ -1,0 +1,88 @@
+"""The present run's evaluation, its checks with their remedies, and the ways to take it away."""
+
+import html
+from collections.abc import Sequence
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from softmax_lab.figures.report import report
+from softmax_lab.models.evaluation import Check, Evaluation, Remedy, check, evaluate, in_force, sentences
+from softmax_lab.models.storage import to_json
+from softmax_lab.models.task import Progress, part
+from softmax_lab.ui.coefficients import chosen_analysis
+from softmax_lab.ui.frame import next_step
+from softmax_lab.ui.results import current_run, derived
+from softmax_lab.ui.text import literal
+from softmax_lab.ui.workspace import workspace
+
+
+def current_evaluation() -> tuple[Evaluation, list[Check]]:
+    run, invented = current_run(), workspace().origin in ("generated", "painted")
+
+    def work(progress: Progress) -> tuple[Evaluation, list[Check]]:
+        result = evaluate(run, part(progress, 0, 0.2))
+        return result, check(result, part(progress, 0.2, 1), invented)
+
+    return derived("evaluation", invented, work, "Evaluating")
+
+
+def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
+    """Both files are built on a click, in another thread, so what they need of the workspace is gathered now."""
+    stem, below = PurePath(result.run.table.name).stem or "table", workspace().kept.get("review_below", 0.0)
+    download = partial(st.download_button, on_click="ignore", icon=":material/download:")
+    download(
+        "Model file",
+        partial(to_json, result.run.model),
+        f"{stem}-model.json",
+        "application/json",
+        help="Scores new rows on the Predict page, from the command line or from Python.",
+    )
+    download(
+        "Report",
+        partial(report, result, checks, chosen_analysis(), below),
+        f"{stem}-report.html",
+        "text/html",
+        help="This page, the columns' importance and the coefficient table, in one file that opens offline.",
+    )
+
+
+def check_list(checks: Sequence[Check]) -> None:
+    """What was found, each with its remedy, and then the remedies in force, each with its way back."""
+    with st.container(key="checks"):
+        for number, found in enumerate(checks):
+            with _band(f"{found.kind.replace(' ', '_')}_{number}", found.title, found.detail):
+                if found.remedy:
+                    _button(found.remedy, type="primary")
+                else:
+                    next_step("data", "Change the data")
+        if not checks:
+            _band("clear", "All checks passed", sentences.ALL_CLEAR)
+        if undoings := in_force(workspace().recipe):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption(f"{_run_before()} In force:", width="content")
+                for undo in undoings:
+                    _button(undo, type="tertiary", icon=":material/undo:", icon_position="right", help="Undo this")
+
+
+def _run_before() -> str:
+    """The score to hold a remedy against."""
+    *earlier, now = workspace().history
+    if not earlier or (earlier[-1].digest, earlier[-1].recipe.target) != (now.digest, now.recipe.target):
+        return ""
+    return f"The run before this was right in {sentences.percent(earlier[-1].estimate.accuracy)}."
+
+
+def _band(key: str, title: str, detail: str) -> DeltaGenerator:
+    band = st.container(key=f"check_{key}", horizontal=True, vertical_alignment="center")
+    band.html(f'<p class="lab-check"><b>{html.escape(title)}.</b> {html.escape(detail)}</p>')
+    return band
+
+
+def _button(remedy: Remedy, **look: Any) -> None:
+    """Keyed by what it does, so that a second click can't land on the remedy that takes its place."""
+    key = f"remedy.{remedy.label}.{remedy.changes}"
+    st.button(literal(remedy.label), key=key, on_click=workspace().adjust, kwargs=remedy.changes, **look)

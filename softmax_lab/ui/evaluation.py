@@ -1,0 +1,171 @@
+"""The views of the Evaluate page, one for each tab."""
+
+import html
+
+import pandas as pd
+import streamlit as st
+
+from softmax_lab.figures.evaluation import calibration_chart, precision_recall_curves, roc_curves, trade_off_chart
+from softmax_lab.figures.report import confusion_matrix
+from softmax_lab.models.evaluation import Evaluation, listings, sentences
+from softmax_lab.models.task import Index
+from softmax_lab.ui.components import chart, component
+from softmax_lab.ui.controls import kept
+from softmax_lab.ui.text import literal
+from softmax_lab.ui.workspace import Record, workspace
+
+HEIGHT = 380
+ROWS, PICTURES = 200, 40  # the most that are listed
+THRESHOLDS = (*(hundredths / 100 for hundredths in range(100)), 0.995, 0.999)
+PERCENT = st.column_config.NumberColumn(format="%.1f%%")
+
+
+def confusion(result: Evaluation) -> None:
+    mine, names = workspace(), result.classes
+    remembered = mine.kept.get("confusion_cell", {}).get(_subject(result))
+    chosen = remembered or result.worst_cell
+
+    def choose() -> None:
+        cell = st.session_state.confusion.cell
+        if cell and all(index in range(len(names)) for index in cell):
+            mine.kept["confusion_cell"] = {_subject(result): tuple(cell)}
+
+    matrix, rows = st.columns([3, 2] if len(names) > 12 else [1, 1] if len(names) > 4 else [2, 3], gap="medium")
+    with matrix:
+        data = {"table": confusion_matrix(result, buttons=True), "chosen": chosen}
+        component("confusion", '<div class="lab-confusion"></div>')(key="confusion", data=data, on_cell_change=choose)
+        st.caption("Click a cell to open its rows, or reach it with the arrow keys and press Enter.")
+    with rows:
+        positions = result.cell(*chosen)
+        st.html(f'<p class="lab-check" role="status">{html.escape(sentences.cell(result, *chosen))}</p>')
+        _rows(result, positions, one_cell=True)
+
+
+def classes(result: Evaluation) -> None:
+    names, known = result.classes, result.ranked_classes
+    figures, curves = st.columns([5, 7], gap="medium")
+    with figures:
+        listing = listings.by_class(result)
+        decimals = dict.fromkeys(list(listing)[2:], st.column_config.NumberColumn(format="%.3f"))
+        height = HEIGHT - 100 if len(names) > 7 else "content"
+        st.dataframe(pd.DataFrame(listing), hide_index=True, height=height, column_config=decimals, placeholder="–")
+        st.markdown(literal(sentences.overall(result)))
+        st.caption(sentences.GLOSSARY)
+    with curves:
+        usual = result.telling_classes()
+        picked = st.multiselect(
+            "Classes in the curves",
+            known,
+            format_func=names.__getitem__,
+            placeholder=sentences.curves_shown(result, usual),
+            label_visibility="collapsed",
+            **kept(f"curves_{hash((_subject(result), *known))}", []),
+        )
+        left, right = st.columns(2)
+        with left:
+            st.markdown("**ROC**")
+            about = "ROC curves. The table gives their areas as AUC."
+            chart(roc_curves(result, picked or usual), "evaluate_roc", about, HEIGHT - 50)
+        with right:
+            st.markdown("**Precision against recall**")
+            about = "Precision-recall curves. The table gives their areas as average precision."
+            chart(precision_recall_curves(result, picked or usual), "evaluate_precision", about, HEIGHT - 50)
+
+
+def calibration(result: Evaluation) -> None:
+    words, picture = st.columns([2, 3], gap="large")
+    words.markdown(literal(sentences.calibration(result)))
+    words.caption(literal(sentences.diagonal(result)))
+    with picture:
+        about = "Stated probabilities against how often they came true"
+        chart(calibration_chart(result), "evaluate_calibration", about, HEIGHT + 20)
+
+
+def mistakes(result: Evaluation) -> None:
+    positions = result.mistakes()
+    st.markdown(sentences.mistakes(result, PICTURES if result.run.task.pixels else ROWS))
+    _rows(result, positions, one_cell=False)
+
+
+def review(result: Evaluation) -> None:
+    controls, picture = st.columns([2, 3], gap="large")
+    below = controls.select_slider(
+        "Send a row to a person when the model's confidence is below",
+        sorted({*THRESHOLDS, workspace().kept.get("review_below", 0.0)}),
+        format_func=lambda value: f"{100 * value:g}%",
+        **kept("review_below", 0.0),
+    )
+    found = result.review(below)
+    with controls.container(horizontal=True):
+        st.metric("Coverage", sentences.percent(found.coverage), border=True)
+        st.metric("Accuracy", sentences.percent(found.accuracy) if found.accepted else None, border=True)
+    controls.markdown(literal(sentences.review(found)))
+    controls.caption("The Predict page marks such rows in the notes of the scored file.")
+    with picture:
+        about = "Accuracy against the share of rows that the model decides"
+        chart(trade_off_chart(result, found), "evaluate_review", about, HEIGHT + 20)
+
+
+def runs(result: Evaluation) -> None:
+    """The latest first, which is the present one."""
+    mine = workspace()
+    records = list(reversed(mine.history))
+    config = {"Accuracy": PERCENT, "Baseline": PERCENT, "Log loss": st.column_config.NumberColumn(format="%.3f")}
+    frame = pd.DataFrame([_described(record, place) for place, record in enumerate(records)])
+    st.dataframe(frame, hide_index=True, height=HEIGHT - 60 if len(records) > 8 else "content", column_config=config)
+    same = {
+        f"{place} back: {_settings(record)}": record.recipe
+        for place, record in enumerate(records)
+        if place and record.digest == result.run.table.digest
+    }
+    if not same:
+        st.caption("Change a setting on the Data or Train page, and each run will stay here for comparison.")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        wanted = st.selectbox("An earlier run on this table", list(same))
+        st.button("Go back to it", icon=":material/history:", on_click=mine.adjust, kwargs=vars(same[wanted]))
+    st.caption("The best of many runs on the same test rows scores a little better than it will on new ones.")
+
+
+def _described(record: Record, place: int) -> dict[str, object]:
+    return {
+        "Run": f"{place} back" if place else "Now",
+        "Table": record.table,
+        "Target": record.recipe.target,
+        "Accuracy": 100 * record.estimate.accuracy,
+        "Baseline": 100 * record.estimate.baseline,
+        "Log loss": record.estimate.log_loss,
+        "Settings": _settings(record),
+        "Measured on": record.estimate.method,
+    }
+
+
+def _settings(record: Record) -> str:
+    return sentences.settings(record.recipe, record.choice)
+
+
+def _subject(result: Evaluation) -> tuple[str, ...]:
+    """What a choice of classes belongs to. It outlasts a change of settings, but not of table or classes."""
+    return (result.run.table.digest, result.run.recipe.target, *result.classes)
+
+
+def _rows(result: Evaluation, positions: Index, one_cell: bool) -> None:
+    """Tested rows as cells or as pictures. Those of one cell of the matrix have no need of their classes."""
+    if not len(positions):
+        return
+    most = PICTURES if result.run.task.pixels else ROWS
+    frame = pd.DataFrame(listings.rows(result, positions[:most]))
+    frame["Confidence"] *= 100
+    if result.run.task.pixels:
+        captions = [
+            f"Line {line}" if one_cell else literal(f"{actual} taken for {predicted}, {sure:.0f}%, line {line}")
+            for line, actual, predicted, sure in frame.iloc[:, :4].itertuples(index=False)
+        ]
+        with st.container(key="pictures"):
+            st.image(list(1 - listings.pictures(result, positions[:most])), captions, 64, True, output_format="PNG")
+    else:
+        frame = frame.drop(columns=["Actual", "Predicted"] * one_cell)
+        height = HEIGHT - 20 if len(frame) > 9 else "content"
+        st.dataframe(frame, hide_index=True, height=height, column_config={"Confidence": PERCENT})
+    if one_cell and len(positions) > most:
+        st.caption(f"The {most} that it was surest of.")
