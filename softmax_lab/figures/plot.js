@@ -4,8 +4,14 @@ const CONFIG = {
   displaylogo: false,
   showSendToCloud: false,
   responsive: false,
-  modeBarButtonsToRemove: ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "resetCameraLastSave3d"],
-  toImageButtonOptions: { scale: 2 },
+  modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "resetCameraLastSave3d"],
+};
+const ON_PAPER = {
+  "@ink": "rgb(29,36,51)",
+  "@muted": "rgba(29,36,51,0.62)",
+  "@faint": "rgba(29,36,51,0.11)",
+  "@paper": "#ffffff",
+  "@accent": "#2b62c9",
 };
 
 /** The theme's colours, by the names that figures use for them. */
@@ -142,6 +148,17 @@ export function shading(field, step) {
   };
 }
 
+/** Download what the element shows, dark on white whatever the theme. `layout.meta.save` may set format and filename. */
+function save(element) {
+  const colours = palette(element);
+  const swaps = new Map(Object.entries(ON_PAPER).map(([name, colour]) => [colours[name], colour]));
+  const shown = JSON.stringify({ data: element.data, layout: element.layout });
+  const { data, layout } = JSON.parse(shown, (key, value) => swaps.get(value) ?? value);
+  const { width, height, meta } = layout;
+  const options = { width, height, scale: 2, filename: "softmax-lab", ...meta?.save };
+  Plotly.downloadImage({ data, layout: { ...layout, paper_bgcolor: ON_PAPER["@paper"] } }, options);
+}
+
 /** Draw a figure, given as JSON, over whatever the element shows. Zoom and camera last while a `uirevision` does. */
 export function draw(element, json, extra = {}) {
   const colours = palette(element);
@@ -149,5 +166,6 @@ export function draw(element, json, extra = {}) {
     typeof value === "string" && value[0] === "@" && /color$|^1$/.test(key) ? (colours[value] ?? value) : value,
   );
   const shaded = layout.meta?.field && shading(layout.meta.field);
+  CONFIG.modeBarButtonsToAdd ??= [{ name: "save", title: "Save the picture", icon: Plotly.Icons.camera, click: save }];
   return Plotly.react(element, data, { template: template(colours), ...layout, ...shaded, ...extra }, CONFIG);
 }

@@ -11,6 +11,7 @@ from softmax_lab.figures.style import Figure
 from softmax_lab.models.plane import Axis, Floats, Plane
 
 MOST_IN_LEGEND = 30
+CHANCES = (-0.3, 1.04)  # the upright axis of a plane with one column: probabilities, and the rows in lanes below them
 
 
 def regions(
@@ -29,13 +30,13 @@ def field(plane: Plane, theta: Floats) -> dict[str, Any]:
         "up": plane.up.astype(np.float32),
         "coefficients": (coefficients - coefficients.mean(axis=1, keepdims=True)).clip(-1e30, 1e30).astype(np.float32),
         "colours": [style.COLOURS[index % len(style.COLOURS)] for index in range(k)],
-        "box": [plane.x.low, plane.x.high, *((plane.y.low, plane.y.high) if plane.y else (-0.04, 1.04))],
+        "box": [plane.x.low, plane.x.high, *((plane.y.low, plane.y.high) if plane.y else CHANCES)],
     }
 
 
 def frame(plane: Plane) -> dict[str, Any]:
     """The layout of any map of the plane. Zoom lasts until the axes change."""
-    chance = style.axis("Probability", range=[-0.04, 1.04], tickformat=".0%", showgrid=False, zeroline=False)
+    chance = style.axis("Probability", range=CHANCES, tickvals=[0, 0.25, 0.5, 0.75, 1], tickformat=".0%")
     return {
         "xaxis": ruler(plane.x),
         "yaxis": ruler(plane.y) if plane.y else chance,
@@ -86,7 +87,7 @@ def spread_out(plane: Plane, y: NDArray[np.intp], classes: int) -> NDArray[Any]:
     places, shake = plane.points.copy(), np.random.default_rng(0).uniform(-1, 1, plane.points.shape)
     for side, axis in enumerate((plane.x, plane.y)):
         if axis is None:
-            places[:, side] = 0.5 + (y - (classes - 1) / 2 + 0.35 * shake[:, side]) * min(0.12, 0.8 / classes)
+            places[:, side] = -0.03 - (y + 0.5 + 0.3 * shake[:, side]) * 0.26 / classes
         elif axis.levels:
             places[:, side] += 0.36 * shake[:, side]
     far_off = any(axis and max(-axis.low, axis.high) > 1e3 * (axis.high - axis.low) for axis in (plane.x, plane.y))

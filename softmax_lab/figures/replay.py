@@ -17,7 +17,7 @@ from softmax_lab.models.plane import Floats
 from softmax_lab.models.weights import Weights, as_pictures, centred
 
 MOST_WEIGHT_ROWS = 7
-SOFT = [[0, f"{style.AGAINST}a8"], style.DIVERGING[1], [1, f"{style.FOR}a8"]]  # pale enough to read numbers on
+SOFT = [[0, "rgba(224,105,47,0.66)"], style.DIVERGING[1], [1, "rgba(47,127,209,0.66)"]]  # pale enough to read on
 
 
 def replay_data(model: Model, history: History, scene: Scene) -> dict[str, str]:
@@ -25,6 +25,7 @@ def replay_data(model: Model, history: History, scene: Scene) -> dict[str, str]:
     title, weights_figure, weights = moving_weights(model, history.thetas)
     frames = {"steps": history.steps.tolist(), "readouts": readouts(history), "weights": weights}
     regions = style.figure(points(scene.plane, model.classes, scene.y, scene.held), **frame(scene.plane))
+    regions["layout"]["legend"]["title"] = {"text": style.text(model.target, 20)}
     return {
         "run": style.to_json(frames | {"field": field(scene.plane, history.thetas)}),
         "map": style.to_json(regions),

@@ -65,10 +65,10 @@ def _about_columns(model: Model, columns: tuple[str, ...], plane: Plane) -> str:
     if len(model.encoder.sources) > len(columns):
         sentences.append(
             f"A slice along {listed([quoted(name) for name in columns])}, with the other columns held at their median "
-            "or commonest value. The rows have values of their own there, so one may lie in another class's region."
+            "or commonest value. Rows have their own values there, so some lie in another class's region."
         )
     if plane.y is None:
-        sentences.append("Each curve is a class's probability, and each class's rows have a lane.")
+        sentences.append("Each curve is a class's probability, and each class's rows lie in a lane below.")
     if any(axis and axis.levels for axis in (plane.x, plane.y)):
         sentences.append("Rows are spread out within each level.")
     return " ".join(sentences)

@@ -1,5 +1,7 @@
 """What a run did, and what its pictures show, in words. They may hold the user's names, as plain text."""
 
+import numpy as np
+
 from softmax_core import MAX_HESSIAN_SIDE, Stop
 from softmax_lab.features.encoder import Shape
 from softmax_lab.features.picture import Picture
@@ -24,11 +26,7 @@ def duration(seconds: float) -> str:
 
 def loss_text(loss: float) -> str:
     """Short enough to keep its place while a replay runs."""
-    return (
-        f"{loss:#.4g}"
-        if 0.01 <= loss < 999
-        else f"{loss:.2e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
-    )
+    return f"{loss:#.4g}" if 0.01 <= loss < 999 else np.format_float_scientific(loss, 2, unique=False, exp_digits=1)
 
 
 def shape_name(shape: Shape, pictures: bool) -> str:
@@ -61,7 +59,8 @@ def times(run: Run, read_seconds: float) -> str:
 
 def about_fit(run: Run) -> str:
     """Says so when the model in the pictures is not the one that is saved."""
-    return f"This is the fit on the {len(run.trial.train):,} training rows, before the refit." * run.refitted
+    train, test = len(run.trial.train), len(run.trial.test)
+    return f"This is a fit on {train:,} rows with {test:,} held out, before the refit on all." * run.refitted
 
 
 def about_losses(history: History) -> str:

@@ -1,0 +1,104 @@
+"""From releasing the learning-rate slider to the redrawn picture, in Chromium, against plain st.plotly_chart.
+
+Both apps train on the four blobs and draw the same regions, points, loss curves and weights. Every move is to a rate
+that the server has not seen, so nothing comes from a cache.
+"""
+
+import statistics
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Browser, Page
+
+from benchmarks import live
+from benchmarks.timing import duration, parser, print_table
+from softmax_lab.ui.links import RECIPE_CHOICES
+
+RATES = [rate for rate in RECIPE_CHOICES["rate"] if 0.002 <= rate <= 20 and rate != 0.5]
+WARM_UPS = 2
+PEER = (
+    sys.executable,
+    "-c",
+    "import sys; from streamlit.web.cli import main; main(['run', sys.argv[1], '--server.address=127.0.0.1', "
+    "'--browser.gatherUsageStats=false', '--runner.postScriptGC=false', '--server.port', sys.argv[-1]])",
+    str(Path(__file__).with_name("plain_charts.py")),
+)
+# The clock stops on the frame after the regions, the loss curves and the weights have all changed.
+WATCH = """() => {
+    const state = () => {
+        const [map, losses, weights] = document.querySelectorAll('.js-plotly-plot');
+        return [
+            map?.querySelector('image')?.href.baseVal,
+            losses?.querySelector('.scatterlayer .js-line')?.getAttribute('d'),
+            weights?.querySelector('.heatmaplayer')?.textContent,
+        ];
+    };
+    const before = state();
+    window.redrawn = new Promise((resolve) => addEventListener('pointerup', ({ timeStamp }) => {
+        const look = () => state().every((part, i) => part && part !== before[i])
+            ? setTimeout(() => resolve((performance.now() - timeStamp) / 1000))
+            : requestAnimationFrame(look);
+        look();
+    }, { once: true, capture: true }));
+}"""
+
+
+def drag(page: Page, rate: float) -> None:
+    """Take the learning-rate slider to that rate, and keep the button down."""
+    slider = page.get_by_test_id("stSlider").filter(has_text="Learning rate")
+    thumb = slider.get_by_test_id("stSliderThumbValue").locator("..")
+    knob, track = thumb.bounding_box(), thumb.locator("..").bounding_box()
+    assert knob is not None and track is not None
+    rates, y = RECIPE_CHOICES["rate"], knob["y"] + knob["height"] / 2
+    page.mouse.move(knob["x"] + knob["width"] / 2, y)
+    page.mouse.down()
+    page.mouse.move(track["x"] + track["width"] * rates.index(rate) / (len(rates) - 1), y, steps=2)
+
+
+def _moves(page: Page) -> Iterator[float]:
+    for rate in [rate for pair in zip(RATES[:8], RATES[8:], strict=True) for rate in pair]:
+        page.evaluate(WATCH)
+        drag(page, rate)
+        page.wait_for_timeout(150)
+        page.mouse.up()
+        yield page.evaluate("window.redrawn")
+        page.wait_for_timeout(300)
+
+
+def measure(browser: Browser, server: live.Server, path: str) -> tuple[float, float, float, float]:
+    """The median and the longest wait, and for each move the server's processor time and the bytes that it sent."""
+    page, sizes = browser.new_context(viewport=live.LAPTOP).new_page(), []  # type: ignore[arg-type]
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
+    page.goto(server.url + path)
+    page.wait_for_function("document.querySelectorAll('.js-plotly-plot .main-svg').length >= 9", timeout=90_000)
+    moves, process = _moves(page), psutil.Process(server.pid)
+    for _ in range(WARM_UPS):
+        next(moves)
+    busy, sent = sum(process.cpu_times()[:2]), sum(sizes)
+    waits = list(moves)
+    busy, sent = sum(process.cpu_times()[:2]) - busy, sum(sizes) - sent
+    page.context.close()
+    return statistics.median(waits), max(waits), busy / len(waits), sent / len(waits)
+
+
+def main() -> None:
+    parser(__doc__).parse_args()
+    with live.browser() as browser:
+        with live.server() as server:
+            ours = measure(browser, server, "/train")
+        with live.server(launcher=PEER, OPENBLAS_NUM_THREADS="1") as server:
+            plain = measure(browser, server, "/")
+    print_table(
+        "Slider release to redrawn picture, four blobs",
+        ["Drawn by", "Median", "Longest", "Server processor time", "Sent", "Speed-up"],
+        [
+            [name, *map(duration, result[:3]), f"{result[3] / 1000:.0f} kB", f"{plain[0] / result[0]:.1f}×"]
+            for name, result in (("The Train page", ours), ("st.plotly_chart", plain))
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
