@@ -16,6 +16,8 @@ from softmax_lab.figures.style import (
     axis,
     colour,
     figure,
+    log_axis,
+    loss_axis,
     marker,
     named_axis,
     text,
@@ -25,10 +27,10 @@ from softmax_lab.models.lesson.pair import Pair, sigmoid
 from softmax_lab.models.lesson.penalty import Path
 from softmax_lab.models.lesson.redundancy import Spectrum
 from softmax_lab.models.lesson.update import Descent
+from softmax_lab.tables.wording import quoted
 
 MOST_DOTS = 120
 DASHES = ("solid", "dash", "dot")
-DECADES = {"type": "log", "exponentformat": "power", "dtick": 1}
 
 
 def temperature_curves(
@@ -48,14 +50,14 @@ def loss_curve(cost: Cost) -> Figure:
         "x": (edges[1:] + edges[:-1]) / 2,
         "y": counts,
         "yaxis": "y2",
-        "name": "training rows",
+        "name": "how many training rows",
         "marker": {"color": "rgba(47,127,209,0.35)"},
         "hovertemplate": "%{y} rows<extra></extra>",
     }
     traces = [_line(p, -np.log(p), "−log p", AGAINST), _spot(np.exp(-own), own, f"row {cost.numbers[0]}"), rows]
-    right = axis("rows", overlaying="y", side="right", showgrid=False, fixedrange=True, automargin=True)
+    right = {"overlaying": "y", "visible": False, "range": np.array([-0.05, 1]) * counts.max(), "fixedrange": True}
     xaxis = axis("probability given to the true class", range=[-0.02, 1.02])
-    return _still(traces, xaxis, axis("loss", rangemode="tozero"), yaxis2=right, bargap=0.1)
+    return _still(traces, xaxis, axis("loss", range=[-0.3, 1.05 * max(5.5, own)]), yaxis2=right, bargap=0.1)
 
 
 def step_sizes(descents: Mapping[str, Descent], start: float, rate: float, reached: float) -> Figure:
@@ -68,8 +70,9 @@ def step_sizes(descents: Mapping[str, Descent], start: float, rate: float, reach
         _line(descent.rates, descent.values, name, shade)
         for (name, descent), shade in zip(descents.items(), (FOR, AGAINST), strict=True)
     ]
-    traces += [_line([low, high], [start, start], "before", MUTED, "dot", 1.5), _spot(rate, reached, "this step")]
-    xaxis = axis("step size α", range=np.log10([low, high]).tolist(), **DECADES)
+    level = _line([low, high], [start, start], "before", MUTED, "dot", 1.5)
+    traces += [level, _spot(rate, reached, "this step") | {"showlegend": False}]
+    xaxis = log_axis("step size α", low, high)
     return _still(traces, xaxis, axis("J after the step", range=[start - 1.15 * fall, top]))
 
 
@@ -106,14 +109,20 @@ def weight_paths(path: Path, names: Sequence[str], classes: np.ndarray, features
         for j in classes:
             name = f"{text(names[j], 20)}, {text(feature, 30)}"
             traces.append(_line(l2s, path.thetas[:, j, place + 1], name, colour(j), dash, 2) | {"showlegend": False})
-    return _still(traces, _penalty_axis(), axis("weight"), shapes=[_upright(l2)])
+    return _still(traces, _penalty_axis(path), axis("weight"), shapes=[_upright(l2)])
 
 
 def loss_paths(path: Path, l2: float) -> Figure:
     l2s = np.array(path.l2s)
-    best = _spot(l2s[path.best], path.test_losses[path.best], "lowest")
+    yaxis = loss_axis("cross-entropy L", np.append(path.train_losses, path.test_losses))
+    best = _spot(l2s[path.best], path.test_losses[path.best], "lowest") | {"showlegend": False}
     traces = [_line(l2s, path.train_losses, "training", FOR), _line(l2s, path.test_losses, "held out", AGAINST), best]
-    return _still(traces, _penalty_axis(), axis("cross-entropy L", rangemode="tozero"), shapes=[_upright(l2)])
+    return _still(
+        traces,
+        _penalty_axis(path),
+        yaxis,
+        shapes=[_upright(l2)],
+    )
 
 
 def sigmoid_and_step(pair: Pair, names: Sequence[str], number: int) -> Figure:
@@ -128,21 +137,21 @@ def sigmoid_and_step(pair: Pair, names: Sequence[str], number: int) -> Figure:
         # One row from each stretch of the axis, so that the few near the border are not lost among the many.
         rows = rows[np.unique(np.round(pair.scores[rows] / reach * MOST_DOTS / 2), return_index=True)[1]]
         look = {"color": colour(label, 0.8), "symbol": marker(label), "size": 8}
-        dots = _line(pair.scores[rows], pair.by_softmax[rows], f"softmax, rows of {text(names[label], 16)}", INK)
+        dots = _line(pair.scores[rows], pair.by_softmax[rows], f"softmax, rows of “{text(names[label], 16)}”", INK)
         traces.append(dots | {"mode": "markers", "marker": look})
     traces.append(_spot(pair.scores[0], pair.by_softmax[0], f"row {number}"))
-    yaxis = axis(f"probability of {names[pair.classes[1]][:20]}", range=[-0.05, 1.05])
+    yaxis = axis(f"probability of {quoted(names[pair.classes[1]], 20)}", range=[-0.05, 1.05])
     return _still(traces, axis("score θ′·x", range=[-reach, reach]), yaxis)
 
 
 def _still(traces: list[Figure], xaxis: Figure, yaxis: Figure, **layout: Any) -> Figure:
     """A figure that doesn't zoom, so that a finger on it scrolls the page."""
-    fixed = {"fixedrange": True}
-    return figure(traces, xaxis=xaxis | fixed, yaxis=yaxis | fixed, dragmode=False, **layout)
+    x, y = (given | {"fixedrange": True, "title": given["title"] | {"font": {"size": 13}}} for given in (xaxis, yaxis))
+    return figure(traces, xaxis=x, yaxis=y, dragmode=False, **layout)
 
 
-def _penalty_axis() -> Figure:
-    return axis("penalty λ", **DECADES | {"dtick": 2})
+def _penalty_axis(path: Path) -> Figure:
+    return log_axis("penalty λ", path.l2s[-1] / 1.5, path.l2s[0] * 1.5)
 
 
 def _line(x: Any, y: Any, name: str, shade: str, dash: str = "solid", width: float = 2.5) -> Figure:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from softmax_core import Objective, Snapshot, log_softmax, scores
-from softmax_core.selection import hold_out
 from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Rows
+from softmax_lab.models.learning.history import features, sample
 from softmax_lab.models.model import Model
 from softmax_lab.models.task import Task
 from softmax_lab.models.training import Run, Trial
@@ -22,27 +22,33 @@ FEWEST_ROWS = 300
 class Sample:
     """Encoded rows."""
 
+    task: Task
     X: np.ndarray
-    y: np.ndarray
-    weights: np.ndarray | None
-    numbers: np.ndarray  # each row's place in the table, counted from 1
     drawn_from: int
 
-    @classmethod
-    def of(cls, trial: Trial, task: Task, most: int) -> "Sample":
-        part = task.take(_stratified(task.y, most))
-        return cls(trial.objective(part).X, part.y, part.weights, part.rows.index + 1, len(task))
-
     def __len__(self) -> int:
-        return len(self.y)
+        return len(self.task)
 
-    def narrowed(self, features: np.ndarray, most: int) -> "Sample":
-        rows = _stratified(self.y, most)
-        weights = None if self.weights is None else self.weights[rows]
-        return Sample(self.X[np.ix_(rows, features)], self.y[rows], weights, self.numbers[rows], self.drawn_from)
+    @property
+    def y(self) -> np.ndarray:
+        return self.task.y
 
-    def objective(self, classes: int, l2: float) -> Objective:
-        return Objective(self.X, self.y, l2, self.weights, classes)
+    @property
+    def weights(self) -> np.ndarray | None:
+        return self.task.weights
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """Each row's place in the table, counted from 1."""
+        return self.task.rows.index + 1
+
+    def narrowed(self, kept_features: np.ndarray, most: int) -> "Sample":
+        part = sample(self.task, most)
+        rows = np.flatnonzero(np.isin(self.task.rows.index, part.rows.index))
+        return Sample(part, self.X[np.ix_(rows, kept_features)], self.drawn_from)
+
+    def objective(self, l2: float) -> Objective:
+        return Objective(self.X, self.y, l2, self.weights, len(self.task.classes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +65,8 @@ class Lesson:
     def of(cls, trial: Trial) -> "Lesson":
         model = trial.model
         most = max(FEWEST_ROWS, WORK // (model.encoder.width + CLASS_WORK * len(model.classes)))
-        train, test = Sample.of(trial, trial.train, most), Sample.of(trial, trial.test, most)
+        parts = sample(trial.train, most), sample(trial.test, most)
+        train, test = map(Sample, parts, features(trial, *parts), (len(trial.train), len(trial.test)))
         sway = train.X.std(axis=0, dtype=np.float64) * np.linalg.norm(centred(model), axis=0)
         losses = row_losses(scores(model.theta, train.X), train.y)
         close_call, worst = train.numbers[[np.abs(np.exp(-losses) - 0.7).argmin(), losses.argmax()]].tolist()
@@ -67,7 +74,7 @@ class Lesson:
 
     @property
     def objective(self) -> Objective:
-        return self.train.objective(len(self.model.classes), self.model.l2)
+        return self.train.objective(self.model.l2)
 
     @property
     def terms(self) -> list[str]:
@@ -99,13 +106,14 @@ class Row:
         position = min(int(np.searchsorted(run.task.rows.index, number - 1)), len(run.task) - 1)
         index, encoder = run.task.rows.index[[position]], run.trial.model.encoder
         rows = Rows.of(run.table.take(index))
+        picture = next((s.images(rows)[0] for s in encoder.sources if isinstance(s, Picture)), None)
         return cls(
             number=int(index[0]) + 1,
             x=np.append(1.0, encoder.encode(rows)),
             label=int(run.task.y[position]),
             held_out=index[0] not in run.trial.train.rows.index,
             cells={name: rows.column(name).cells()[0] for name in run.task.kinds},
-            picture=next((s.images(rows)[0].clip(0, 1) for s in encoder.sources if isinstance(s, Picture)), None),
+            picture=None if picture is None else (picture / max(picture.max(), 1)).clip(0),  # raw pixels go up to 255
         )
 
     def objective(self, classes: int, l2: float = 0.0, label: int | None = None) -> Objective:
@@ -116,8 +124,3 @@ class Row:
 def row_losses(S: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each row's cross-entropy, from scores (rows, classes)."""
     return -log_softmax(S)[np.arange(len(y)), y]
-
-
-def _stratified(y: np.ndarray, most: int) -> np.ndarray:
-    rows = np.arange(len(y))
-    return rows if len(y) <= most else hold_out(y, rows, 1 - most / len(y))[0]

@@ -60,7 +60,7 @@ def path(lesson: Lesson, progress: Progress) -> Path:
         fits.append(result)
 
     def losses(sample: Sample) -> np.ndarray:
-        return np.array([sample.objective(k, 0).cross_entropy(result.theta) for result in fits])
+        return np.array([sample.objective(0).cross_entropy(result.theta) for result in fits])
 
     shares = np.bincount(train.y, train.weights, k)
     return Path(
@@ -69,7 +69,7 @@ def path(lesson: Lesson, progress: Progress) -> Path:
         converged=np.array([result.converged for result in fits]),
         train_losses=losses(train),
         test_losses=losses(test),
-        penalties=np.array([train.objective(k, l2).penalty(r.theta) for l2, r in zip(l2s, fits, strict=True)]),
+        penalties=np.array([train.objective(l2).penalty(r.theta) for l2, r in zip(l2s, fits, strict=True)]),
         mean_probabilities=np.array([np.average(r.predict_proba(train.X), 0, train.weights) for r in fits]),
         shares=shares / shares.sum(),
         features=features,

@@ -10,7 +10,7 @@ from softmax_lab.models.lesson.material import Lesson, Row
 from softmax_lab.models.weights import centred
 
 MOST_CLASSES = 5
-MOST_FEATURES = 4
+MOST_FEATURES = 3
 
 
 @dataclass(frozen=True, eq=False)

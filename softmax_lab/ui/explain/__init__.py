@@ -22,7 +22,7 @@ STYLE = f"<style>{(WEB / 'explain.css').read_text('utf-8')}</style>"
 
 def choose_section() -> int:
     st.html(STYLE)
-    return st.segmented_control(
+    return st.pills(
         "Section",
         list(SECTIONS),
         format_func=lambda section: f"**{section}** {SECTIONS[section][0]}",

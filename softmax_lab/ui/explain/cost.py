@@ -21,7 +21,7 @@ def show(run: Run) -> None:
     with top:
         answer(
             "The cost is the model's mean surprise at the true classes.",
-            f"Here it is {number(found.cross_entropy)}. Equal odds for every class would cost {number(found.guessing)}.",
+            f"Here it is {number(found.cross_entropy)}. Guessing evenly would cost {number(found.guessing)}.",
         )
     _matrices(scene, found)
     _curve(found)
@@ -85,10 +85,13 @@ def _two_names(scene: Scene, found: Cost) -> None:
             "more on the penalty, and the plot then looks like a bug."
         ),
     )
-    rows = [
-        [side("Cross-entropy L", "loss"), cell(found.cross_entropy, "loss", places=5)],
-        [side(f"Penalty at λ = {scene.lesson.model.l2:g}", "weight"), cell(found.penalty, "weight", places=5)],
-        [side("Penalised loss J", "loss"), cell(found.cross_entropy + found.penalty, "loss result", places=5)],
+    heads = [head("cross-entropy L", "loss"), head("+ penalty", "weight"), head("= penalised loss J", "loss")]
+    values = [
+        side(f"λ = {sheets.short(scene.lesson.model.l2)}", "knob"),
+        cell(found.cross_entropy, "loss", 0.5, places=5),
+        cell(found.penalty, "weight", 0.5, places=5),
+        cell(found.cross_entropy + found.penalty, "loss result", 1, places=5),
     ]
     with place:
-        sheets.show(sheet(f"Over {len(found.losses):,} training rows", [], rows))
+        sheets.show(sheet(f"Over {len(found.losses):,} training rows", heads, [values]))
+        note("Training lowers J. Models are compared by L, on rows that they have not seen.")

@@ -98,7 +98,8 @@ def _routes(found: Routes) -> None:
             ),
             (
                 "The indicators add to 1, so the others' add to what is left.",
-                rf"\begin{{aligned}} {BY}\loss{{\ell}} = &-\isj\,\xf\,(1 - \pj) \\ &+ (1 - \isj)\,\xf\,\pj \end{{aligned}}",
+                rf"\begin{{aligned}} {BY}\loss{{\ell}} = &-\isj\,\xf\,(1 - \pj) \\ "
+                r"&+ (1 - \isj)\,\xf\,\pj \end{aligned}",
                 number(found.second),
             ),
             ("Two terms cancel.", result, f"**{number(found.slope)}**"),
@@ -128,7 +129,7 @@ def _matrix_form(scene: Scene) -> None:
         ),
     )
     with place:
-        nudge = st.select_slider("Nudge ε", NUDGES, format_func="{:g}".format, **kept("nudge", 1e-5))
+        nudge = st.select_slider("Nudge ε", NUDGES, format_func=sheets.short, **kept("nudge", 1e-5))
         found = remembered("check", (scene.row.number, scene.moment, nudge), lambda: check(scene, nudge))
         sheets.show(
             matrix(scene, "∇J by the formula", found.formula, "loss", 4),

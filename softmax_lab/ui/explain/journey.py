@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from softmax_lab.figures.lesson import temperature_curves
+from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.lesson.journey import by_temperature, journey, overflow
 from softmax_lab.models.lesson.scene import Scene
 from softmax_lab.models.training import Run
@@ -12,7 +13,7 @@ from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel, trap
-from softmax_lab.ui.explain.sheets import bar, cell, class_sheet, head, note, number, percent, side
+from softmax_lab.ui.explain.sheets import bar, cell, class_sheet, head, note, number, side
 from softmax_lab.ui.explain.stage import choose_scene, left_out
 from softmax_lab.ui.text import answer
 
@@ -87,7 +88,7 @@ def _probabilities(scene: Scene) -> None:
         table, picture = st.columns([3, 2])
     with picture:
         temperature = st.select_slider(
-            "Temperature T", TEMPERATURES, format_func="{:g}".format, **kept("temperature", 1.0)
+            "Temperature T", TEMPERATURES, format_func=sheets.short, **kept("temperature", 1.0)
         )
         range_ = np.geomspace(TEMPERATURES[0], TEMPERATURES[-1], 80)
         figure = temperature_curves(range_, by_temperature(scene, range_), scene.names, scene.classes, temperature)

@@ -23,7 +23,11 @@ def show(run: Run) -> None:
         "Softmax becomes the sigmoid",
         formula(
             r"h(\x) = \frac{1}{e^{\weight{\theta_1} \cdot \x} + e^{\weight{\theta_2} \cdot \x}}",
-            r"\begin{pmatrix} e^{\weight{\theta_1} \cdot \x} \\ e^{\weight{\theta_2} \cdot \x} \end{pmatrix}",
+            named(
+                "score",
+                r"\big(e^{\weight{\theta_1} \cdot \x},\; e^{\weight{\theta_2} \cdot \x}\big)",
+                "one for each class",
+            ),
         ),
         r"Pin the first class with $\knob{\psi} = \weight{\theta_1}$. One vector is left, "
         r"$\weight{\theta'} = \weight{\theta_2} - \weight{\theta_1}$, and the model is logistic regression:",
@@ -48,7 +52,7 @@ def show(run: Run) -> None:
                     width=200,
                     **kept("rival", rival, rivals),
                 )
-                note(f"Your model has {k:,} classes. These are its odds between two, given that it is one of them.")
+                note(f"Your model has {k:,} classes. This is how it chooses when only these two are left.")
         found = pair(scene, rival)
         figure = sigmoid_and_step(found, scene.names, scene.row.number)
         chart(
@@ -71,7 +75,8 @@ def show(run: Run) -> None:
 
 def _weights(scene: Scene, found: Pair) -> str:
     values = np.vstack([scene.theta[list(found.classes)], found.difference])[:, scene.columns]
-    names = [*(class_head(scene, label) for label in found.classes), side("θ′", "weight")]
+    first, second = found.classes
+    names = [class_head(scene, first, before="θ₁: "), class_head(scene, second, before="θ₂: "), side("θ′", "weight")]
     rows = [[name, *cells] for name, cells in zip(names, sheets.shaded(values, "weight"), strict=True)]
     return sheet("", sheets.term_heads(scene), rows, 2)
 

@@ -25,10 +25,11 @@ def show(run: Run) -> None:
     found = derived("lesson.path", None, lambda progress: path(lesson, progress), "Refitting along the path of λ")
     with top:
         weakest = ", the weakest tried" if found.best == len(found.l2s) - 1 else ""
+        where = "Here" if len(found.features) == lesson.model.encoder.width else "In a cut-down model"
         answer(
             "A penalty gives up some fit for smaller weights.",
-            f"Here the held-out loss is lowest, {number(found.test_losses[found.best])}, at "
-            f"λ = {found.l2s[found.best]:g}{weakest}.",
+            f"{where} the held-out loss is lowest, {number(found.test_losses[found.best])}, at "
+            f"λ = {sheets.short(found.l2s[found.best])}{weakest}.",
         )
     place = _path(scene, found)
     _intercepts(scene, found, place)
@@ -61,8 +62,9 @@ def _path(scene: Scene, found: Path) -> int:
     lesson, l2s = scene.lesson, found.l2s[::-1]
     with numbers:
         usual = lesson.model.l2 or l2s[0]
-        l2 = st.select_slider("Penalty λ", l2s, format_func="{:g}".format, **kept("path_l2", usual, l2s))
-        place, features = found.l2s.index(l2), [lesson.terms[f + 1] for f in found.features[: len(DASHES)]]
+        l2 = st.select_slider("Penalty λ", l2s, format_func=sheets.short, **kept("path_l2", usual, l2s))
+        drawn = found.features[: len(DASHES) if len(scene.classes) <= 3 else 2]
+        place, features = found.l2s.index(l2), [lesson.terms[f + 1] for f in drawn]
         left, right = st.columns(2)
         with left:
             figure = weight_paths(found, scene.names, scene.classes, features, l2)
@@ -78,7 +80,10 @@ def _path(scene: Scene, found: Path) -> int:
             f"loss of row {scene.row.number}": (found.row_loss(scene.row, place), "loss"),
             "scikit-learn's C": (scikit_learn_c(l2, found.train_rows, len(scene.names)), "knob"),
         }
-        values = [side(f"λ = {l2:g}", "knob"), *(cell(value, term, places=4) for value, term in figures.values())]
+        values = [
+            side(f"λ = {sheets.short(l2)}", "knob"),
+            *(cell(value, term, places=4) for value, term in figures.values()),
+        ]
         sheets.show(sheet("", [head(name) for name in figures], [values]))
         unfinished = "" if found.converged[place] else "At this λ the fit stopped short of the optimum."
         note(_basis(lesson, found, len(features)), unfinished, left_out(scene, features=False))
@@ -123,9 +128,10 @@ def _intercepts(scene: Scene, found: Path, place: int) -> None:
     ]
     with numbers:
         heads.append(head("with the zero moved", "weight"))
-        sheets.show(class_sheet(scene, f"At λ = {found.l2s[place]:g}", heads, rows))
+        sheets.show(class_sheet(scene, f"At λ = {sheets.short(found.l2s[place])}", heads, rows))
+        feature = quoted(scene.lesson.terms[found.features[0] + 1])
         note(
-            f"Add {ORIGIN_MOVED:g} to the feature {quoted(scene.lesson.terms[found.features[0] + 1])} in every row, and "
-            "the intercepts in the last column give the same predictions with the same weights.",
+            f"Add {ORIGIN_MOVED:g} to the feature {feature} in every row, and the intercepts in the last column give "
+            "the same predictions with the same weights.",
             left_out(scene, features=False),
         )

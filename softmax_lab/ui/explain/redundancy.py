@@ -31,9 +31,10 @@ def show(run: Run) -> None:
 def _shift(scene: Scene) -> Shift:
     place = panel(
         "Move every weight, change nothing",
-        r"Take one vector $\knob{\psi}$ from every class's weights. The same factor appears above and below.",
+        r"Take one vector $\knob{\psi}$ from every class's weights. A common factor appears.",
         formula(
-            r"\frac{e^{(\weight{\theta_j} - \knob{\psi}) \cdot \x}}{\sum_l e^{(\weight{\theta_l} - \knob{\psi}) \cdot \x}}",
+            r"\frac{e^{(\weight{\theta_j} - \knob{\psi}) \cdot \x}}",
+            r"{\sum_l e^{(\weight{\theta_l} - \knob{\psi}) \cdot \x}}",
             r"= \frac{",
             named("knob", r"e^{-\psi \cdot x}", "cancels", above=True),
             r"\; e^{\weight{\theta_j} \cdot \x}}{\knob{e^{-\psi \cdot x}} \sum_l e^{\weight{\theta_l} \cdot \x}} = \pj",
@@ -76,7 +77,7 @@ def _hessian(scene: Scene) -> None:
             named("loss", r"\nabla L", "slope"),
         ),
         r"Along each of $\knob{\psi}$'s $n+1$ entries there is no curvature, so $H$ has that many zero eigenvalues "
-        "and no inverse. A solver then refuses, or lets rounding choose the step.",
+        "and no inverse. A solver then refuses, or lets rounding choose how far to slide along the floor.",
         r"**Pinning** a class removes those directions. A **penalty** curves them by $\lam$, all but the "
         "intercepts' one, which it spares. That last one needs a pin too, or a solver that steps around it.",
     )
@@ -99,8 +100,8 @@ def _hessian(scene: Scene) -> None:
 def _verdict(spectrum: Spectrum) -> str:
     if spectrum.disagreement is None:
         return cell("refused: no inverse", "loss")
-    if spectrum.disagreement > 1e-3:
-        return cell(f"answers differ by {spectrum.disagreement:.1%}", "loss")
+    if spectrum.disagreement > 0.01:
+        return cell(f"answers differ by {spectrum.disagreement:.0%}", "loss")
     if spectrum.zeros:
         return cell("answers happen to agree")
     return cell("one answer", "truth")
@@ -120,4 +121,4 @@ def _remarks(scene: Scene, found: Curvature) -> list[str]:
             "is flat. Pinning can't cure those."
         )
     stand_in = "" if scene.lesson.model.l2 else ", as your model has none"
-    return [*remarks, f"The penalty is λ = {found.l2:g}{stand_in}."]
+    return [*remarks, f"The penalty is λ = {sheets.short(found.l2)}{stand_in}."]

@@ -23,23 +23,26 @@ def number(value: float, places: int = 3) -> str:
     return f"{value + 0.0:.{places if size < 100 else 1}f}".replace("-", "−") if size else "0"
 
 
-def percent(share: float) -> str:
-    return "over 99.9%" if share > 0.999 else "under 0.1%" if share < 0.001 else f"{share:.1%}"
+def short(value: float) -> str:
+    """A round number that somebody chose, such as 0.5 or 3e−6."""
+    return f"{value:g}".replace("e-0", "e-").replace("-", "−")
 
 
 def head(words: str, term: str = "", scope: str = "col") -> str:
     """A heading, which may be the visitor's text."""
     safe = html.escape(words[:200])
-    return f'<th scope="{scope}" class="{term}" title="{safe}"><span>{safe}</span></th>'
+    return f'<th scope="{scope}" class="{term}" title="{safe}"><span>{safe.replace("_", "_<wbr>")}</span></th>'
 
 
 def side(words: str, term: str = "") -> str:
     return head(words, term, "row")
 
 
-def class_head(scene: Scene, label: int, scope: str = "row") -> str:
+def class_head(scene: Scene, label: int, scope: str = "row", before: str = "") -> str:
     """A class's name after a dot of its colour."""
-    return head(scene.names[label], "class", scope).replace("<span>", f'<span style="--dot:{colour(label)}">', 1)
+    return head(before + scene.names[label], "class", scope).replace(
+        "<span>", f'<span style="--dot:{colour(label)}">', 1
+    )
 
 
 def cell(value: float | str, term: str = "", shade: float = 0.0, places: int = 3) -> str:

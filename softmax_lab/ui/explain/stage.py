@@ -13,6 +13,7 @@ from softmax_lab.models.lesson.scene import Scene
 from softmax_lab.models.training import Run
 from softmax_lab.tables.wording import counted, quoted
 from softmax_lab.ui.controls import bound, kept
+from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.results import computed, derived
 from softmax_lab.ui.workspace import workspace
 
@@ -47,7 +48,7 @@ def choose_scene(run: Run, early: bool = False, moments: bool = True) -> Scene:
         mine["row"] = int(labelled[labelled <= number].max(initial=1)) if number < row.number else number
 
     with st.container(horizontal=True, vertical_alignment="center", key="lesson_bar"):
-        st.number_input("Row of the table", 1, len(run.table), width=140, **bound("row", row.number, go_to))
+        st.number_input("Row of the table", 1, len(run.table), width=125, **bound("row", row.number, go_to))
         with st.container(horizontal=True, gap="xsmall", width="content", key="lesson_picks"):
             st.button("Close call", on_click=go_to, args=(lesson.close_call,))
             st.button("Worst", on_click=go_to, args=(lesson.worst,))
@@ -57,9 +58,15 @@ def choose_scene(run: Run, early: bool = False, moments: bool = True) -> Scene:
         st.html(_card(row, lesson), width="stretch")
         step = steps[-1]
         if moments and len(steps) > 1:
-            key, usual = ("early_step", steps[min(1, len(steps) - 2)]) if early else ("late_step", steps[-1])
+            # Descent is still far off after one step. The other optimisers may be nearly there.
+            usual = steps[min(descended(run), len(steps) - 2)] if early else steps[-1]
+            key = f"lesson_step.{early}.{hash((run.table.digest, run.recipe))}"  # a step belongs to its own run
             step = st.select_slider("Weights after training step", steps, width=230, **kept(key, usual, steps))
     return Scene(lesson, row, steps.index(step))
+
+
+def descended(run: Run) -> bool:
+    return run.recipe.optimiser in ("batch", "mini-batch", "stochastic")
 
 
 def left_out(scene: Scene, features: bool = True) -> str:
@@ -76,7 +83,7 @@ def provenance(run: Run) -> str:
     """Which model and which rows the numbers belong to."""
     lesson = current_lesson(run)
     train, model = lesson.train, lesson.model
-    size = f"{len(model.classes):,} classes, {counted(model.encoder.width, 'feature')} and λ = {model.l2:g}"
+    size = f"{len(model.classes):,} classes, {counted(model.encoder.width, 'feature')} and λ = {sheets.short(model.l2)}"
     sentences = [
         f"These numbers come from your model as fitted to {counted(train.drawn_from, 'training row')}: {size}."
     ]
@@ -100,7 +107,10 @@ def warn_of_divergence(run: Run) -> None:
 
 def _card(row: Row, lesson: Lesson) -> str:
     role = "A held-out row" if row.held_out else "A training row"
-    cells = [f"{name[:30]} = {value.strip()[:160] or 'blank'}" for name, value in list(row.cells.items())[:MOST_CELLS]]
+    cells = [
+        f"{name[:30]}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{value.strip()[:160] or 'blank'}"
+        for name, value in list(row.cells.items())[:MOST_CELLS]
+    ]
     listed = html.escape(" · ".join(cells + ["…"] * (len(row.cells) > MOST_CELLS)))
     label = html.escape(quoted(lesson.model.classes[row.label]))
     return f'<p class="lab-row" title="{listed}"><b>{role} of class {label}</b><br>{listed}</p>'

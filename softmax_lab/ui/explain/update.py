@@ -10,7 +10,7 @@ from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel
 from softmax_lab.ui.explain.sheets import cell, head, matrix, note, number, sheet, side
-from softmax_lab.ui.explain.stage import choose_scene, left_out, remembered
+from softmax_lab.ui.explain.stage import choose_scene, descended, left_out, remembered
 from softmax_lab.ui.links import RECIPE_CHOICES
 from softmax_lab.ui.text import answer
 
@@ -39,7 +39,7 @@ def show(run: Run) -> None:
         r"That is far cheaper, and right on average, but a step that helps its own row may raise $\loss{J}$.",
     )
     ways = remembered("descents", (scene.row.number, scene.moment), lambda: descents(scene, RATES))
-    stepped = run.recipe.optimiser in ("batch", "mini-batch", "stochastic") and run.recipe.rate in RATES
+    stepped = descended(run)
     with place:
         controls, picture = st.columns(2)
     with controls:
@@ -50,8 +50,8 @@ def show(run: Run) -> None:
             required=True,
             **kept("descent", "batch"),
         )
-        usual = run.recipe.rate if stepped else ways["batch"].best_rate
-        rate = st.select_slider("Step size α", RATES, format_func="{:g}".format, **kept("step_size", usual))
+        usual = run.recipe.rate if stepped and run.recipe.rate in RATES else ways["batch"].best_rate
+        rate = st.select_slider("Step size α", RATES, format_func=sheets.short, **kept("step_size", usual))
         found = update(scene, ways[way], rate)
         sheets.show(_standings(found, scene.row.number))
     before, after = found.before.penalised, found.after.penalised
@@ -70,7 +70,9 @@ def show(run: Run) -> None:
     )
     note(
         "The penalty's part of the step leaves the intercepts alone.",
-        "" if stepped and not run.recipe.momentum else "Your own run took cleverer steps than this plain one.",
+        ""
+        if stepped and not run.recipe.momentum
+        else "Your own run took a different kind of step from this plain one.",
         left_out(scene),
     )
 
