@@ -46,6 +46,7 @@ RECIPE_CHOICES: dict[str, Sequence[Any]] = {
 VIEWS: dict[str, Sequence[Any]] = {
     "section": range(1, 8),
     "row": range(GENERATOR_CHOICES["rows"][-1] + 1),  # of the lesson, counted from 1
+    "drawing": ("A digit", "Points"),
     "descent": ("batch", "stochastic"),
     "view": ("replay", "maps", "surfaces", "loss", "race", "validation"),
     "plane": ("projection", "columns"),
