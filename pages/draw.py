@@ -7,8 +7,8 @@ from softmax_lab.ui.controls import kept
 
 HALVES = {"A digit": draw_digit.show, "Points": draw_points.show}
 
-switch, headline = st.columns([3, 17], vertical_alignment="center")
-half = switch.segmented_control(
-    "What to draw", HALVES, required=True, label_visibility="collapsed", width="stretch", **kept("drawing", "A digit")
+top = st.container(horizontal=True, vertical_alignment="center")
+half = top.segmented_control(
+    "What to draw", HALVES, required=True, label_visibility="collapsed", **kept("drawing", "A digit")
 )
-HALVES[half or "A digit"](headline.container(key="draw_answer"))
+HALVES[half or "A digit"](top.container(key="draw_answer"))

@@ -50,7 +50,7 @@ def reading_card(title: str, about: str, reading: Reading | None) -> str:
 
 def ink_layer(picture: Pictures) -> str:
     """A picture's ink on a clear ground, as an image's address."""
-    return _png(_rgb(_GREY), _enlarged(picture))
+    return _png(_rgb(_GREY), 6 * _enlarged(picture, 336) - 2)
 
 
 def _seen(picture: Pictures) -> str:
@@ -68,8 +68,8 @@ def _evidence(reading: Reading) -> str:
     return _png(strength[..., None] * tint + (1 - strength[..., None]) * _rgb(_GREY), ink * (0.45 + 0.55 * strength))
 
 
-def _enlarged(values: NDArray[np.floating]) -> NDArray[np.float32]:
-    return np.asarray(Image.fromarray(values.astype(np.float32)).resize((84, 84), Image.Resampling.BICUBIC))
+def _enlarged(values: NDArray[np.floating], side: int = 84) -> NDArray[np.float32]:
+    return np.asarray(Image.fromarray(values.astype(np.float32)).resize((side, side), Image.Resampling.BICUBIC))
 
 
 def _rgb(code: str) -> NDArray[np.uint8]:

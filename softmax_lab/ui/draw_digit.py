@@ -99,7 +99,7 @@ def _pad() -> None:
 
 def _photo(messages: DeltaGenerator) -> None:
     with st.popover("Photo"):
-        label = f"A photo or scan of one digit, up to {photo.MAX_MEGABYTES} MB and {photo.MAX_MEGAPIXELS} megapixels"
+        label = f"A photo or scan of one digit, up to {photo.MAX_MEGAPIXELS} megapixels"
         file = uploader(label, "digit_photo", type=list(photo.FORMATS))
     if file is not None:
         del workspace().kept["digit_photo"]  # only the digit is kept

@@ -88,8 +88,7 @@ def test_a_digit_by_keyboard(visit):
 
 
 def test_two_painted_clusters_have_the_boundary_between_them(visit):
-    page = visit("/draw")
-    choose(page, "Points")
+    page = visit("/draw?data=moons&drawing=Points")
     drag(page, [(0.3, 0.2), (0.3, 0.8)])
     says(page, "Now paint another class")
     choose(page, "1")

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.digits.photo import MAX_MEGABYTES, read_photo
+from softmax_lab.models.digits.photo import read_photo
 from softmax_lab.models.digits.reader import shipped
 
 
@@ -68,7 +68,6 @@ def test_a_digit_is_read_however_it_was_pictured(drawings, way):
         (lambda: snapshot([])[:3000], "can't be read"),
         (lambda: saved(sheet([])), "No digit"),
         (lambda: saved(Image.new("L", (1, 900))), "No digit"),
-        (lambda: bytes(MAX_MEGABYTES * 2**20 + 1), "too large"),
         (lambda: saved(Image.new("1", (8000, 8000))), "too large"),
     ],
 )

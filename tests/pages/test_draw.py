@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from softmax_lab.models.painting import Painting
+from softmax_lab.models.painting import Painting, fit_boundary
 from softmax_lab.models.recipe import Recipe
-from softmax_lab.ui.sources import example
+from softmax_lab.ui.sources import Source, example
 
 SEVEN = [np.array([(0.3, 0.2), (0.7, 0.2), (0.45, 0.8)])]
 CROSS = [np.array([(0.2, 0.2), (0.8, 0.8)]), np.array([(0.8, 0.2), (0.2, 0.8)])]
@@ -88,3 +88,12 @@ def test_painting_can_start_from_a_generated_set(draw, start):
     app = draw(drawing="Points")
     app.menu_button(key="start_from").click(start).run()
     assert f"of {5000 if 'Data' in start else 300:,} points are in their own region" in shown(app)
+
+
+@pytest.mark.parametrize("page", ["data", "train", "explain", "evaluate", "coefficients", "predict"])
+@pytest.mark.parametrize("count", [1, 20])
+def test_the_other_pages_take_a_painting(open_page, page, count):
+    boundary = fit_boundary(clusters(count))
+    app = open_page(page, Source("painted", boundary.rows.table, boundary.recipe))
+    assert not app.error
+    assert "lab-answer" in shown(app) or (count == 1 and app.warning)

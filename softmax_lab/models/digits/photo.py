@@ -11,7 +11,6 @@ from softmax_lab.errors import InputError
 from softmax_lab.features.strokes import SIDE, Pictures
 from softmax_lab.models.digits.ink import BOX, PEN, centre_of_ink
 
-MAX_MEGABYTES = 20
 MAX_MEGAPIXELS = 50
 FORMATS = ("png", "jpeg", "webp", "tiff", "bmp", "gif")
 
@@ -29,11 +28,6 @@ def read_photo(data: bytes) -> Pictures:
 
 def _grey(data: bytes) -> NDArray[np.float32]:
     """Brightness in 0..1, the right way up, with a longer side of _WORKING_SIDE."""
-    too_large = InputError(
-        f"The picture is too large. The limits are {MAX_MEGABYTES} MB and {MAX_MEGAPIXELS} megapixels."
-    )
-    if len(data) > MAX_MEGABYTES * 2**20:
-        raise too_large
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as opened:
             if opened.width * opened.height > MAX_MEGAPIXELS * 10**6:
@@ -41,7 +35,7 @@ def _grey(data: bytes) -> NDArray[np.float32]:
             opened.draft("L", (_WORKING_SIDE, _WORKING_SIDE))
             image = _opaque(ImageOps.exif_transpose(opened))
     except Image.DecompressionBombError as error:
-        raise too_large from error
+        raise InputError(f"The picture is too large. The limit is {MAX_MEGAPIXELS} megapixels.") from error
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(
             "This file can't be read as a picture. Use a whole PNG, JPEG, WebP, TIFF, BMP or GIF file."
