@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from softmax_core.driver import Iterate
-from softmax_core.objective import Objective
+from softmax_core.objective import BLOCK, Objective, softmax
 
 
 def descent(
@@ -20,13 +20,32 @@ def descent(
     seed: int = 0,
 ) -> Iterator[Iterate]:
     """Step against the gradient of all the rows, or of `batch_size` rows drawn with replacement."""
-    m, random = len(objective.y), np.random.default_rng(seed)
-    theta, velocity = np.array(start, float), np.zeros(start.shape)
+    m, theta, velocity = len(objective.y), np.array(start, float), np.zeros(start.shape)
+    decay = np.full(start.shape, objective.l2) * (np.arange(start.shape[1]) > 0)
+    batches = _batches(objective, batch_size, seed) if batch_size else None
     for step in itertools.count():
-        if batch_size is None:
+        if batches is None:
             loss, gradient = objective.value_and_gradient(theta)
+            yield Iterate(theta, step, loss, math.inf if step % 10 else objective.gap(gradient))
         else:
-            loss, gradient = objective.penalty(theta), objective.gradient(theta, random.integers(m, size=batch_size))
-        yield Iterate(theta, step * (batch_size or m) / m, loss, math.inf)
-        velocity = momentum * velocity - rate * gradient
-        theta = theta + velocity
+            Z, Y, weights = next(batches)
+            gradient = decay * theta
+            yield Iterate(theta, step * len(Z) / m, float(np.vdot(gradient, theta)) / 2)
+            gradient += np.dot((softmax(np.dot(theta, Z.T), 0) - Y) * weights, Z)
+        gradient *= rate
+        velocity = momentum * velocity + gradient if momentum else gradient
+        theta = theta - velocity
+
+
+def _batches(objective: Objective, size: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Rows with a leading 1 (b, n+1), their one-hot labels (k, b), and weights that keep the gradient unbiased.
+
+    Many batches are drawn at once, because drawing one costs more than its step.
+    """
+    (m, n), k, random = objective.X.shape, objective.classes, np.random.default_rng(seed)
+    while True:
+        rows = random.integers(m, size=(1 + BLOCK // (8 * size * (n + k)), size))
+        Z = np.ones((*rows.shape, n + 1))
+        Z[..., 1:] = objective.X[rows]
+        Y = 1.0 * (objective.y[rows][:, None] == np.arange(k)[:, None])
+        yield from zip(Z, Y, objective.shares[rows] * (m / size), strict=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from softmax_core.objective import Objective, scores, softmax
 
-TOLERANCE = 1e-5
+TOLERANCE = 4e-5  # of the estimated gap, relative to the loss; the true gap is then below 1e-4
 
 
 class Stop(StrEnum):
@@ -20,16 +20,17 @@ class Stop(StrEnum):
     CONVERGED = "converged"
     OUT_OF_STEPS = "out of steps"
     DIVERGED = "diverged"
-    SEPARABLE = "separable"
+    SEPARABLE = "separable"  # with no penalty every row is classified rightly, so the loss has no minimum
+    STALLED = "stalled"  # rounding error hides any further descent
 
 
 class Iterate(NamedTuple):
     """What an optimiser yields: its start, then one of these after each step."""
 
     theta: np.ndarray
-    passes: float
-    loss: float
-    gap: float
+    passes: float  # over the rows, so far
+    loss: float = 0.0  # only a lower bound while the gap is unknown
+    gap: float = math.inf  # an estimate of how far the loss is above its least
 
 
 class Snapshot(NamedTuple):
@@ -66,6 +67,9 @@ class Fit:
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         """Each row's probability of each class, (m, k)."""
+        X, n = np.asarray(X), self.weights.shape[1]
+        if X.ndim != 2 or X.shape[1] != n:
+            raise ValueError(f"X must have the shape (rows, {n}), as in training, but has {X.shape}.")
         return softmax(scores(self.theta, X))
 
 
@@ -81,6 +85,8 @@ def minimise(
     """Run an optimiser until it converges, diverges or has taken `steps` steps."""
     began, stop, history = time.perf_counter(), Stop.OUT_OF_STEPS, []
     kept = {round(steps * (i / snapshots) ** 2) for i in range(snapshots)}
+    # Below this loss, even the lightest row has more than half of its probability on its own class.
+    separating = 0 if objective.l2 else math.log(2) * objective.shares.min(where=objective.shares > 0, initial=1)
     with np.errstate(all="ignore"):
         for step, (theta, passes, loss, gap) in enumerate(iterates):
             if step and not loss < 1e12:
@@ -91,14 +97,16 @@ def minimise(
                 history.append(last)
             if on_step:
                 on_step(step)
-            if gap < tolerance * loss:
-                stop = Stop.CONVERGED
-                break
-            if objective.l2 == 0 and 0 < loss < math.log(2) / len(objective.y):
+            if gap < math.inf and loss < separating:
                 stop = Stop.SEPARABLE
+                break
+            if gap < tolerance * max(loss, 1e-10):
+                stop = Stop.CONVERGED
                 break
             if step >= steps:
                 break
+        else:
+            stop = Stop.STALLED
     if snapshots and history[-1] is not last:
         history.append(last)
     return Fit(last.theta, stop, last.step, last.passes, last.seconds, tuple(history))

@@ -4,16 +4,19 @@ Inside, scores are held as (classes, rows), so that sums over the classes run al
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 BLOCK = 2**18  # numbers in a block of rows: it stays in the cache between the forward and the backward product
+FLATTEST = 1e-6  # the least curvature that `Objective.gap` allows for, on standardised features
+_SIGNS = np.array([[-1.0], [1.0]])
 
 
 def softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
     """Probabilities from scores."""
-    powers = np.exp(scores - np.max(scores, axis, keepdims=True))
-    powers /= powers.sum(axis, keepdims=True)
+    powers = np.exp(scores - np.maximum.reduce(scores, axis, keepdims=True))
+    powers /= np.add.reduce(powers, axis, keepdims=True)
     return powers
 
 
@@ -62,34 +65,34 @@ class Objective:
         m, n = self.X.shape
         self.shares = np.broadcast_to(1 / m, m) if weights is None else np.divide(weights, np.sum(weights), dtype=float)
         self._blocks = blocks(m, n + 2 * self.classes)
-        self._lowest = math.log(np.finfo(precision).tiny) / 2  # smaller powers would turn subnormal, which is slow
+        self._places = np.arange(min(m, self._blocks[0].stop))
+        # Smaller powers would turn subnormal, which is slow. Only a class that is ruled out needs a true zero.
+        self._lowest = math.log(np.finfo(precision).tiny) / 2 if offsets is None else -math.inf
 
     def cross_entropy(self, theta: np.ndarray) -> float:
-        return sum(float(self.shares[rows] @ self.forward(theta, rows)[2]) for rows in self._blocks)
+        return self._sweep(theta, None)
 
     def penalty(self, theta: np.ndarray) -> float:
         weights = theta[:, 1:].ravel()
-        return self.l2 / 2 * float(weights @ weights)
+        return self.l2 / 2 * float(weights.dot(weights))
 
     def value(self, theta: np.ndarray) -> float:
         return self.cross_entropy(theta) + self.penalty(theta)
 
     def value_and_gradient(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
-        loss, gradient = self._sweep(theta, self._blocks)
-        return loss + self.penalty(theta), gradient
+        gradient = self.l2 * theta
+        gradient[:, 0] = 0
+        return self._sweep(theta, gradient) + self.penalty(theta), gradient
 
-    def gradient(self, theta: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
-        """Of all the rows, or an unbiased estimate of that from rows drawn uniformly."""
-        if rows is None:
-            return self._sweep(theta, self._blocks)[1]
-        return self._sweep(theta, [rows], len(self.y) / len(rows))[1]
+    def gradient(self, theta: np.ndarray) -> np.ndarray:
+        return self.value_and_gradient(theta)[1]
 
     def hessian(self, theta: np.ndarray) -> np.ndarray:
         """A square of side k(n+1), in the order of `theta.ravel()`."""
         k, d = theta.shape
         pairs = np.zeros((k * d, k * d) if k > 2 else (d, d))
         for rows in blocks(len(self.y), len(pairs) // 4):
-            X, P, _ = self.forward(theta, rows)
+            X, P = self.X[rows], self.probabilities(theta, rows)
             Z = np.vstack([np.ones(len(X)), X.T]) * np.sqrt(self.shares[rows])
             # Each block of this product is the sum of p_a p_b x xᵀ for one pair of classes. Two classes have one pair.
             roots = (P[:, None] * Z).reshape(k * d, -1) if k > 2 else np.sqrt(P[0] * P[1]) * Z
@@ -100,45 +103,61 @@ class Objective:
             H[a, :, a] = np.diag(self.l2 * (np.arange(d) > 0)) - H[a].sum(1)
         return H.reshape(k * d, k * d)
 
-    def forward(self, theta: np.ndarray, rows: slice | np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Some rows (b, n), their probabilities (k, b) and each one's cross-entropy (b,)."""
-        X, y = self.X[rows].astype(self.precision, copy=False), self.y[rows]
+    def probabilities(self, theta: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
+        """Of each class for some rows, (k, b)."""
+        P = self._exp(self._scores(theta, self.X[rows].astype(self.precision, copy=False), rows))
+        P /= np.add.reduce(P)
+        return P
+
+    def gap(self, gradient: np.ndarray) -> float:
+        """A cautious guess at the loss that is left to gain, which units, origins and outliers don't sway."""
+        centre, scale = self._typical
+        steepest = np.abs((gradient[:, 1:] - gradient[:, :1] * centre) * scale).max(initial=abs(gradient[:, 0]).max())
+        return float(steepest**2 / FLATTEST)
+
+    @cached_property
+    def _typical(self) -> tuple[np.ndarray, np.ndarray]:
+        """From a few rows, each feature's centre and the inverse of the geometric mean of its non-zero differences."""
+        X = self.X[:: 1 + len(self.X) // 32].astype(float)
+        differences = np.abs(X[1:] - X[:-1])
+        counts = np.add.reduce(differences > 0)
+        logs = np.add.reduce(np.log(differences + (differences == 0))) / np.maximum(counts, 1)
+        return np.add.reduce(X) / len(X), (counts > 0) / np.hypot(np.exp(logs), self.l2**0.5)
+
+    def _scores(self, theta: np.ndarray, X: np.ndarray, rows: slice) -> np.ndarray:
+        """Shifted so that each row's greatest is zero."""
         if self.classes == 2:  # only the difference of two scores matters, and it takes half the work
-            theta = theta - theta[0]
-            S = np.zeros((2, len(y)), self.precision)
-            S[1] = X @ theta[1, 1:].astype(self.precision)
+            theta = (theta[1] - theta[0]).astype(self.precision, copy=False)
+            S = np.zeros((2, len(X)), self.precision)
+            np.add(X @ theta[1:], theta[0], out=S[1])
         else:
-            S = theta[:, 1:].astype(self.precision, copy=False) @ X.T
-        S += theta[:, :1].astype(self.precision, copy=False)
+            theta = theta.astype(self.precision, copy=False)
+            S = theta[:, 1:] @ X.T
+            S += theta[:, :1]
         if self.offsets is not None:
             S += self.offsets[rows].T
         S -= np.maximum.reduce(S)
-        own = S.take(_own(y))
-        P = np.exp(np.maximum(S, self._lowest, out=S), out=S)
-        totals = np.add.reduce(P)
-        P /= totals
-        return X, P, np.log(totals) - own
+        return S
 
-    def _sweep(
-        self, theta: np.ndarray, parts: list[slice] | list[np.ndarray], scale: float = 1.0
-    ) -> tuple[float, np.ndarray]:
-        """The cross-entropy of the rows in `parts` and its gradient, both scaled, with the penalty's gradient added."""
-        loss, gradient = 0.0, self.l2 * theta
-        gradient[:, 0] = 0
-        for rows in parts:
-            X, errors, losses = self.forward(theta, rows)
-            shares = scale * self.shares[rows]
-            loss += float(shares @ losses)
-            errors.ravel()[_own(self.y[rows])] -= 1
-            errors *= shares.astype(self.precision, copy=False)
-            gradient[:, 0] += np.add.reduce(errors, 1)
-            gradient[:, 1:] += _SIGNS * (errors[1] @ X) if self.classes == 2 else np.dot(errors, X)
-        return loss, gradient
+    def _exp(self, S: np.ndarray) -> np.ndarray:
+        return np.exp(np.maximum(S, self._lowest, out=S), out=S)
 
-
-_SIGNS = np.array([[-1.0], [1.0]])
-
-
-def _own(y: np.ndarray) -> np.ndarray:
-    """Where each row's own class lies in a flattened (k, b) array."""
-    return y * len(y) + np.arange(len(y))
+    def _sweep(self, theta: np.ndarray, gradient: np.ndarray | None) -> float:
+        """The cross-entropy, in one pass over the rows that also adds its gradient to `gradient`."""
+        loss = 0.0
+        for rows in self._blocks:
+            X, y, shares = self.X[rows].astype(self.precision, copy=False), self.y[rows], self.shares[rows]
+            S = self._scores(theta, X, rows)
+            flat, own = S.ravel(), y * len(y) + self._places[: len(y)]
+            own_score = flat.take(own)
+            errors = self._exp(S)
+            own_power = flat.take(own)
+            flat[own] = 0
+            others = np.add.reduce(errors)  # 1 − p as a sum over the other classes does not cancel when p is near 1
+            loss += float(shares.dot(np.log1p(own_power - 1 + others) - own_score))
+            if gradient is not None:
+                flat[own] = -others
+                errors *= shares.astype(self.precision, copy=False) / (own_power + others)  # now (P − Y)ᵀ / m
+                gradient[:, 0] += np.add.reduce(errors, 1)
+                gradient[:, 1:] += _SIGNS * (errors[1] @ X) if self.classes == 2 else errors @ X
+        return loss
