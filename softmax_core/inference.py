@@ -76,6 +76,9 @@ class _Plane(Objective):
         loss, gradient = super().value_and_gradient(self.origin + self.axes @ theta)
         return loss, np.tensordot(gradient, self.axes)
 
+    def gap(self, gradient: np.ndarray) -> float:
+        return float(gradient @ gradient)
+
 
 def constrained(optimum: Optimum, zeros: np.ndarray, on_step: OnStep = None) -> float | None:
     """The greatest log-likelihood with `zeros @ theta.ravel() = 0`, or None if it lies too far from the optimum.

@@ -1,10 +1,10 @@
 """softmax-lab stats."""
 
 import argparse
-import unicodedata
 from pathlib import Path
 
 from softmax_lab.cli.options import check_output, file_arguments, notify, print_json, read_table, save, show_progress
+from softmax_lab.cli.text import aligned
 from softmax_lab.errors import InputError
 from softmax_lab.models.recipe import propose
 from softmax_lab.models.stats import TEXT_HEADINGS, Statistics, analyse, basis, fit_figures, headline
@@ -86,15 +86,6 @@ def _file(result: Statistics, suffix: str) -> bytes:
 def _text(result: Statistics) -> str:
     figures = "   ".join(f"{name} {value}" for name, value in fit_figures(result).items())
     tables = result.table(rounded=True), result.tests_table(rounded=True), result.effects_table(rounded=True)
-    return "\n\n".join([f"{headline(result)}\n{basis(result)}\n{figures}", *map(_aligned, tables)])
-
-
-def _aligned(table: Table) -> str:
-    columns = []
-    for column in table.columns:
-        cells = [column.name, *column.cells()]
-        lengths = [sum(1 + (unicodedata.east_asian_width(mark) in "WF") for mark in cell) for cell in cells]
-        widest, left = max(lengths), column.name in TEXT_HEADINGS
-        gaps = [" " * (widest - length) for length in lengths]
-        columns.append([cell + gap if left else gap + cell for cell, gap in zip(cells, gaps, strict=True)])
-    return "\n".join([table.name.capitalize(), *("  ".join(row).rstrip() for row in zip(*columns, strict=True))])
+    return "\n\n".join(
+        [f"{headline(result)}\n{basis(result)}\n{figures}", *(aligned(table, TEXT_HEADINGS) for table in tables)]
+    )

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from softmax_lab.figures.style import ACCENT, FAINT, MUTED, Figure, axis, colour, figure, marker, named_axis, text
-from softmax_lab.models.stats import Coefficient, Separation, Statistics, Term, ratio_text
+from softmax_lab.figures.style import ACCENT, FAINT, INK, MUTED, Figure, axis, colour, figure, marker, named_axis, text
+from softmax_lab.models.stats import Coefficient, Separation, Statistics, Term, ratio_texts
 
 MOST_CLASSES, MOST_MARKS = 6, 36
 
@@ -35,7 +35,7 @@ def forest(result: Statistics, shown: Sequence[Coefficient] | None = None, chose
     shown = plotted(result) if shown is None else shown
     places, traces = positions(shown), list[Figure]()
     spans = {c: np.multiply(c.span, c.term.step) for c in shown if c.span}
-    words = {c: "{} ({} to {})".format(*map(ratio_text, span)) for c, span in spans.items()}
+    words = {c: "{} ({} to {})".format(*ratio_texts(c)) for c in spans}
     low, high = _range(np.array(list(spans.values())))
     for label in dict.fromkeys(c.label for c in shown):
         index, known = result.classes.index(label), [c for c in spans if c.label == label]
@@ -61,8 +61,9 @@ def forest(result: Statistics, shown: Sequence[Coefficient] | None = None, chose
     terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ticks(low, high)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}, "opacity": 0.4}
     xaxis = axis("Odds ratio and 95% interval (log scale)", range=[low, high], zerolinecolor=MUTED)
-    rows = {"range": [len(terms) - 0.5, -0.5], "fixedrange": True}
-    beside = {"overlaying": "y", "side": "right", "tickvals": list(places.values()), "tickfont": {"size": 12}}
+    rows = {"range": [len(terms) - 0.5, -0.5], "fixedrange": True, "ticklabelstandoff": 8}
+    rows["tickfont"] = {"size": 12.5, "color": INK}
+    beside = {"overlaying": "y", "side": "right", "tickvals": list(places.values())}
     return figure(
         traces,
         xaxis=xaxis | {"tickvals": list(ticks), "ticktext": list(ticks.values())},
@@ -98,7 +99,7 @@ def climb(result: Statistics, separation: Separation) -> Figure:
 
 def _label(term: Term) -> str:
     """A long one loses its middle, since its end holds the level or the step."""
-    return text(term.label if len(term.label) <= 48 else f"{term.label[:20]}…{term.label[-27:]}")
+    return text(term.label if len(term.label) <= 60 else f"{term.label[:34]}…{term.label[-25:]}")
 
 
 def _range(spans: np.ndarray) -> tuple[float, float]:
@@ -111,7 +112,7 @@ def _range(spans: np.ndarray) -> tuple[float, float]:
 def _ticks(low: float, high: float) -> dict[float, str]:
     """Round ratios, by their logarithms."""
     decades = (high - low) / math.log(10)
-    if decades > 2.5:
+    if decades > 3.2:
         powers = _round_numbers(low / math.log(10), high / math.log(10), least=1)
         return {p * math.log(10): f"{10**p:g}" if abs(p) < 4 else f"10<sup>{p:g}</sup>" for p in powers}
     if decades > 0.8:

@@ -32,7 +32,7 @@ def tables(result: Statistics) -> None:
             _table(result.effects_table, "effects", meaning, "Term")
     if printed.open:
         with printed.container(horizontal=True, vertical_alignment="center"):
-            st.caption("Copy this into a word processor, or download it. Word opens the HTML file.")
+            st.caption("Copy this into a word processor, or download it. The forest plot saves from its camera button.")
             download("Download HTML", "odds-ratios.html", lambda: paper.paper_html(result))
             download("Download LaTeX", "odds-ratios.tex", lambda: paper.paper_latex(result))
         with printed:

@@ -25,7 +25,7 @@ from softmax_lab.ui.results import computed
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
 
-MOST_LISTED = 12  # suggested columns that start in the box; more are summed up in words
+MOST_LISTED = 24  # suggested columns that start in the box; more are summed up in words
 
 
 @dataclass(frozen=True)
@@ -180,5 +180,5 @@ def notices(result: Statistics) -> None:
         texts.append(
             f"The errors treat rows as independent, so are too small if those of a “{recipe.group}” are alike."
         )
-    for notice in texts:
-        st.caption(f":material/info: {literal(notice)}")
+    if texts:
+        st.caption("  \n".join(f":material/info: {literal(notice)}" for notice in texts))

@@ -9,6 +9,8 @@ from scipy.linalg import null_space
 from scipy.optimize import linprog
 from sklearn.datasets import load_iris
 
+from softmax_core import scores
+from softmax_core.synthetic import generate
 from softmax_lab.errors import InputError
 from softmax_lab.models.stats import analyse, separation
 from softmax_lab.models.stats.design import build
@@ -40,8 +42,8 @@ def random_problem(seed):
     rng = np.random.default_rng(seed)
     m, n, k = rng.integers(8, 60), rng.integers(1, 5), rng.integers(2, 5)
     X = np.column_stack([rng.integers(0, rng.choice([2, 3, 50]), m) for _ in range(n)]).astype(float)
-    scores = (X - X.mean(0)) / (X.std(0) + 1e-9) @ rng.normal(size=(n, k)) * rng.choice([0.5, 2, 6, 50])
-    return X, np.unique((scores + rng.gumbel(size=(m, k))).argmax(1), return_inverse=True)[1], rng
+    S = (X - X.mean(0)) / (X.std(0) + 1e-9) @ rng.normal(size=(n, k)) * rng.choice([0.5, 2, 6, 50])
+    return X, np.unique((S + rng.gumbel(size=(m, k))).argmax(1), return_inverse=True)[1], rng
 
 
 @settings(max_examples=120, derandomize=True, deadline=None)
@@ -159,3 +161,38 @@ def test_a_far_outlier_against_the_trend_flattens_the_slope_and_is_not_separatio
     assert result.separation is None
     assert [c.estimate for c in result.coefficients] == pytest.approx(peer.params / [1, outlier, 1], rel=1e-4)
     assert [c.std_error for c in result.coefficients] == pytest.approx(peer.bse / [1, outlier, 1], rel=1e-4)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.integers(0, 10**6))
+def test_the_causes_give_the_whole_separation_with_none_to_spare_and_the_offer_gives_none(seed):
+    X, y, _ = random_problem(seed)
+    assume(y.max() > 0 and np.linalg.matrix_rank(X - X[0]) == X.shape[1])
+    found = analyse(table_of(X, y), "y", kinds=numbers(X)).separation
+    assume(found)
+
+    def separated(names):
+        return oracle(X[:, [int(name[1:]) for name in names]], y, y.max() + 1)[0].sum()
+
+    assert separated(found.causes) == separated(numbers(X))
+    assert all(separated(set(found.causes) - {name}) < separated(found.causes) for name in found.causes)
+    assert separated(found.instead) == 0
+
+
+def test_a_column_that_separation_can_do_without_is_tested_at_the_limit():
+    iris = load_iris()
+    result = analyse(table_of(iris.data, iris.target), "y")
+    Z, y = sm.add_constant(iris.data[50:]), iris.target[50:] == 2
+    whole, *smaller = (sm.Logit(y, np.delete(Z, gone, 1)).fit(disp=0).llf for gone in ([], 1, 2, 3, 4))
+    assert [test.statistic for test in result.tests] == pytest.approx(2 * (whole - np.array(smaller)), abs=1e-6)
+
+
+def test_many_tight_classes_need_few_linear_programs(monkeypatch):
+    X, y = generate("blobs", rows=1500, classes=26, noise=0.3, seed=13)
+    calls, widest = [], separation._widest
+    monkeypatch.setattr(separation, "_widest", lambda *given: calls.append(0) or widest(*given))
+    limit = Estimates.of(build(table_of(X, y), "y")).limit
+    S = scores(limit.direction, limit.optimum.objective.X)
+    margins = S[np.arange(len(y)), y][:, None] - S
+    assert margins[limit.separated].min() > 0 and margins[~limit.separated] == pytest.approx(0, abs=1e-8)
+    assert len(calls) < 15

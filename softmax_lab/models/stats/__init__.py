@@ -9,13 +9,13 @@ from softmax_lab.models.stats import diagnosis
 from softmax_lab.models.stats.design import Term, TooLarge, build, default_columns, find_level, usable_columns
 from softmax_lab.models.stats.estimates import Estimates
 from softmax_lab.models.stats.results import TEXT_HEADINGS, WITHHELD, Coefficient, Separation, Statistics
-from softmax_lab.models.stats.sentences import basis, fit_figures, headline, ratio_text, sentence
+from softmax_lab.models.stats.sentences import basis, fit_figures, headline, ratio_texts, sentence
 from softmax_lab.tables import Kind, Table
 from softmax_lab.tables.wording import counted, quoted, some
 
 __all__ = [
     "TEXT_HEADINGS", "WITHHELD", "Coefficient", "Separation", "Statistics", "Term", "TooLarge", "analyse", "basis",
-    "default_columns", "fit_figures", "headline", "ratio_text", "sentence", "usable_columns",
+    "default_columns", "fit_figures", "headline", "ratio_texts", "sentence", "usable_columns",
 ]  # fmt: skip
 
 FEW_ROWS = 5  # in a class, for each term: with fewer, large-sample theory is a poor guide

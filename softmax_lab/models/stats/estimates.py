@@ -14,7 +14,7 @@ from softmax_lab.models.stats.results import COLLINEAR, Coefficient, Effect, Rat
 from softmax_lab.models.stats.separation import Limit, refit, settle
 
 LEAK = 1e-6  # a coefficient that a flat direction moves by more than this has no estimate
-REFIT_WORK = 1e11  # columns × rows × the Hessian's side², for the tests that need fresh fits
+REFIT_WORK = 1e10  # columns × rows × the Hessian's side², for the tests that need fresh fits
 
 
 @dataclass(frozen=True, eq=False)

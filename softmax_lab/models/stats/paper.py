@@ -6,8 +6,8 @@ from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
-from softmax_lab.models.stats.results import COLLINEAR, Coefficient, Statistics, p_value
-from softmax_lab.models.stats.sentences import methods, ratio_text
+from softmax_lab.models.stats.results import Coefficient, Statistics, p_value
+from softmax_lab.models.stats.sentences import methods, ratio_texts
 from softmax_lab.tables.wording import quoted
 
 ABREAST = 3  # comparisons that fit across a page; the rest go in further panels below
@@ -77,19 +77,23 @@ def _title(result: Statistics) -> str:
 
 
 def _footnote(result: Statistics) -> str:
-    marks = {"a": "No estimate, because of separation.", "b": "Set aside as collinear."}
-    used = {_cells(c)[0] for c in result.coefficients if c.span is None and c.term.column is not None}
-    notes = [f"({mark}) {meaning}" for mark, meaning in marks.items() if f"({mark})" in used]
+    notes = [f"{mark} {note.capitalize()}." for note, mark in _marks(result).items()]
     return " ".join(["OR, odds ratio; CI, confidence interval.", *notes, methods(result)])
 
 
+def _marks(result: Statistics) -> dict[str, str]:
+    """A letter for each kind of note."""
+    notes = dict.fromkeys(c.note for c in result.coefficients if c.note and c.term.column is not None)
+    return {note: f"[{letter}]" for note, letter in zip(notes, "abc", strict=False)}
+
+
 def _panels(result: Statistics) -> Iterator[tuple[list[str], list[Row]]]:
-    slopes = (c for c in result.coefficients if c.term.column is not None)
+    slopes, marks = (c for c in result.coefficients if c.term.column is not None), _marks(result)
     classes = [list(group) for _, group in groupby(slopes, lambda c: c.label)]
     for first in range(0, len(classes), ABREAST):
         panel, rows, column = classes[first : first + ABREAST], list[Row](), None
         for across in zip(*panel, strict=True):
-            term, cells = across[0].term, [cell for coefficient in across for cell in _cells(coefficient)]
+            term, cells = across[0].term, [cell for coefficient in across for cell in _cells(coefficient, marks)]
             if term.baseline is not None and term.column != column:
                 rows.append(Row(term.column or "", False, [""] * len(cells)))
                 rows.append(Row(term.baseline, True, ["1 (baseline)", ""] * len(panel)))
@@ -98,11 +102,12 @@ def _panels(result: Statistics) -> Iterator[tuple[list[str], list[Row]]]:
         yield [f"{each[0].label} vs {result.reference}" for each in panel], rows
 
 
-def _cells(coefficient: Coefficient) -> list[str]:
+def _cells(coefficient: Coefficient, marks: dict[str, str]) -> list[str]:
+    mark = marks.get(coefficient.note, "")
     if coefficient.span is None or coefficient.p is None:
-        return ["(b)" if coefficient.note == COLLINEAR else "(a)", ""]
-    ratio, low, high = (ratio_text(coefficient.term.step * x) for x in coefficient.span)
-    return [f"{ratio} ({low}, {high})", p_value(coefficient.p, 3)]
+        return [mark, ""]
+    ratio, low, high = ratio_texts(coefficient)
+    return [f"{ratio} ({low}, {high}) {mark}".rstrip(), p_value(coefficient.p, 3)]
 
 
 def _tex(words: str) -> str:

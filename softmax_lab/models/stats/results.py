@@ -230,4 +230,4 @@ def _shown(key: str, cell: str | float | None) -> str:
         return "" if key == "baseline" else WITHHELD
     if not isinstance(cell, float):
         return str(cell)
-    return p_value(cell) if key == "p" else f"{cell:.2f}" if key in ("z", "statistic") else figure(cell)
+    return p_value(cell) if key == "p" else f"{cell:z.2f}" if key in ("z", "statistic") else figure(cell)

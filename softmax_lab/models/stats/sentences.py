@@ -43,7 +43,7 @@ def basis(result: Statistics) -> str:
 
 def fit_figures(result: Statistics) -> dict[str, str]:
     return {
-        "Log-likelihood": f"{result.log_likelihood:,.2f}",
+        "Log-likelihood": f"{result.log_likelihood:z,.2f}",
         "AIC": f"{result.aic:,.2f}",
         "BIC": f"{result.bic:,.2f}",
         "McFadden’s R²": f"{result.mcfadden_r2:.4f}",
@@ -81,7 +81,7 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
             f"The part that {quoted(term.name)} plays in {odds} has no estimate: "
             "under separation, no one value of it fits best."
         )
-    ratio, low, high = (ratio_text(term.step * x) for x in coefficient.span)
+    ratio, low, high = ratio_texts(coefficient)
     interval = f"95% interval {low} to {high}, {_p_is(p)}"
     if term.column is None:
         return f"With every number at zero and every category at its baseline, {odds} are {ratio} ({interval})."
@@ -98,8 +98,16 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
     return f"{change}{held} ({interval}).{doubt}{shared}"
 
 
-def ratio_text(logarithm: float) -> str:
-    """Three digits, or four where three would hide the difference from 1."""
+def ratio_texts(coefficient: Coefficient) -> list[str]:
+    """The odds ratio for one step of its term and the ends of its interval, to decimals that tell the three apart."""
+    assert coefficient.span is not None
+    logarithms = [coefficient.term.step * x for x in coefficient.span]
+    width = logarithms[2] - logarithms[1]
+    return [_ratio(x, 2 + (width < 0.2) + (width < 0.02)) for x in logarithms]
+
+
+def _ratio(logarithm: float, places: int) -> str:
     if abs(logarithm) >= 700:
         return f"exp({figure(logarithm)})"
-    return figure(math.exp(logarithm), 4 if 0 <= logarithm < 0.05 else 3)
+    ratio = math.exp(logarithm)
+    return f"{ratio:.{places}f}" if 0.1 <= ratio < 10 else figure(ratio, places + (ratio > 1))

@@ -149,46 +149,54 @@ def _directions(X: np.ndarray, y: np.ndarray, tied: np.ndarray) -> tuple[np.ndar
 
 
 def _narrow(
-    X: np.ndarray, y: np.ndarray, tied: np.ndarray, flat: np.ndarray, direction: np.ndarray, on_step: OnStep
+    X: np.ndarray, y: np.ndarray, tied: np.ndarray, flat: np.ndarray, guess: np.ndarray, on_step: OnStep
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Seek one flat direction that raises every margin that any flat direction moves.
 
     The direction in which the fit ran off usually does. If not, the pairs that it fails join a linear program, which
-    gives a better direction or shows that some of them are tied after all. Each time that it does, this yields the
-    pairs that may still be separated. The last that it yields are the separated pairs, with their direction.
+    gives a correction or shows that some of them are tied after all. Each time some are, this yields the pairs that
+    may still be separated. The last that it yields are the separated pairs, with their direction.
     """
     lengths, own = row_lengths(X)[:, None], (np.arange(len(y)), y)
     tied, working, deadline = tied.copy(), np.zeros_like(tied), time.monotonic() + SECONDS
 
     def margins(direction: np.ndarray) -> np.ndarray:
-        S = scores(direction / (np.linalg.norm(direction) or 1), X)
+        S = scores(_unit(direction), X)
         return (S[own][:, None] - S) / lengths
 
     while True:
         # A margin that four random flat directions all leave alone is moved by none.
         probes = np.random.default_rng(0).normal(size=(4, flat.shape[2]))
-        reach = np.max([np.abs(margins(flat @ probe)) for probe in probes], axis=0)
-        movable = ~tied & (reach > 1e-8)
-        direction = flat @ np.tensordot(direction, flat)
-        gains = margins(direction)
-        failing = np.flatnonzero(movable & (gains < 1e-11))
-        if not len(failing):
+        movable = ~tied & (np.max([np.abs(margins(flat @ probe)) for probe in probes], axis=0) > 1e-8)
+        direction = guess = _unit(flat @ np.tensordot(guess, flat))
+        gains = guessed = margins(guess)
+        while len(failing := np.flatnonzero(movable & (gains < 1e-11))):
+            if on_step:
+                on_step(0)
+            # From the worst to the mildest: the worst alone would all say the same thing.
+            working.flat[failing[np.argsort(gains.flat[failing])[:: len(failing) // (100 + flat.shape[2]) + 1]]] = True
+            rows, rivals = np.nonzero(working & movable)
+            pairs = np.zeros((len(rows), *flat.shape[:2]))
+            pairs[np.arange(len(rows)), y[rows]] = unit_rows(X[rows])
+            pairs[np.arange(len(rows)), rivals] = -unit_rows(X[rows])
+            A = np.tensordot(pairs, flat)
+            weights, stuck = _widest(A, deadline - time.monotonic())
+            if stuck.any():
+                tied[rows[stuck], rivals[stuck]] = True
+                break
+            # Only as much of the correction as these pairs need, so as to keep what the guess has right.
+            rises = A @ weights
+            need = ((1e-9 - guessed[rows, rivals]) / np.maximum(rises, 1e-100)).max()
+            gains = margins(direction := guess + 2 * need * flat @ weights)
+        else:
             yield movable, direction
             return
-        if on_step:
-            on_step(0)
-        working.flat[failing[np.argsort(gains.flat[failing])[: 100 + flat.shape[2]]]] = True
-        rows, rivals = np.nonzero(working & movable)
-        pairs = np.zeros((len(rows), *flat.shape[:2]))
-        pairs[np.arange(len(rows)), y[rows]] = unit_rows(X[rows])
-        pairs[np.arange(len(rows)), rivals] = -unit_rows(X[rows])
-        weights, stuck = _widest(np.tensordot(pairs, flat), deadline - time.monotonic())
-        if stuck.any():
-            tied[rows[stuck], rivals[stuck]] = True
-            yield ~tied, direction
-            flat = _directions(X, y, tied)[0]
-        else:
-            direction = flat @ weights
+        yield ~tied, direction
+        flat = _directions(X, y, tied)[0]
+
+
+def _unit(direction: np.ndarray) -> np.ndarray:
+    return direction / (np.linalg.norm(direction) or 1)
 
 
 def _widest(A: np.ndarray, seconds: float) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,113 @@
+import html
+import re
+
+import numpy as np
+import pytest
+
+from softmax_lab.cli import main
+from softmax_lab.models.recipe import Recipe
+from softmax_lab.tables import Table, read, write
+from softmax_lab.ui.sources import Source
+
+
+def school(seed=0):
+    rng = np.random.default_rng(seed)
+    band, mark = rng.choice(["high", "low", "middle"], 300), rng.normal(50, 10, 300).round()
+    scores = np.c_[0 * mark, (mark - 50) / 10, band == "low"] + rng.gumbel(size=(300, 3))
+    cells = {"band": band, "mark": mark, "age": rng.normal(15, 1, 300).round(1)}
+    return write(Table.of("", cells | {"track": np.array(["arts", "science", "trade"])[scores.argmax(1)]}), "csv")
+
+
+def upload(data, target="track", **recipe):
+    return Source("upload", read(data, "school.csv"), Recipe(target, **recipe))
+
+
+def widget(widgets, label):
+    return next(each for each in widgets if each.label == label)
+
+
+def markup(app, kind):
+    return next((each.proto.body for each in app.get("html") if f'class="{kind}"' in each.proto.body), "")
+
+
+def rows(app):
+    found = re.findall(r"<tr.*?</tr>", markup(app, "lab-figures"))
+    return [html.unescape(re.sub(r"<.*?>", " ", row)).split() for row in found]
+
+
+def test_the_page_and_the_command_agree(open_page, tmp_path, capsys):
+    (path := tmp_path / "school.csv").write_bytes(school())
+    options = "--target track --columns band mark --reference trade --baseline band=low"
+    assert main(["stats", str(path), *options.split()]) == 0
+    opening, *tables = capsys.readouterr().out.strip().split("\n\n")
+    app = open_page("coefficients", upload(school()))
+    app.multiselect[0].unselect("age").run()
+    widget(app.selectbox, "Reference class").select("trade").run()
+    app.session_state["coefficients_baselines"] = True
+    widget(app.run().selectbox, "band").select("low")
+    app.session_state["coefficients_baselines"] = True
+    app.run()
+    assert opening.splitlines()[0] in html.unescape(markup(app, "lab-answer"))
+    assert "   ".join(f"{metric.label} {metric.value}" for metric in app.metric) == opening.splitlines()[2]
+    for tab, printed in zip(["Coefficients", "Likelihood-ratio tests", "Marginal effects"], tables, strict=True):
+        app.session_state["coefficients_tab"] = tab
+        assert rows(app.run()) == [line.split() for line in printed.splitlines()[1:]]
+
+
+def test_the_sentence_gives_the_tables_odds_ratio(open_page):
+    app = open_page("coefficients", upload(school()))
+    widget(app.selectbox, "Reference class").select("arts").run()
+    widget(app.selectbox, "Put a coefficient into words").select("mark: science against arts").run()
+    ratio = next(row[7] for row in rows(app) if row[:3] == ["science", "arts", "mark"])
+    words = f"Each increase of 1 in “mark” multiplies the odds of “science” rather than “arts” by {ratio},"
+    assert app.markdown[0].value.replace("\\", "").startswith(words)
+
+
+def test_the_columns_can_be_cleared_and_chosen_afresh(open_page):
+    app = open_page("coefficients", upload(school()))
+    assert app.multiselect[0].set_value([]).run().multiselect[0].value == []
+    app.multiselect[0].select("mark").run()
+    assert {row[2] for row in rows(app)[1:]} == {"Intercept", "mark"}
+
+
+def test_choices_do_not_carry_over_to_another_table_or_target(open_page):
+    app = open_page("coefficients", upload(school()))
+    widget(app.selectbox, "Reference class").select("trade").run()
+    app.multiselect[0].set_value(["band"]).run()
+    app.workspace.adjust(target="band")
+    assert app.run().multiselect[0].value == ["mark", "age", "track"]
+    assert {row[0] for row in rows(app)[1:]} < {"high", "low", "middle"}
+    app.workspace.open(upload(school(1), ignore=("age",)))
+    assert app.run().multiselect[0].value == ["band", "mark"]
+
+
+def test_the_predictive_models_settings_change_no_coefficient(open_page):
+    plain = open_page("coefficients", upload(school()))
+    other = open_page("coefficients", upload(school(), balanced=True, l2=1.0, choose_l2=False))
+    assert len(rows(plain)) == 11 and rows(plain) == rows(other)
+    assert any("affect only the predictive model" in caption.value for caption in other.caption)
+
+
+def test_separation_is_explained_and_a_smaller_model_offered(open_page):
+    app = open_page("coefficients", data="penguins")
+    assert "told apart without error" in markup(app, "lab-answer")
+    assert all(row[-2:] == ["estimate:", "separation"] for row in rows(app)[1:])
+    widget(app.button, "Use those columns").click().run()
+    assert len(rows(app)) > 4 and "separation" not in markup(app, "lab-figures")
+
+
+def test_too_many_columns_are_refused_and_the_weights_stay(open_page):
+    rng = np.random.default_rng(0)
+    cells = {f"v{i}": rng.normal(size=600).round(2) for i in range(210)} | {"y": np.arange(600) % 10}
+    app = open_page("coefficients", Source("upload", Table.of("wide", cells), Recipe("y", optimiser="batch", steps=5)))
+    assert "too large" in app.info[0].value and not rows(app)
+    assert widget(app.selectbox, "Weights of")
+    widget(app.button, "Use those columns").click().run()
+    assert len(rows(app)) == 1 + 9 * 13
+
+
+@pytest.mark.parametrize("classes", [2, 26])
+def test_few_classes_and_many(open_page, classes):
+    app = open_page("coefficients", data="overlapping", data_classes=str(classes), data_rows="1000")
+    assert len(rows(app)) == 1 + 3 * (classes - 1)
+    assert ("Class in the plot" in [box.label for box in app.selectbox]) == (classes > 2)
