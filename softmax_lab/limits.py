@@ -8,6 +8,7 @@ _ROOM = max(FILE_MB, 200)
 
 FILE_BYTES = FILE_MB * MEGABYTE
 UNPACKED_BYTES = 3 * FILE_BYTES  # what a .gz, a .zip, a workbook or a Parquet file may grow to
+LINE_BYTES = 8 * MEGABYTE
 COLUMNS = 20_000
 ROWS = 50_000 * _ROOM
 CELLS = 750_000 * _ROOM

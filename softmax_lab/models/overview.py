@@ -7,13 +7,16 @@ from numpy.typing import NDArray
 
 from softmax_lab.errors import InputError
 from softmax_lab.features.images import find_pixels, pictures
+from softmax_lab.models.learning.history import sample
+from softmax_lab.models.plane import Plane, through_columns
+from softmax_lab.models.training import Run
 from softmax_lab.tables import Kind, Table, all_notices, as_categories, as_dates, as_numbers, labels, profile
 from softmax_lab.tables.arrays import Floats, Ints, remembered
 
 MOST_POINTS = 1500
 MOST_BARS = 20
 GALLERY = 5, 10  # rows and columns of pictures
-_SAMPLE = 20_000  # rows that a column's distribution is drawn from
+_SAMPLE = 5000  # rows that a column's distribution is drawn from
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +25,7 @@ class Overview:
     y: Ints  # (rows,) class indices, or -1
     objection: str | None  # why the target can't be used
     notices: list[str]
-    doubts: dict[int, str]  # row index -> why it is left out of training
+    doubts: dict[int, str]  # row index -> why it is left out of training, in order
     pixels: tuple[str, ...]
 
 
@@ -61,7 +64,7 @@ def telling_points(table: Table, target: str, numbers: tuple[str, ...]) -> Point
     rows = np.flatnonzero(y >= 0)
     if len(names) < 2 or not len(rows):
         return None
-    rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_POINTS])
+    rows = np.sort(np.random.default_rng(0).choice(rows, min(len(rows), MOST_POINTS), replace=False))
     X, y = np.column_stack([as_numbers(table[name].take(rows)).values for name in names]), y[rows]
     ranks = np.where(np.isnan(X), len(X) / 2, X.argsort(0).argsort(0))  # so that no outlier or unit counts
     ranks -= ranks.mean(0)
@@ -71,6 +74,12 @@ def telling_points(table: Table, target: str, numbers: tuple[str, ...]) -> Point
     rest[first] = -1
     pair = sorted([first, rest.argmax()])
     return Points((names[pair[0]], names[pair[1]]), X[:, pair], y)
+
+
+def trained_plane(run: Run, names: tuple[str, str]) -> tuple[Plane, NDArray[np.intp]]:
+    """The model's plane through two columns, with some rows on it, and their classes."""
+    shown = sample(run.task, MOST_POINTS)
+    return through_columns(run.model, shown.rows, names), shown.y
 
 
 def _between_classes(centred: Floats, y: Ints) -> Floats:
@@ -100,7 +109,7 @@ def gallery(table: Table, target: str) -> Gallery:
 @remembered
 def distribution(table: Table, name: str, kind: Kind) -> tuple[int, ...]:
     """Bar heights: a histogram of numbers, dates or lengths of text, or the sizes of the largest categories."""
-    column = table[name].take(slice(None, None, len(table) // _SAMPLE + 1))
+    column = table[name].take(_some_rows(table, _SAMPLE))
     if kind == Kind.NUMBER:
         values = as_numbers(column).values
     elif kind == Kind.DATE:
@@ -114,6 +123,8 @@ def distribution(table: Table, name: str, kind: Kind) -> tuple[int, ...]:
     levels, sizes = np.unique(values, return_counts=True)
     if len(levels) <= MOST_BARS:
         return tuple(sizes.tolist())
+    if (levels % 1 == 0).all() and np.abs(levels).max() < 1e9:  # bars of equally many whole numbers, or they would jag
+        return tuple(np.bincount(((values - levels[0]) // (np.ptp(levels) // MOST_BARS + 1)).astype(int)).tolist())
     places = (values / 2 - levels[0] / 2) / (levels[-1] / 2 - levels[0] / 2)  # halved, so that nothing overflows
     return tuple(np.histogram(places, MOST_BARS)[0].tolist())
 
@@ -121,7 +132,7 @@ def distribution(table: Table, name: str, kind: Kind) -> tuple[int, ...]:
 @remembered
 def possible_kinds(table: Table, name: str) -> tuple[Kind, ...]:
     """The kinds as which a column could be read to any purpose, and the one that it was found to be."""
-    found, column = profile(table)[name], table[name].take(slice(None, None, len(table) // 500 + 1)).compact()
+    found, column = profile(table)[name], table[name].take(_some_rows(table, 500)).compact()
     fits = {
         Kind.NUMBER: np.isfinite(as_numbers(column).values).any(),
         Kind.CATEGORY: True,
@@ -129,3 +140,9 @@ def possible_kinds(table: Table, name: str) -> tuple[Kind, ...]:
         Kind.TEXT: found.kind != Kind.NUMBER,
     }
     return tuple(kind for kind in Kind if kind == found.kind or fits.get(kind))
+
+
+@remembered
+def _some_rows(table: Table, most: int) -> Ints:
+    """At random, since every nth row of a table that repeats a pattern would all be alike."""
+    return np.random.default_rng(0).choice(len(table), min(len(table), most), replace=False)

@@ -12,7 +12,7 @@ from softmax_lab.tables.arrays import Flags, Ints, matching, scalar, to_numpy
 from softmax_lab.tables.headers import Layout
 from softmax_lab.tables.numbers import as_numbers
 from softmax_lab.tables.table import NO_HEADER, Column, Table, tidy, trimmed, unique_names
-from softmax_lab.tables.wording import counted, on_lines, quoted, some
+from softmax_lab.tables.wording import counted, listed, on_lines, quoted, some
 
 _TOTAL = re.compile(r"(?:grand )?totals?|sum|summe|gesamt|totale|totaal|average|mean|итого|合计|总计|合計", re.I)
 _RULE = re.compile(r"\s*(?:[-=:+]{2,}\s*)?")
@@ -155,5 +155,5 @@ def _problems(grid: Grid, kept: Flags, last: Column, width: int) -> tuple[dict[i
         problems[index] = (
             f"Line {grid.lines[rows[index]]} has {counted(count, 'field')} where {width} were expected, "
             "so its cells may be in the wrong columns."
-        ) + (f" Left over: {', '.join(f'“{cell}”' for cell in surplus)}." if surplus else "")
+        ) + (f" Left over: {listed([f'“{cell}”' for cell in surplus[:100]], 100, len(surplus))}." if surplus else "")
     return problems, notices

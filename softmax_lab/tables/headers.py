@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 
 import numpy as np
@@ -14,10 +14,9 @@ from softmax_lab.tables.dates import as_dates
 from softmax_lab.tables.numbers import as_numbers
 from softmax_lab.tables.records import Record
 from softmax_lab.tables.separators import COMMENT, usual_width
-from softmax_lab.tables.table import NO_HEADER, Column, folded
+from softmax_lab.tables.table import NO_HEADER, PLACEHOLDER, Column, folded
 from softmax_lab.tables.wording import counted, on_lines, quoted
 
-_PLACEHOLDER = re.compile(r"column_\d+")
 _HASH = re.compile(r"^\s*#\s+(?!of\b)(?=\S)")  # as NumPy and gnuplot write a header
 # What Orange and SurveyMonkey write under the names.
 _SUBHEADINGS = {"c", "d", "s", "t", "continuous", "discrete", "string", "time", "class", "meta", "ignore"}
@@ -43,14 +42,17 @@ def find_layout(sample: Sequence[Record], header: int | None, expect: Sequence[s
     if header is None:
         place = _expected_header(rows, expect)
         if place is None:
-            place = _likely_header(rows, evidence, all(map(_PLACEHOLDER.fullmatch, expect or [""])))
+            place = _likely_header(rows, evidence, all(map(PLACEHOLDER.fullmatch, expect or [""])))
     elif header == NO_HEADER:
         place = None
     elif (place := next((place for place, row in enumerate(rows) if row.line == header), None)) is None:
         raise InputError(f"Line {header} can't be the header: no row of names starts there.")
 
     if place is None:
-        first = next((place for place, row in enumerate(rows) if not evidence.is_title(row)), 0)
+        # A comment can have as many commas as a row, but then other comments follow it.
+        comments = [row.line for row in takewhile(_commented, rows) if evidence.is_title(row)]
+        data = (place for place, row in enumerate(rows) if row.line > max(comments, default=0))
+        first = next((place for place in data if not evidence.is_title(rows[place])), 0)
         return Layout(NO_HEADER, [""] * width, rows[first].line, _skipped(rows[:first], "above the table"))
     below = rows[place + 1 :]
     units = below[: next((count for count, row in enumerate(below[:3]) if not evidence.is_subheading(row)), 0)]
@@ -178,7 +180,7 @@ class _Evidence:
             return False
         columns = self._columns(row)
         marks = [(cell, below) for cell, below in columns if cell.casefold() in _SUBHEADINGS]
-        telling = len(marks) > 1 or (marks and _filled(row) < self.filled)  # one “C” in a full row is a mere grade
+        telling = len(marks) > 1 or (marks and _filled(row) < len(row.cells))  # one “C” in a full row is a mere grade
         if telling and not any(cell in below for cell, below in marks):
             return True
         if any(cell in below and not self._numeric(below) for cell, below in columns):

@@ -12,7 +12,7 @@ from softmax_lab.tables.arrays import Flags, holds, matching, remembered, to_arr
 from softmax_lab.tables.categories import BLANK, as_categories
 from softmax_lab.tables.dates import ambiguous_date, distinct_dates
 from softmax_lab.tables.numbers import ambiguous_number, distinct_numbers, missing
-from softmax_lab.tables.table import Column, Table, trimmed
+from softmax_lab.tables.table import PLACEHOLDER, Column, Table, trimmed
 from softmax_lab.tables.wording import counted, on_lines, quoted, some
 
 SAMPLE = 400  # distinct cells looked at one by one
@@ -48,7 +48,10 @@ def profile(table: Table) -> Mapping[str, Profile]:
     """Kinds go by the rows that can be trusted, since a shifted row puts its cells under the wrong names."""
     if not 0 < len(table.problems) < len(table) / 2:
         return {
-            column.name: _as_number(column, table) or _as_date(column, table) or _as_words(column)
+            column.name: _as_spill(column, table)
+            or _as_number(column, table)
+            or _as_date(column, table)
+            or _as_words(column)
             for column in table.columns
         }
     rest = table.take(~table.trusted)
@@ -56,6 +59,17 @@ def profile(table: Table) -> Mapping[str, Profile]:
         name: replace(found, missing=found.missing + int(rest[name].counts[missing(rest[name].values)].sum()))
         for name, found in profile(table.take(table.trusted)).items()
     }
+
+
+def _as_spill(column: Column, table: Table) -> Profile | None:
+    """A model that used such a column would ask for it in every clean file."""
+    if not (table.dialect and table.dialect.header and PLACEHOLDER.fullmatch(column.name)):
+        return None
+    gaps = int(column.counts[missing(column.values)].sum())
+    if not 0.95 * len(column) < gaps < len(column):
+        return None
+    reason = "Has no name and is nearly always empty, like cells that spilled over"
+    return Profile(Kind.CONSTANT, reason, gaps, int(np.count_nonzero(column.counts[~missing(column.values)])))
 
 
 def _as_number(column: Column, table: Table) -> Profile | None:

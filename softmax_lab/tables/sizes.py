@@ -1,5 +1,8 @@
 """Refusals of input past the stated limits."""
 
+from io import BufferedIOBase
+from typing import IO
+
 from softmax_lab import limits
 from softmax_lab.errors import InputError
 
@@ -15,6 +18,22 @@ def check_unpacked(size: int) -> None:
     if size > limits.UNPACKED_BYTES:
         limit = limits.UNPACKED_BYTES // limits.MEGABYTE
         raise InputError(f"Unpacked, the file is larger than the limit of {limit:,} MB. {_WAY_OUT}")
+
+
+def check_stream(stream: IO[bytes] | BufferedIOBase) -> None:
+    """Refuse too many bytes, too many lines or too long a line, with no more than a block of them in memory."""
+    size = lines = unbroken = 0
+    while block := stream.read(limits.MEGABYTE):
+        breaks = block.count(b"\n") or block.count(b"\r")
+        size, lines, unbroken = size + len(block), lines + breaks, 0 if breaks else unbroken + len(block)
+        check_unpacked(size)
+        if lines > limits.ROWS + 1:
+            raise InputError(f"The file has more lines than the limit of {limits.ROWS:,}. {_WAY_OUT}")
+        if unbroken >= limits.LINE_BYTES:
+            limit = limits.LINE_BYTES // limits.MEGABYTE
+            raise InputError(
+                f"Line {lines + 1:,} is longer than the limit of {limit} MB. A table has a row on each line."
+            )
 
 
 def check_shape(rows: int, columns: int) -> None:

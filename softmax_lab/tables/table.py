@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import hashlib
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 Rows = Sequence[int] | NDArray[Any] | slice  # indices or a mask
 NO_HEADER = 0
+PLACEHOLDER = re.compile(r"column_\d+")  # the name of a column that had none
 SPACES, GAPS, ONE_COLUMN = " ", "  ", "\n"  # separators: any run of white space, two spaces or more, and none
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from softmax_lab import limits
 from softmax_lab.errors import InputError
-from softmax_lab.tables.arrays import Floats, Ints, remembered
+from softmax_lab.tables.arrays import Floats, Ints, matching, remembered
 from softmax_lab.tables.categories import BLANK, as_categories
 from softmax_lab.tables.identifiers import name_words
 from softmax_lab.tables.kinds import Kind, profile
@@ -55,9 +55,11 @@ def suggest_target(table: Table) -> str | None:
     def promise(name: str) -> float:
         words, found = name_words(name), profiles[name]
         called = 6 if " ".join(words) in _TARGETS else 4 * (words[-1] in _TARGETS) or 4 * bool(_OUTCOMES & set(words))
+        if words == ["y"] and name != used[-1] and table.find("x") is not None:
+            called = 0  # a coordinate
         place = 3 * (name == used[-1]) + 1.5 * (name == used[0])
         worded = (found.kind == Kind.CATEGORY) * (3 if len(categories) == 1 and name in (used[0], used[-1]) else 1)
-        doubt = 4 * (words[-1] in _UNLIKELY) + (found.distinct > 12) + 8 * found.missing / len(table)
+        doubt = 5 * (words[-1] in _UNLIKELY) + (found.distinct > 12) + 8 * found.missing / len(table)
         return called + place + worded + 1 / found.distinct - doubt
 
     def few_enough(name: str) -> bool:
@@ -111,7 +113,7 @@ def _objection(column: Column, classes: int) -> str | None:
     read = np.isfinite(numbers.values) & (column.counts > 0)
     amounts, rows = numbers.values[read], int(column.counts[read].sum())
     numeric = len(amounts) >= 0.9 * classes
-    filled = rows if numeric else int((as_categories(column).codes >= 0).sum())
+    filled = rows if numeric else int(column.counts[~matching(column.values, r"\s*")].sum())
     fractional = bool((amounts != np.round(amounts)).any())
     if classes >= filled > 2 and not (numeric and fractional):
         return (

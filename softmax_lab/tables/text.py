@@ -1,5 +1,6 @@
 """Delimited text: decoded by chardet, judged by its first lines, and then parsed whole."""
 
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +17,7 @@ from softmax_lab.tables.parsing import parse, unguarded
 from softmax_lab.tables.quoting import as_csv
 from softmax_lab.tables.records import records
 from softmax_lab.tables.separators import SEPARATORS, find_separator
-from softmax_lab.tables.sizes import check_shape
+from softmax_lab.tables.sizes import check_shape, check_stream
 from softmax_lab.tables.table import Column, Dialect, Table
 from softmax_lab.tables.wording import quoted
 
@@ -32,6 +33,7 @@ _MARKUP = re.compile(
 
 
 def read_text(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -> Table:
+    check_stream(io.BytesIO(data))
     encoding = dialect.encoding or _encoding(data)
     text = as_csv(_decoded(data, encoding))
     head = _head(text, dialect.header or 0)
@@ -84,9 +86,11 @@ def _head(text: str, skip: int) -> list[str]:
     for found in islice(re.finditer(r"(.*)\n?", text), _SAMPLE_LINES + skip + 10_000):
         head.append(found[1])
         filled, size = filled + bool(found[1].strip()), size + len(found[1])
-        if filled - skip >= (_SAMPLE_LINES if size < _SAMPLE_CHARACTERS else 30):
+        if filled - skip >= (
+            _SAMPLE_LINES if size < _SAMPLE_CHARACTERS else 30 if size < 50 * _SAMPLE_CHARACTERS else 5
+        ):
             break
-    check_shape(1, min(max(map(line.count, ",;\t|")) + 1 for line in head[-3:-1] or head))
+    check_shape(1, min(max(map(line.count, ",;\t|")) + 1 for line in head[-3:-1] or head))  # before any splitting
     return head
 
 

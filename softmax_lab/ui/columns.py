@@ -29,6 +29,19 @@ def input_kinds() -> dict[str, Kind]:
     return {name: kind for name, kind in kinds.items() if name not in left_out and kind not in _UNUSED}
 
 
+def choose_target() -> None:
+    mine = workspace()
+    tied = bound(f"data_target_{mine.table.digest}", mine.recipe.target or None, _set_target)
+    st.selectbox("Column to predict", mine.table.names, **tied)
+
+
+def _set_target(name: str | None) -> None:
+    """A column that was left out, or that kept rows together, gives up that part on becoming the target."""
+    recipe = workspace().recipe
+    ignore = tuple(other for other in recipe.ignore if other != name)
+    workspace().adjust(target=name or "", ignore=ignore, group=None if recipe.group == name else recipe.group)
+
+
 def class_bars(sizes: dict[str, int]) -> None:
     largest, total = max(sizes.values()), sum(sizes.values())
     rows = "".join(
@@ -51,7 +64,7 @@ def column_cards(found: Overview) -> None:
             names = _one_page(names)
     with st.container(horizontal=True, key="data_cards"):
         for name in names:
-            with st.container(border=True, gap="small"):
+            with st.container(border=True, gap="xsmall"):
                 _card(name, found)
 
 
@@ -86,8 +99,8 @@ def _card(name: str, found: Overview) -> None:
     reason = html.escape(about.reason + (f". You made it {changed}" if changed else ""))
     st.html(
         f'<div class="lab-card{" unused" * (value in _UNUSED and not is_target)}">'
-        f'<header><b title="{html.escape(name)}">{html.escape(name)}</b>'
-        f'<small class="{"gaps" * bool(about.missing)}">{gaps}</small></header>'
+        f'<b title="{html.escape(name)}">{html.escape(name)}</b>'
+        f'<small class="{"gaps" * bool(about.missing)}">{gaps}</small>'
         f'<div aria-hidden="true">{bars}</div><p title="{reason}">{reason}</p></div>'
     )
     if is_target:

@@ -3,24 +3,28 @@
 import html
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import streamlit as st
 
 from softmax_lab.figures.overview import mosaic, scatter
-from softmax_lab.models.overview import Overview, gallery, telling_points
+from softmax_lab.figures.regions import regions
+from softmax_lab.models.overview import Overview, gallery, telling_points, trained_plane
 from softmax_lab.tables import Kind, Table
 from softmax_lab.tables.wording import counted
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
+from softmax_lab.ui.results import current_run
 from softmax_lab.ui.workspace import workspace
 
-HEIGHT = 400
+HEIGHT = 440
 ROWS, COLUMNS = 200, 60  # the most that a grid shows
 OPEN_NOTICES = 4
 
 
-def preview(found: Overview, kinds: dict[str, Kind]) -> None:
+def preview(found: Overview, kinds: dict[str, Kind], *, trained: bool) -> None:
+    """With `trained`, points are shown on the present model's regions."""
     mine = workspace()
     table, target = mine.table, mine.recipe.target
     numbers = tuple(name for name, kind in kinds.items() if kind == Kind.NUMBER)
@@ -37,6 +41,12 @@ def preview(found: Overview, kinds: dict[str, Kind]) -> None:
         side = round(len(found.pixels) ** 0.5)
         note.caption(f"Each row is a grey picture of {side} × {side} pixels.")
         chart(mosaic(gallery(table, target)), "data_pictures", "The first pictures in the table", HEIGHT)
+    elif view == "Points" and points and trained:
+        run = current_run()
+        plane, y = trained_plane(run, points.names)
+        note.caption(f"{len(y):,} of the rows. " * (len(y) < len(run.task)) + "The shading is the model's prediction.")
+        figure = regions(plane, run.model.theta, run.model.classes, y)
+        chart(figure, "data_points", "The rows as points, on the region that the model gives each class", HEIGHT)
     elif view == "Points" and points:
         sampled = f"{len(points.y):,} of the rows, drawn at random. " * (len(points.y) < sum(found.sizes.values()))
         note.caption(sampled + "Two of the columns that tell the classes apart." * (len(numbers) > 2))
@@ -44,7 +54,15 @@ def preview(found: Overview, kinds: dict[str, Kind]) -> None:
     else:
         cut = [f"first {ROWS} rows"] * (len(table) > ROWS) + [f"first {COLUMNS} columns"] * (len(table.names) > COLUMNS)
         note.caption(f"The {' and '.join(cut) or 'cells'}, as they were typed.")
-        st.dataframe(cells(table, list(range(min(len(table), ROWS)))), height=HEIGHT if len(table) > 10 else "auto")
+        st.dataframe(cells(table, list(range(min(len(table), ROWS)))), height=HEIGHT if len(table) > 11 else "auto")
+
+
+def score_so_far() -> None:
+    estimate = current_run().estimate
+    st.html(
+        f'<p class="lab-score"><b>{estimate.accuracy:.1%}</b> right on {counted(estimate.rows, "row")} held out of '
+        f"training. Guessing gets {estimate.baseline:.0%}.</p>"
+    )
 
 
 def notice_list(texts: Sequence[str]) -> None:
@@ -62,7 +80,7 @@ def notice_list(texts: Sequence[str]) -> None:
 
 def notices(found: Overview) -> None:
     notice_list(found.notices)
-    if rows := sorted(found.doubts)[:ROWS]:
+    if rows := list(islice(found.doubts, ROWS)):
         with st.expander(f"{counted(len(found.doubts), 'row')} left out of training", icon=":material/rule:"):
             frame = cells(workspace().table, rows)
             frame.insert(0, " why ", [found.doubts[row] for row in rows])  # padded, as no column's name is

@@ -28,6 +28,7 @@ def choose_table() -> None:
         format_func=ORIGINS.__getitem__,
         required=True,
         width="stretch",
+        label_visibility="collapsed",
         **bound("data_origin", mine.origin, _switch),
     )
     made_from = mine.source.made_from
@@ -47,17 +48,19 @@ def _generator_controls(generator: Generator) -> None:
     def tied(field: str) -> dict[str, Any]:
         return bound(f"data_generator_{field}", getattr(generator, field), partial(_regenerate, field))
 
-    st.selectbox(
-        "Shape",
-        list(GENERATORS),
-        format_func=lambda name: "XOR" if name == "xor" else name.capitalize(),
-        **tied("name"),
-    )
-    st.select_slider("Classes", GENERATOR_CHOICES["classes"], **tied("classes"))
-    st.select_slider("Rows", GENERATOR_CHOICES["rows"], format_func="{:,}".format, **tied("rows"))
-    st.select_slider("Noise", GENERATOR_CHOICES["noise"], **tied("noise"))
     seeds = GENERATOR_CHOICES["seed"]
-    st.number_input("Seed", seeds[0], seeds[-1], **tied("seed"))
+    with st.container(gap="xxsmall"):
+        with st.container(horizontal=True, wrap=False):
+            st.selectbox("Shape", list(GENERATORS), format_func=_title, **tied("name"))
+            st.number_input("Seed", seeds[0], seeds[-1], width=70, **tied("seed"))
+        st.space("xxsmall")
+        st.select_slider("Classes", GENERATOR_CHOICES["classes"], **tied("classes"))
+        st.select_slider("Rows", GENERATOR_CHOICES["rows"], format_func="{:,}".format, **tied("rows"))
+        st.select_slider("Noise", GENERATOR_CHOICES["noise"], **tied("noise"))
+
+
+def _title(shape: str) -> str:
+    return "XOR" if shape == "xor" else shape.capitalize()
 
 
 def _regenerate(field: str, value: Any) -> None:

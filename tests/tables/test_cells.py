@@ -28,6 +28,13 @@ def column(*cells):
         (["1,5 €", "EUR 2", "3 zł", "1,5E-2"], [1.5, 2, 3, 0.015]),
         (["２．５", "1"], [2.5, 1]),
         (["12%", "7.5 %"], [12, 7.5]),
+        (["12%", "0.25", "1"], [12, 25, 100]),
+        (["12%", "0.25", "30"], [12, 0.25, 30]),
+        ([" $-   ", "- €", "1,200.50 CR", "30.00 DR"], [0, 0, 1200.5, -30]),
+        (["1.5K", "€2M", "300"], [1500, 2e6, 300]),
+        (["9:30", "12:15 AM", "1:45pm", "100:00", ""], [9.5, 0.25, 13.75, 100, NAN]),
+        (["00:30:00", "01:00:36"], [0.5, 1.01]),
+        ([".5", ".", ".a", "7\0"], [0.5, NAN, NAN, 7]),
         (["0,123", "1,234"], [0.123, 1.234]),
         (["12 kg", "7.5kg", "9", "NA"], [12, 7.5, 9, NAN]),
         (["1", "?", "NA", "n/a", "", " ", "NULL", "-", "#DIV/0!", "nan"], [1] + [NAN] * 9),
@@ -46,6 +53,30 @@ def test_doubtful_cells_are_unreadable_not_guessed(cell):
 
 def test_mixed_units_are_not_read_as_one():
     assert as_numbers(column("5 kg", "500 g", "2 kg", "20 g")).unreadable.all()
+
+
+def test_times_with_and_without_seconds_are_not_guessed():
+    assert as_numbers(column("59:10", "1:02:03")).unreadable.all()
+
+
+def test_the_decimal_mark_may_show_only_in_the_last_cell():
+    cells = [f"{number}.{number % 1000:03}" for number in range(1, 900)]
+    assert as_numbers(column(*cells, "0.5"), ",").values[0] == 1.001
+    assert as_numbers(column(*cells, "1.000.000"), ".").values[0] == 1001
+
+
+@pytest.mark.parametrize(
+    ("gap", "cells", "kept"),
+    [
+        ("NA", ["male", "female"] * 9 + ["NA"], False),
+        ("", ["male", "female"] * 9 + ["NA"], True),
+        ("NA", ["EU", "APAC"] * 9 + ["NA"], True),
+        ("NA", ["gravel", "paved", "NA"] * 6, True),
+    ],
+)
+def test_na_is_a_category_unless_the_file_uses_it_for_gaps(gap, cells, kept):
+    table = read("".join(["x,k\n", *(f"{i or gap},{cell}\n" for i, cell in enumerate(cells))]).encode())
+    assert ("NA" in as_categories(table["k"]).levels) == kept
 
 
 def test_ties_go_to_the_file_then_the_training_file_then_a_notice():
@@ -84,6 +115,7 @@ def test_frames_of_any_type():
         *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%y", "%m/%d/%y", "%Y%m%d", "%d%b%Y"),
         *("%d %B %Y", "%b %d, %Y", "%d-%b-%y", "%A, %B %d, %Y", "%Y年%m月%d日", "%d. %m. %Y", "%Y-%m-%dT%H:%M:%SZ"),
         *("%m/%d/%Y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S.%f+01:00", "%a, %d %b %Y %H:%M:%S GMT", "%a %b %d %H:%M:%S %Y"),
+        "%Y/%m/%d %I:%M:%S %p GMT+1",
     ],
 )
 def test_date_spellings(spelling):

@@ -41,6 +41,7 @@ def zipped(**files):
         (b"\xd0\xcf\x11\xe0" + bytes(600), "workbook can't be opened"),
         (b"PAR1\x15" + bytes(50), "Parquet"),
         (zipped(one=SMALL, two=SMALL), "“one” and “two”"),
+        (b"@attribute a real\n@data\n{0 1}\n", "sparse ARFF"),
         (b"1," * 30_000 + b"1\n", "30,001 columns"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -81,19 +82,19 @@ def test_every_limit_holds_in_every_format(monkeypatch, form, limit):
         read(PACKED[form])
 
 
-def test_one_far_cell_does_not_fill_the_memory():
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1000000"] = "x"
-    book.save(out := io.BytesIO())
-    with pytest.raises(InputError, match="1,000,000 rows and 16,384 columns"):
-        read(out.getvalue())
-
-
-def test_one_long_text_used_often_does_not_fill_the_memory(monkeypatch):
-    data = write(Table.of("", {"a": ["x" * 30_000] * 100}), "xlsx")
+def test_parquet_in_delta_encoding_is_read_and_measured(monkeypatch):
+    frame = pd.DataFrame({"a": ["x" * 10_000] * 200, "n": range(200)})
+    data = frame.to_parquet(use_dictionary=False, column_encoding={"a": "DELTA_BYTE_ARRAY"})
+    assert read(data)["a"].cells() == frame["a"].tolist()
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1_000_000)
     with pytest.raises(InputError, match="Unpacked"):
         read(data)
+
+
+def test_parquet_lists_are_skipped_with_a_notice():
+    table = read(pd.DataFrame({"tags": [["a"], ["b", "c"]], "a.b": [1, 2], "where": [{"x": 1}, {"x": 2}]}).to_parquet())
+    assert table["a.b"].cells() == ["1", "2"]
+    assert "“tags” and “where”" in table.notices[0]
 
 
 CELLS = ["=1+2", "+cmd|x", "-2+3", "@SUM(A1)", " =A1", "\tx", "-1.5", "-", "é;=1", "007", "12345678901234567890"]

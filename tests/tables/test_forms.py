@@ -9,6 +9,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from softmax_lab.models.recipe import Recipe
+from softmax_lab.models.scoring import score
+from softmax_lab.models.training import train
 from softmax_lab.tables import Dialect, as_numbers, labels, profile, read
 
 NAMES = ["length", "count", "colour", "species"]
@@ -46,6 +49,7 @@ def zipped(data):
 
 TYPED = [[float(a), int(b), c, d] for a, b, c, d in ROWS]
 FRAME = pd.DataFrame(TYPED, columns=NAMES)
+RECIPE = Recipe("species", optimiser="newton", l2=0.1)
 FORMS = {
     "commas": text(),
     "comma and space": text(", "),
@@ -86,6 +90,16 @@ FORMS = {
     "footer": inserted(13, "", "Source: the county, 2021"),
     "footer without a gap": inserted(13, "(12 rows affected)"),
     "totals": inserted(13, "Total,23,,"),
+    "single quotes": text(",", [[f"'{cell}'" for cell in row] for row in [NAMES, *ROWS]]),
+    "each line saved as one cell": text(",", [[f'"{",".join(row)}"'] for row in [NAMES, *ROWS]]),
+    "some lines saved as one cell": text().replace(",".join(ROWS[3]), '"{},{},""{}"",{}"'.format(*ROWS[3])),
+    "padded by another spreadsheet": text(end=";;\n"),
+    "arff": "% a, b, c, d\n@relation t\n"
+    + "".join(f"@attribute '{name}' string\n" for name in NAMES)
+    + "@data\n"
+    + text(rows=ROWS).replace("oak", "'oak'"),
+    "orange": inserted(1, "c,c,d,d", ",,,class").replace(",", "\t"),
+    "survey subheading": inserted(1, ",,Response,Response"),
     "end-of-file mark": text() + "\x1a",
     "gzip": gzip.compress(text().encode()),
     "zip": zipped(text()),
@@ -114,6 +128,28 @@ def test_every_form_reads_the_same(form, expect):
     assert [found.kind for found in profile(table).values()] == ["number", "number", "category", "category"]
     found = labels(table, "species")
     assert np.array(found.classes)[found.y].tolist() == [row[3] for row in ROWS]
+
+
+def probabilities(model, table):
+    sheet = score(model, table).sheet()
+    return np.column_stack([as_numbers(sheet[f"p({name})"]).values for name in ("elm", "oak")])
+
+
+@pytest.fixture(scope="module")
+def clean():
+    """The model of the plainest form, and its predictions."""
+    table = parsed(text())
+    model = train(table, RECIPE).model
+    return model, probabilities(model, table)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_predictions(clean, form):
+    model, expected = clean
+    assert 0.02 < expected.min() < 0.3  # neither certain nor flat, so that any misread cell would show
+    np.testing.assert_allclose(probabilities(model, parsed(FORMS[form], expect=model.encoder.columns)), expected)
+    own = train(parsed(FORMS[form]), RECIPE).model
+    np.testing.assert_allclose(probabilities(own, parsed(text())), expected)
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", "|", " "])
@@ -149,6 +185,11 @@ def test_a_missing_header_is_noticed_even_among_words(separator, columns, title)
         ("1,5;2,5;a\n3,5;4,25;b\n", ["column_1", "column_2", "column_3"], 2),
         ("spam,text\n" + "ham,see you at the station at ten\nspam,win a prize now\n" * 3, ["spam", "text"], 6),
         ("ham\tsee you, then\nspam\twin a prize, now\nham\tgood, thanks\n", ["column_1", "column_2"], 3),
+        ("```csv\nwho,n\nAnn,1\nBo,2\n```\n", ["who", "n"], 2),
+        ("% by Ann, Bo, Cy\n% in 1988\n1,2,a\n3,4,b\n", ["column_1", "column_2", "column_3"], 2),
+        ("id,Travel by,,k\n,Bus,Train,Response\n" + "7,Bus,,a\n8,,Train,b\n" * 4, ["id", "Travel by", "Train", "k"], 8),
+        ("a;b;c\n1;;\n2;3;\n", ["a", "b", "c"], 2),
+        ('text\n"one, two, three"\n"four, five, six"\n', ["text"], 2),
         ("#,name,kind\n1,Ann,a\n2,Bo,b\n", ["#", "name", "kind"], 2),
         ("colour,n\n#ff0000,1\n#00ff00,2\n", ["colour", "n"], 2),
         ("@relation r\n@attribute x real\n@attribute k {a,b}\n@data\n1,a\n2,b\n", ["x", "k"], 2),
@@ -200,12 +241,18 @@ def test_sheets_can_be_chosen():
         ("gb18030", ["颜色", "青绿", "乌黑"]),
         ("cp1251", ["город", "Москва", "Казань"]),
         ("cp1252", ["año", "niño", "más"]),
+        ("cp1252", ["price", "£12.50", "£3.20"]),
     ],
 )
 def test_older_encodings_are_read_with_a_notice(encoding, words):
     table = parsed(f"{words[0]},n\n{words[1]},1\n{words[2]},2\n".encode(encoding))
     assert table[words[0]].cells() == words[1:]
     assert encoding in table.notices[0]
+
+
+def test_the_first_real_table_of_a_workbook_is_read_though_a_later_one_is_larger():
+    data = workbook({"one": [NAMES, *TYPED * 11], "two": [NAMES, *TYPED * 60]})
+    assert parsed(data).dialect.sheet == "one"
 
 
 def test_a_cell_merged_downwards_fills_its_rows():

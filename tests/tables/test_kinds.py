@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables import Table, labels, profile, suggest_target
+from softmax_lab.tables import Table, labels, profile, read, suggest_target
 
 N = 200
 RANDOM = np.random.default_rng(0)
@@ -29,6 +29,9 @@ COLUMNS = [
     ("card", cells(lambda i: str(4 * 10**17 + i * 7919)), "identifier"),
     ("Name", cells(lambda i: f"{word().title()}, Mr. {word().title()} {word().title()}"), "identifier"),
     ("winner", cells(lambda i: f"{word().title()} {word().title()}"), "identifier"),
+    ("__index_level_0__", RANDOM.permutation(10 * N)[:N], "identifier"),
+    ("smoker yes cancer no", RANDOM.permutation(10 * N)[:N], "number"),
+    ("arrival", cells(lambda i: f"{i % 24}:{i % 60:02}"), "number"),
     ("year", np.arange(N) + 1820, "number"),
     ("age", np.sort(RANDOM.integers(18, 80, N)), "number"),
     ("weight", RANDOM.integers(1e4, 1e6, N), "number"),
@@ -62,6 +65,13 @@ def test_kinds(name, column, kind):
     assert found.used == (kind not in ("identifier", "constant"))
 
 
+def test_a_nameless_column_of_spilled_cells_is_left_out():
+    rows = "a,1,,\nb,2,,\n" * 20 + "a,3,spilled,rare\n"
+    found = profile(read(f"k,x,,remark\n{rows}".encode()))
+    assert [found[name].used for name in ("column_3", "remark")] == [False, True]
+    assert profile(read(rows.encode()))["column_3"].used
+
+
 def test_missing_and_distinct_are_counted():
     found = profile(Table.of("", {"x": ["1", "1.0", "?", "2", ""], "k": ["a", "A ", "", "bb", "None"]}))
     assert (found["x"].missing, found["x"].distinct, found["k"].missing) == (2, 2, 1)
@@ -74,11 +84,16 @@ def test_missing_and_distinct_are_counted():
         ("letter x flag", "letter"),
         ("x Churn flag kind", "Churn"),
         ("x flag", "flag"),
+        ("x kind kind_id", "kind"),
+        ("x flag year", "flag"),
+        ("x y kind", "kind"),
+        ("y flag kind", "y"),
         ("x", None),
     ],
 )
 def test_suggested_targets(names, target):
     made = {"x": RANDOM.normal(size=N), "flag": np.arange(N) % 3, "letter": cells(lambda i: "ABCDEFG"[i % 7])}
+    made |= dict.fromkeys(["year", "y"], 2020 + np.arange(N) % 2)
     table = Table.of("", {name: made.get(name, ["yes", "no"] * (N // 2)) for name in names.split()})
     assert suggest_target(table) == target
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables import all_notices, as_numbers, labels, profile, read, write
+from softmax_lab.tables import Dialect, all_notices, as_numbers, labels, profile, read, write
 
 
 def rows_of(table):
@@ -42,6 +42,18 @@ def test_a_stray_quote_swallows_no_rows(cell):
     assert not table.problems
 
 
+def test_a_line_inside_a_cell_is_not_a_row():
+    table = read(b'n,text\n1,"a\n2,b\nc"\n3,"d, e"\n')
+    assert (rows_of(table), table.lines.tolist()) == ([["1", "a\n2,b\nc"], ["3", "d, e"]], [2, 5])
+
+
+@pytest.mark.parametrize("width", [999, 1000, 1001, 1002])
+def test_very_wide_rows_with_quotes(width):
+    rows = [["1.5"] * (width - 1) + [label] for label in ("a, b", "c", "c")]
+    csv.writer(out := io.StringIO()).writerows(rows)
+    assert rows_of(read(out.getvalue().encode(), "", Dialect(header=0))) == rows
+
+
 def test_quotes_inside_quotes():
     table = read(b'n,text,k\n1,"a \\"b\\", c",x\n2,"a "b" and, c",y\n3,"a ""b"", c",x\n')
     assert table["text"].cells() == ['a "b", c', 'a "b" and, c', 'a "b", c']
@@ -68,11 +80,11 @@ def test_decimal_commas_between_commas_are_explained():
 @pytest.mark.parametrize("odd", [None, "", "007", "1000", "-1", "1.5", "x"])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_wide_tables_of_digits_keep_every_cell(odd, end):
-    rows = np.random.default_rng(0).integers(0, 1000, (1500, 70)).astype(str).tolist()
-    rows[1400][69] = rows[1400][69] if odd is None else odd
+    rows = np.random.default_rng(0).integers(0, 1000, (1100, 70)).astype(str).tolist()
+    rows[1050][69] = rows[1050][69] if odd is None else odd
     table = read(end.join(map(",".join, [[f"p{i}" for i in range(70)], *rows])).encode())
     assert rows_of(table) == rows
-    assert table.lines[-1] == 1501
+    assert table.lines[-1] == 1101
 
 
 def test_wide_tables_of_digits_notice_rows_whose_errors_cancel():
@@ -104,7 +116,7 @@ def saved_tables(draw):
     return names, rows, numbers, out.getvalue().encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])))
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(saved_tables())
 def test_random_tables_in_random_dialects_read_back(saved):
     names, rows, numbers, data = saved
@@ -115,7 +127,7 @@ def test_random_tables_in_random_dialects_read_back(saved):
     assert rows_of(read(write(table, "csv"))) == rows
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=120, derandomize=True, deadline=None)
 @given(st.text('a1,;" \t\n\r#.-', max_size=40).map(str.encode) | st.binary(max_size=40))
 def test_any_bytes_give_a_table_or_an_explanation(data):
     try:

@@ -1,0 +1,51 @@
+"""The Data page in a real browser."""
+
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import live
+from benchmarks.visitor import visitor
+
+NASTY = "![x](http://127.0.0.1:9/x) <b>$x$"
+
+
+def test_the_first_screen_holds_the_trained_example_and_its_controls(visit):
+    page = visit()
+    expect(page.locator(".lab-answer")).to_contain_text("5,000 rows in 4 classes")
+    for part in (page.locator(".lab-chart"), page.get_by_test_id("stSlider").last, page.locator(".st-key-data_next")):
+        place = part.bounding_box()
+        assert place["y"] + place["height"] <= live.LAPTOP["height"]
+    page.get_by_role("slider", name="Classes").press("ArrowRight")
+    expect(page.locator(".lab-classes li")).to_have_count(5)
+
+
+def test_an_upload_and_pasted_rows_are_read_and_stay_text(visit):
+    page = visit()
+    rows = f"Größe;{NASTY}\n" + f"1,5;{NASTY}\n2,5;Köln\n3,25;Köln\n" * 4
+    file = {"name": "towns.csv", "mimeType": "text/csv", "buffer": rows.encode("cp1252")}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.locator(".lab-answer")).to_contain_text(f"predict “{NASTY}” from 1 column", timeout=30_000)
+    expect(page.locator(".lab-classes span")).to_have_text([NASTY, "Köln"])
+    expect(page.locator(".lab-facts")).to_contain_text("semicolon")
+    page.reload()
+    expect(page.locator(".lab-card").first).to_contain_text("Numbers from 1.5 to 3.25", timeout=30_000)
+
+    page.get_by_role("button", name="Or paste rows").click()
+    page.get_by_label("Rows copied from a spreadsheet").fill("size\tkind\n" + "1\ta\n2\tb\n3\tc\n" * 5)
+    page.get_by_role("button", name="Use these rows").click()
+    expect(page.locator(".lab-answer")).to_contain_text("15 rows in 3 classes", timeout=30_000)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows can't limit the size of the files that a process writes.")
+def test_nothing_of_an_upload_reaches_the_disk_or_the_log(capfd):
+    """The server may write no file of over 100 kB, so it could not take 3 MB by way of a temporary one."""
+    launcher = ("sh", "-c", 'ulimit -f 200 && exec "$@" >&2', "sh", sys.executable, "-B", *live.LAUNCHER[1:])
+    with live.server(launcher=launcher) as server, visitor(server.port) as guest:
+        guest.open("")
+        guest.upload("secret.csv", b"x,secret\n" + b"1,secret one\n2,secret two\n" * 120_000 + b"secret\n")
+        assert "240,001 rows in 2 classes" in "".join(h.body for h in guest.shown("html"))
+        guest.upload("secret.json", b'{"secret": 1}')
+        assert "JSON" in guest.errors[0]
+    assert "secret" not in "".join(capfd.readouterr())
