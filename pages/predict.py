@@ -60,5 +60,4 @@ with right:
         headline = scored.summary(review_below)
 with opening:
     answer(*headline)
-with left:
-    next_step("draw", "Draw a digit")
+next_step("draw", "Draw a digit")

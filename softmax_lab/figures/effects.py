@@ -23,25 +23,26 @@ def importance_bars(importance: Importance) -> Figure:
     }
     return figure(
         [bars],
-        xaxis=axis("Mean size of its contribution, in log-odds", fixedrange=True),
+        xaxis=axis("Mean size, in log-odds", fixedrange=True),
         yaxis=named_axis(names, range=[max(len(names), 5) - 0.5, -0.5], fixedrange=True, ticklabelstandoff=6),
     )
 
 
 def effect_chart(effect: Effect) -> Figure:
-    """Lines over a number or a date, and a divided bar for each level. Of many classes, those that move most."""
-    moved = np.sort(np.argsort(-np.ptp(effect.probabilities, axis=0), kind="stable")[:MOST_CLASSES]).tolist()
+    """Lines over a number or a date, and a divided bar for each level. Of many classes, the stillest start hidden."""
+    moved = np.argsort(-np.ptp(effect.probabilities, axis=0), kind="stable")[:MOST_CLASSES]
+    trace = _line if effect.points else _bars
+    traces = [trace(effect, j) | {"visible": j in moved or "legendonly"} for j in range(len(effect.classes))]
     if len(effect.classes) > MOST_CLASSES:
-        chance = axis(f"Mean probability of the {MOST_CLASSES} that move most", tickformat=".0%", rangemode="tozero")
+        chance = axis("Mean probability", tickformat=".0%", rangemode="tozero")
     else:
         chance = axis("Mean probability", tickformat=".0%", range=[-0.01, 1.01], fixedrange=True)
     common = {"showlegend": True, "legend": {"traceorder": "normal"}, "uirevision": text(effect.column)}
     if effect.points:
-        lines = [_line(effect, number) for number in moved]
-        return figure(lines, xaxis=axis(effect.column), yaxis=chance, hovermode="x unified", **common)
+        return figure(traces, xaxis=axis(effect.column), yaxis=chance, hovermode="x unified", **common)
     levels = named_axis(effect.labels, range=[len(effect.labels) - 0.5, -0.5], fixedrange=True, ticklabelstandoff=6)
-    bars, legible = [_bars(effect, number) for number in moved], {"minsize": 11, "mode": "hide"}
-    return figure(bars, xaxis=chance, yaxis=levels, barmode="stack", uniformtext=legible, **common)
+    legible = {"minsize": 11, "mode": "hide"}
+    return figure(traces, xaxis=chance, yaxis=levels, barmode="stack", uniformtext=legible, **common)
 
 
 def _line(effect: Effect, number: int) -> dict[str, object]:

@@ -29,9 +29,11 @@ def probability_bars(case: Case) -> Figure:
 def waterfall(case: Case) -> Figure:
     """From the average row's log-odds, by a step for each column, to this row's."""
     ends = np.cumsum([case.base, *(size for _, size in case.steps)]).tolist()
-    bars = [_bar(0, 0, case.base, f"{case.base:.2f}", MUTED)]
+    bars = [_bar(0, 0, case.base, f"{case.base:z.2f}", MUTED)]
     for place, (start, (_, size)) in enumerate(zip(ends, case.steps, strict=False), 1):
-        bars.append(_bar(place, start, size, f"{size:+.2f}", colour(case.winner if size >= 0 else case.runner_up, 0.7)))
+        bars.append(
+            _bar(place, start, size, f"{size:+z.2f}", colour(case.winner if size >= 0 else case.runner_up, 0.7))
+        )
     bars.append(_bar(len(ends), 0, case.log_odds, f"<b>{case.log_odds:.2f}</b>", colour(case.winner)))
     links = {
         "type": "scatter",
@@ -46,7 +48,7 @@ def waterfall(case: Case) -> Figure:
     winner, runner_up = (quoted(case.classes[j], 18) for j in (case.winner, case.runner_up))
     across = axis(f"Log-odds of {winner} against {runner_up}", range=[low - room, high + room], fixedrange=True)
     names = ["An average row", *(phrase for phrase, _ in case.steps), "This row"]
-    return figure([*bars, links], xaxis=across | {"zerolinecolor": MUTED}, **_rows(names))
+    return figure([*bars, links], xaxis=across | {"zerolinecolor": MUTED}, margin={"r": 30}, **_rows(names))
 
 
 def picture(image: NDArray[np.float32]) -> Figure:
@@ -75,6 +77,6 @@ def _bar(place: int, start: float, size: float, label: str, paint: str) -> dict[
 
 def _rows(names: list[str]) -> dict[str, object]:
     """A bar to a line, from the top down. Names are cut in the middle, as a long one ends with the cell's value."""
-    short = [text(name if len(name) <= 40 else f"{name[:20]}…{name[-19:]}") for name in names]
+    short = [text(name if len(name) <= 36 else f"{name[:18]}…{name[-17:]}") for name in names]
     down = named_axis(names, ticktext=short, range=[len(names) - 0.5, -0.5], fixedrange=True, ticklabelstandoff=6)
     return {"yaxis": down | {"tickfont": {"color": INK}}, "barmode": "overlay", "showlegend": False}

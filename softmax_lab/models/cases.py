@@ -17,7 +17,8 @@ from softmax_lab.models.model import Model
 from softmax_lab.models.reasons import explain
 from softmax_lab.models.remarks import notes, phrases
 from softmax_lab.tables import BLANK, Column, Table, match
-from softmax_lab.tables.wording import counted, quoted
+from softmax_lab.tables.table import spell
+from softmax_lab.tables.wording import counted, quoted, some
 
 Value = float | datetime.date | str | None  # None is a missing cell
 Changeable = Number | Category | Date | Words
@@ -58,7 +59,7 @@ def chance(probability: float) -> str:
 
 def case(model: Model, row: Rows, edits: Mapping[str, Value], names: Mapping[str, str]) -> Case:
     """`row` is an excerpt of one row, `edits` has new values for some columns, and `names` renames columns."""
-    row = changed(row, {name: [value] for name, value in edits.items()}) if edits else row
+    row = changed(model, row, {name: [value] for name, value in edits.items()}) if edits else row
     reasons = next(explain(model, row))
     sizes = reasons.contributions[0]
     order = np.argsort(-np.abs(sizes), kind="stable")
@@ -99,9 +100,10 @@ def excerpt(model: Model, rows: Rows) -> Rows:
     return Rows.of(replace(table, columns=tuple(c.compact() if c in texts else c for c in table.columns)))
 
 
-def changed(rows: Rows, cells: Mapping[str, Sequence[Value]]) -> Rows:
+def changed(model: Model, rows: Rows, cells: Mapping[str, Sequence[Value]]) -> Rows:
     """The rows with new values in some columns."""
-    table, new = rows.table.take(rows.index), {rows.column(name).name: values for name, values in cells.items()}
+    table, sources = rows.table.take(rows.index), changeable(model)
+    new = {rows.column(name).name: _as_trained(sources[name], values) for name, values in cells.items()}
     columns = (Column.of(c.name, new[c.name]) if c.name in new else c for c in table.columns)
     return Rows.of(replace(table, columns=tuple(columns)))
 
@@ -125,12 +127,19 @@ def typical(model: Model) -> Rows:
         if isinstance(source, Picture):
             row |= dict.fromkeys(source.pixels, source.paper)
         elif isinstance(source, Number | Date):
-            row[source.name] = amount(source, source.scale.median)
+            row[source.name] = _as_trained(source, [amount(source, source.scale.median)])[0]
         elif isinstance(source, Category) and source.levels:
             row[source.name] = source.levels[int(np.argmax(source.shares[:-2]))]
         else:
             row[source.name] = None
     return Rows.of(Table.of("", {name: [value] for name, value in row.items()}))
+
+
+def _as_trained(source: Changeable, values: Sequence[Value]) -> Sequence[Value]:
+    """With the per cent sign if training had it, or else 0.5 might be taken for 50%."""
+    if not (isinstance(source, Number) and source.percent):
+        return values
+    return [None if value is None else f"{spell(value)}%" for value in values]
 
 
 def amount(source: Number | Date, value: float) -> Value:
@@ -142,6 +151,20 @@ def amount(source: Number | Date, value: float) -> Value:
 
 def amount_in_words(source: Number | Date, value: float) -> str:
     return f"{value:.6g}" if isinstance(source, Number) else f"{amount(source, value):%Y-%m-%d}"
+
+
+def expectations(model: Model) -> dict[str, str]:
+    """What each of the model's columns held in training, in words."""
+    held = {}
+    for source in model.encoder.sources:
+        if isinstance(source, Picture):
+            held[f"{source.pixels[0]} … {source.pixels[-1]}"] = f"A picture of {source.side} × {source.side} pixels"
+        elif isinstance(source, Number | Date):
+            low, high = (amount_in_words(source, source.scale.quantiles[end]) for end in (0, -1))
+            held[source.name] = f"{'Numbers' if isinstance(source, Number) else 'Dates'} from {low} to {high}"
+        else:
+            held[source.name] = "Free text" if isinstance(source, Words) else some(source.levels + source.rare, 6)
+    return held
 
 
 def nudge(source: Number) -> float:

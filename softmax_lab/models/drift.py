@@ -103,11 +103,15 @@ def _levels(source: Category, rows: Rows, trained: int) -> list[_Shift]:
 def _words(source: Words, rows: Rows, trained: int) -> list[_Shift]:
     if not source.words:
         return []
-    here = (source.encode(rows) > 0).mean(axis=1)
+    present = source.encode(rows) > 0
+    here, sizes = present.mean(axis=1), (len(rows), trained)
     before = ((1 + trained) * np.exp(1 - np.array(source.rarity).clip(1)) - 1) / trained  # the rarity, undone
     worst = int(np.argmax(np.abs(here - before)))
     what = f"has {word_in_prose(source.words[worst])}"
-    return [_Shift(what, here[worst], before[worst], (len(rows), trained), among=len(before))]
+    shifts = [_Shift(what, here[worst], before[worst], sizes, among=len(before))]
+    if (silent := 1 - present.any(axis=0).mean()) > 1 - before.max():
+        shifts.append(_Shift("has no word that the model knows", silent, 1 - before.max(), sizes, bound="at most "))
+    return shifts
 
 
 def _picture(source: Picture, rows: Rows, means: NDArray[np.float64], trained: int) -> list[Drift]:

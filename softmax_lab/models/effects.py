@@ -67,24 +67,23 @@ def importance(model: Model, rows: Rows) -> Importance:
 
 
 def effect(model: Model, rows: Rows, column: str) -> Effect:
-    """For text, each value is one of its weightiest words, added to what every row says."""
+    """The values are a category's commonest levels, a text's weightiest words, or points along the training range."""
     source = cases.changeable(model)[column]
     sample = _sample(model, rows, int(np.clip(CHANGED_CELLS // model.encoder.width, FEWEST_ROWS, CHANGED_ROWS)))
     points: list[Value] = []
     if isinstance(source, Words):
-        words, texts = _weightiest(model, source), cases.values(source, sample)
-        labels = ["as written", *(f"with {word_in_prose(word)}" for word in words)]
-        cells: list[Value] = [f"{text or ''} {word}" for word in ["", *words] for text in texts]
+        words = _weightiest(model, source)
+        grid: list[Value] = [None, *words]
+        labels = ["no text", *(f"only {word_in_prose(word)}" for word in words)]
+    elif isinstance(source, Category):
+        grid = _levels(source)
+        labels = ["missing" if level is None else str(level) for level in grid]
     else:
-        if isinstance(source, Category):
-            grid = _levels(source)
-            labels = ["(missing)" if level is None else str(level) for level in grid]
-        else:
-            amounts = _points(source)
-            grid = points = [cases.amount(source, amount) for amount in amounts]
-            labels = [cases.amount_in_words(source, amount) for amount in amounts]
-        cells = [value for value in grid for _ in range(len(sample))]
-    copies = cases.changed(sample.take(np.tile(sample.index, len(labels))), {column: cells})
+        amounts = _points(source)
+        grid = points = [cases.amount(source, amount) for amount in amounts]
+        labels = [f"at {cases.amount_in_words(source, amount)}" for amount in amounts]
+    cells = [value for value in grid for _ in range(len(sample))]
+    copies = cases.changed(model, sample.take(np.tile(sample.index, len(labels))), {column: cells})
     means = model.probabilities(copies).reshape(len(labels), len(sample), -1).mean(axis=1)
     return Effect(column, model.classes, labels, points, means, len(sample))
 
@@ -114,9 +113,10 @@ def _levels(source: Category) -> list[Value]:
 
 
 def _weightiest(model: Model, source: Words) -> list[str]:
-    """Words that are both strong and common. A number's length is no word that could be added."""
+    """Words that are strong and not rare, by the class that they favour. A number's length is no word to write."""
     start = model.encoder.starts[model.encoder.sources.index(source)]
     features = slice(start, start + len(source.words))
-    weight = np.ptp(model.theta[:, 1:][:, features], axis=0) * np.sqrt(np.abs(model.means[features]))
-    ranked = (source.words[number] for number in np.argsort(-weight, kind="stable"))
-    return [word for word in ranked if set(word) != {"#"}][: MOST_LEVELS - 1]
+    weights = model.theta[:, 1:][:, features]
+    ranked = np.argsort(-np.ptp(weights, axis=0) * np.abs(model.means[features]) ** 0.25, kind="stable")
+    chosen = [number for number in ranked if set(source.words[number]) != {"#"}][: MOST_LEVELS - 1]
+    return [source.words[number] for number in sorted(chosen, key=lambda number: weights[:, number].argmax())]

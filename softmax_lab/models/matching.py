@@ -14,6 +14,7 @@ from softmax_lab.tables.wording import counted, quoted, some
 SAMPLE = 300  # rows that a possible order of columns is tried on
 TOLERATED = 0.5  # the share of a column's cells that may be unlike training's, if it is to be matched by place
 _PLACEHOLDER = re.compile(r"column_\d+")
+_FROM_PANDAS = re.compile(r"(?:Unnamed: |(.+)\.)([0-9]{1,5})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ def line_up(model: Model, table: Table) -> Matched:
     """Raises InputError if a column is missing, or if places leave it open which column is which."""
     headless = table.dialect is not None and table.dialect.header == NO_HEADER
     nameless = all(map(_PLACEHOLDER.fullmatch, model.layout))
+    table = _with_own_names(model, table)
     missing = _missing(model, table)
     if headless or (nameless and len(missing) == len(model.encoder.columns)):
         return _by_place(model, table, nameless)
@@ -36,6 +38,19 @@ def line_up(model: Model, table: Table) -> Matched:
             f"Its columns are {some(table.names, 10)}."
         )
     return Matched(table)
+
+
+def _with_own_names(model: Model, table: Table) -> Table:
+    """pandas calls a nameless third column 'Unnamed: 2' and a second 'x' 'x.1'. Here they are column_3 and x_2."""
+
+    def own(name: str) -> str:
+        found = _FROM_PANDAS.fullmatch(name)
+        other = f"{found[1] or 'column'}_{int(found[2]) + 1}" if found else name
+        return other if other in wanted and name not in wanted and other not in table.names else name
+
+    wanted = set(model.layout)
+    names = tuple(map(own, table.names))
+    return table if names == table.names else _renamed(table, names)
 
 
 def _missing(model: Model, table: Table) -> list[str]:

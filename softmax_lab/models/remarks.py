@@ -27,22 +27,27 @@ CELL_WIDTH = 40
 def reasons_in_words(model: Model, reasons: Reasons, names: Mapping[str, str]) -> pa.Array:
     """Such as 'sex is female (+1.82); age is 8 (+0.64); even though deck is F (-0.80)'. `names` renames columns."""
     left, each = reasons.contributions.copy(), np.arange(len(reasons.rows))
-    parts: list[Piece] = []
-    if len(model.classes) > 2:
-        rivals = strings([f"rather than {name}: " for name in model.classes]).take(to_arrow(reasons.runner_up))
-    else:
-        rivals = scalar("")
+    ranked = np.empty((MOST_REASONS + 1, len(each)), dtype=np.intp)  # the strongest terms for, then the one against
+    told = np.empty(ranked.shape, dtype=bool)
+    ranked[-1] = left.argmin(axis=1)
+    told[-1] = left[each, ranked[-1]] <= -OBJECTION
     for rank in range(MOST_REASONS):
-        best = left.argmax(axis=1)
-        helps = left[each, best] >= SLIGHT
-        parts.append((each[helps], _weighed(model, reasons, each[helps], best[helps], names)))
-        if rank == 0:
-            parts.append((each[~helps], _same("the usual answer", int(np.sum(~helps)))))
-        left[each, best] = 0
-    worst = reasons.contributions.argmin(axis=1)
-    hurts = reasons.contributions[each, worst] <= -OBJECTION
-    parts.append((each[hurts], _spelled("even though ", _weighed(model, reasons, each[hurts], worst[hurts], names))))
-    return _spelled(rivals, by_row(parts, len(each), "; "))
+        ranked[rank] = left.argmax(axis=1)
+        told[rank] = left[each, ranked[rank]] >= SLIGHT
+        left[each, ranked[rank]] = 0
+    rows, favouring, usual = np.nonzero(told)[1], int(told[:-1].sum()), each[~told[0]]
+    texts = _weighed(model, reasons, rows, ranked[told], names)
+    pieces = [
+        (usual, _same("the usual answer", len(usual))),
+        (rows[:favouring], texts[:favouring]),
+        (rows[favouring:], _spelled("even though ", texts[favouring:])),
+    ]
+    said = by_row(pieces, len(each), "; ")
+    if len(model.classes) == 2:
+        return said
+    return _spelled(
+        strings([f"rather than {name}: " for name in model.classes]).take(to_arrow(reasons.runner_up)), said
+    )
 
 
 def phrases(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Mapping[str, str]) -> pa.Array:
@@ -55,7 +60,7 @@ def phrases(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Ma
             texts = _same(name, len(places))
         elif isinstance(term.source, Words):
             words = _weightiest(model, reasons, rows[places], number, term.source.words)
-            texts = _either(words, _spelled(f"{name} has ", words), f"{name} lacks telling words")
+            texts = _either(words, _spelled(f"{name} has ", words), f"{name} has no telling word")
         else:
             cells = _cells(reasons.rows.take(rows[places]), term.name)
             texts = _either(cells, _spelled(f"{name} is ", cells), f"{name} is missing")
@@ -111,7 +116,7 @@ def _weightiest(model: Model, reasons: Reasons, rows: Index, term: int, words: S
     """For each row, the words of its text that push hardest in the direction of the text as a whole."""
     features = reasons.terms[term].features
     block, weights = reasons.X.T[features], model.theta[:, 1:][:, features]
-    word, place = np.divmod(np.flatnonzero((block != 0)[:, rows]), len(rows))
+    word, place = np.divmod(np.flatnonzero((block != 0).take(rows, axis=1)), len(rows))
     row = rows[place]
     push = block[word, row] * (weights[reasons.winner[row], word] - weights[reasons.runner_up[row], word])
     push *= np.sign(reasons.contributions[row, term])

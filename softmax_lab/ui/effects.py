@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from softmax_lab.figures.effects import MOST_COLUMNS, effect_chart, importance_bars
+from softmax_lab.figures.effects import MOST_CLASSES, MOST_COLUMNS, effect_chart, importance_bars
 from softmax_lab.models import effects
 from softmax_lab.models.cases import changeable
 from softmax_lab.models.scoring import Scored
@@ -28,7 +28,7 @@ def column_effects(scored: Scored) -> tuple[str, str]:
 
     left, right = st.columns([1, 1.35], gap="large")
     with left:
-        st.markdown("**How much each column matters**")
+        st.markdown("**Each column's contribution to the predictions**")
         bars = importance_bars(replace(importance, names=list(renamed.values())))
         height = 110 + 27 * max(min(len(renamed), MOST_COLUMNS), 5)
         click = chart(bars, "predict_importance", "The columns by importance", height, clicks=True)
@@ -50,5 +50,7 @@ def column_effects(scored: Scored) -> tuple[str, str]:
         st.caption(
             f"The mean over {counted(effect.rows, 'row')}, with this column changed and the others as they are. "
             "It shows what the model does, which need not be what causes what."
+            + f" The {MOST_CLASSES} classes that move most are drawn: click the legend for others."
+            * (len(effect.classes) > MOST_CLASSES)
         )
     return headline, f"{'It' if column == top else quoted(effect.column)} {effect.finding}."

@@ -33,7 +33,7 @@ def choose_model() -> Chosen:
     choice, about = st.container(), st.container(gap="xxsmall")
     buttons = st.container(horizontal=True, gap="xsmall")
     save = buttons.empty()
-    with buttons.popover("Open", icon=":material/folder_open:"):
+    with buttons.popover("Open model", icon=":material/folder_open:"):
         file = uploader("A model file that Softmax Lab saved", _WAITING)
     if file:
         _open(file)

@@ -10,17 +10,18 @@ import streamlit as st
 from numpy.typing import NDArray
 
 from softmax_lab.errors import InputError
+from softmax_lab.models.cases import expectations
 from softmax_lab.models.model import Model
 from softmax_lab.models.scoring import Scored
-from softmax_lab.tables import Table, write
-from softmax_lab.tables.wording import counted, some
-from softmax_lab.tables.writing import check_sheet
+from softmax_lab.tables import Table, check_sheet, write
+from softmax_lab.tables.wording import counted
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.preview import ROWS, cells, notice_list
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.what_if import open_row
 
 MOST_BARS = 4  # with more classes, the grid shows only the top probability
+WORKBOOK_CELLS = 3_000_000  # a workbook is built whole in the server's memory, and takes far more than CSV does
 
 
 def review_control() -> float:
@@ -38,7 +39,7 @@ def downloads(scored: Scored, review_below: float) -> None:
     button = partial(st.download_button, on_click="ignore", icon=":material/download:")
     button("Download CSV", partial(content, "csv"), f"{name}.csv", type="primary")
     try:
-        check_sheet(scored.table)
+        _check_workbook(scored)
     except InputError as error:
         button("Excel", b"", disabled=True, help=literal(error))
     else:
@@ -63,8 +64,8 @@ def scored_rows(scored: Scored, review_below: float) -> None:
 def wanted_columns(model: Model) -> None:
     """What stands in for the scored file until there is one."""
     columns = model.encoder.columns
-    st.markdown(literal(f"The file needs {counted(len(columns), 'column')}: {some(columns, 30)}."))
-    st.caption("Their order and case don't matter, and other columns are passed through.")
+    st.markdown(f"The model needs {counted(len(columns), 'column')}, in any order. Any others are passed through.")
+    st.dataframe(pd.DataFrame(expectations(model).items(), columns=["Column", "In training"]), hide_index=True)
     st.download_button(
         "Download an empty file with these columns",
         lambda: write(Table.of("", {name: [] for name in columns}), "csv"),
@@ -72,6 +73,15 @@ def wanted_columns(model: Model) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
+
+
+def _check_workbook(scored: Scored) -> None:
+    if len(scored.table) * (len(scored.table.names) + len(scored.added_names)) > WORKBOOK_CELLS:
+        raise InputError(
+            f"The app makes workbooks of up to {WORKBOOK_CELLS:,} cells. Download the CSV, which Excel opens too, or "
+            "use the command softmax-lab predict."
+        )
+    check_sheet(scored.table)
 
 
 def _grid(scored: Scored, rows: NDArray[np.intp], review_below: float) -> None:
@@ -100,4 +110,5 @@ def _grid(scored: Scored, rows: NDArray[np.intp], review_below: float) -> None:
     # Columns are known by their place, as the user's names may clash with ours or mean something to Streamlit.
     frame = pd.DataFrame({f"c{place}": values for place, (values, _) in enumerate(columns)}, typed.index)
     settings = {f"c{place}": setting for place, (_, setting) in enumerate(columns)}
-    st.dataframe(frame, column_config=settings, height=530 if len(rows) > 15 else "content", alt="The scored rows")
+    height = min(430 if scored.messages else 530, 36 + 33 * len(rows))
+    st.dataframe(frame, column_config=settings, height=height, alt="The scored rows")

@@ -1,0 +1,82 @@
+import csv
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import softmax_lab
+from benchmarks import live
+from softmax_lab.cli import main
+
+expect.set_options(timeout=60_000)
+
+
+def passengers(rows, seed):
+    """A generated passenger list: names with commas and quotes, ages with gaps, and the target second."""
+    rng = np.random.default_rng(seed)
+    deck, sex, age = rng.integers(1, 4, rows), rng.choice(["female", "male"], rows), rng.integers(1, 70, rows)
+    return pd.DataFrame(
+        {
+            "PassengerId": np.arange(rows) + 1,
+            "Survived": (3 * (sex == "female") - 0.5 * deck - age / 60 + rng.logistic(size=rows) > 0).astype(int),
+            "Class": deck,
+            "Name": [f'Ødegård{number}, Mx. Kim "K"' for number in rng.permutation(rows)],
+            "Sex": sex,
+            "Age": pd.Series(age, dtype="Int64").mask(rng.random(rows) < 0.2),
+            "Fare": (rng.gamma(4, 15, rows) / deck).round(2),
+        }
+    )
+
+
+def download(page, label, folder):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    path = folder / started.value.suggested_filename
+    started.value.save_as(path)
+    return path
+
+
+def test_from_an_upload_to_the_scored_file_and_on_to_a_colleague(visit, tmp_path):
+    old, new = tmp_path / "voyage.csv", tmp_path / "next.csv"
+    passengers(300, 0).to_csv(old, index=False)
+    passengers(40, 1).drop(columns="Survived").to_csv(new, index=False)
+    page = visit("/")
+    answer = page.locator(".lab-answer")
+    page.locator("input[type=file]").set_input_files(old)
+    expect(answer).to_contain_text("“Survived”")
+    live.go_to(page, "Predict")
+    page.locator(".st-key-predict_file_intake input[type=file]").set_input_files(new)
+    expect(answer).to_contain_text("Scored 40 rows")
+    live.settle(page)
+    scored, book, model = (download(page, label, tmp_path) for label in ("Download CSV", "Excel", "Save model"))
+
+    header, *rows = csv.reader(io.StringIO(scored.read_text("utf-8-sig")))
+    assert (scored.name, header[6:]) == ("next-scored.csv", ["prediction", "p(0)", "p(1)", "reasons", "notes"])
+    assert [row[:6] for row in [header, *rows]] == list(csv.reader(io.StringIO(new.read_text("utf-8"))))
+    assert main(["predict", str(model), str(new), "-o", str(tmp_path / "command.csv")]) == 0
+    assert scored.read_bytes() == (tmp_path / "command.csv").read_bytes()
+    frame = softmax_lab.score(softmax_lab.load_model(model), pd.read_csv(new))
+    in_book = [row[8] for row in openpyxl.load_workbook(book).active.iter_rows(min_row=2, values_only=True)]
+    assert in_book == pytest.approx(list(frame["p(1)"]), rel=1e-6)
+
+    page.get_by_role("radio", name="One row").click()
+    for sex, predicted in (("female", "1"), ("male", "0")):
+        page.get_by_role("combobox", name="Sex").fill(sex)
+        page.get_by_role("option", name=sex, exact=True).click()
+        expect(answer).to_contain_text(f"Predicted “{predicted}”")
+        expect(page.locator(".st-key-predict_waterfall")).to_contain_text(f"Sex is {sex}")
+
+    with live.server("--model", str(model)) as shared:
+        colleague = visit("/", at=shared)
+        expect(colleague.get_by_text("the model that this server shares")).to_be_visible()
+        colleague.get_by_role("button", name="paste rows").click()
+        colleague.get_by_role("textbox").fill(pd.read_csv(new).to_csv(index=False, sep="\t"))
+        colleague.get_by_role("button", name="Use these rows").click()
+        expect(colleague.locator(".lab-answer")).to_contain_text("Scored 40 rows")
+        colleague.keyboard.press("Escape")
+        pasted = pd.read_csv(download(colleague, "Download CSV", tmp_path), sep="\t")
+        assert list(pasted["p(1)"]) == pytest.approx(list(frame["p(1)"]), rel=1e-6)
+        colleague.close()
