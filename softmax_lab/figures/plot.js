@@ -79,6 +79,12 @@ function scoresOf(field, step) {
   return { scores, nx, ny, k };
 }
 
+function softmax(scores, top) {
+  const powers = scores.map((score) => Math.exp(score - top));
+  const total = powers.reduce((sum, power) => sum + power);
+  return powers.map((power) => power / total);
+}
+
 /** For each pixel along an axis: the cells on either side of it, and how far it lies towards the second. */
 function between(pixels, cells) {
   return Array.from({ length: pixels }, (_, pixel) => {
@@ -87,6 +93,8 @@ function between(pixels, cells) {
     return { low, high: Math.min(low + 1, cells - 1), share: at - low };
   });
 }
+
+const FADING = Float64Array.from({ length: 7 * 128 + 1 }, (_, i) => Math.exp(-i / 128)); // fine enough for shading
 
 /** The regions of `figures.regions` on a canvas: the likeliest class's colour, deeper where the model is surer. */
 export function paint(field, step) {
@@ -109,8 +117,8 @@ export function paint(field, step) {
         if (score > top) (second = top), (top = score), (best = c);
         else if (score > second) second = score;
       }
-      for (let c = 0; c < k; c++) total += c === best ? 1 : here[c] > top - 7 ? Math.exp(here[c] - top) : 0;
-      if (chances) for (let c = 0; c < k; c++) chances[c][x] = Math.exp(here[c] - top) / total;
+      for (let c = 0; c < k; c++) total += here[c] > top - 7 ? FADING[((top - here[c]) * 128) | 0] : 0;
+      if (chances) softmax(here, top).forEach((chance, c) => (chances[c][x] = chance));
       const at = y * width + x;
       winners[at] = best;
       leads[at] = top - second;

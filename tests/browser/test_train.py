@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks import live
+from benchmarks.sliders import drag
+from softmax_lab.models.training import train
+from softmax_lab.ui.links import from_link
+
+MOVING = """() => ({
+    regions: document.querySelector('.lab-map image').href.baseVal,
+    cursor: document.querySelector('.lab-losses').layout.shapes[1].x0,
+    weights: [...document.querySelectorAll('.lab-weights .heatmap-label')].map((label) => label.textContent),
+})"""
+CAMERA = "document.querySelector('.lab-chart')._fullLayout.scene._scene.getCamera().eye"
+
+
+def shown_at(page, step):
+    page.wait_for_function(f"({MOVING})().cursor === {step}")
+    expect(page.locator(".lab-transport dd").first).to_have_text(str(step))
+    return page.evaluate(MOVING)
+
+
+def test_a_run_plays_steps_and_scrubs_without_the_server(visit):
+    source = from_link({"data": "blobs", "data_rows": "300", "steps": "30"})
+    history = train(source.table, source.recipe).trial.fit.history
+    page = visit("/train?data=blobs&data_rows=300&steps=30")
+    page.evaluate("() => { window.sent = 0; WebSocket.prototype.send = () => window.sent++; }")
+    end = shown_at(page, 30)
+
+    page.get_by_label("Step of the run").fill("3")
+    third = shown_at(page, 3)
+    weights = [float(text.replace("−", "-")) for text in third["weights"]]
+    assert sorted(weights) == pytest.approx(sorted(history[3].theta.ravel()), rel=0.01)
+    page.get_by_role("button", name="Step forward").click()
+    assert len({end["regions"], third["regions"], shown_at(page, 4)["regions"]}) == 3
+    page.get_by_role("button", name="Step back").press("Enter")
+    assert shown_at(page, 3) == third
+
+    page.evaluate("() => { const play = document.querySelector('.lab-play'); play.click(); play.click(); }")
+    page.wait_for_timeout(300)
+    assert shown_at(page, 3) == third  # paused
+    page.get_by_role("button", name="Play", exact=True).click()
+    assert shown_at(page, 30) == end
+    assert page.evaluate("window.sent") == 0
+
+
+def test_the_camera_stays_through_a_slider_move(visit):
+    page = visit("/train?data=blobs&data_rows=300&data_classes=2&view=surfaces")
+    first, box = page.evaluate(CAMERA), page.locator(".lab-chart").bounding_box()
+    page.mouse.move(box["x"] + 500, box["y"] + 250)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 650, box["y"] + 200, steps=3)
+    page.wait_for_timeout(300)
+    page.mouse.up()
+    page.wait_for_timeout(300)
+    turned, surface = page.evaluate(CAMERA), page.evaluate("document.querySelector('.lab-chart').data[0].z.bdata")
+    assert turned != pytest.approx(first, abs=0.1)
+    drag(page, 0.01)
+    page.mouse.up()
+    page.wait_for_url("**rate=0.01**")
+    live.settle(page)
+    assert page.evaluate("document.querySelector('.lab-chart').data[0].z.bdata") != surface
+    assert page.evaluate(CAMERA) == pytest.approx(turned, abs=0.01)
+
+
+def test_a_lessons_address_opens_the_same_picture_in_a_fresh_browser(visit, server):
+    page = visit("/train")
+    page.get_by_role("button", name="Lessons").click()
+    page.get_by_role("menuitem", name="Step too large").click()
+    expect(page.locator(".lab-note")).to_contain_text("The loss oscillates.")
+    live.settle(page)
+    fresh = visit(page.url.removeprefix(server.url), color_scheme="dark")
+    assert shown_at(fresh, 50) == shown_at(page, 50)
+    expect(fresh.locator(".lab-note")).to_have_text(page.locator(".lab-note").inner_text())
+
+    fresh.locator(".lab-map").hover()
+    with fresh.expect_download() as download:
+        fresh.locator(".lab-map [data-title='Save the picture']").click()
+    grey = np.array(Image.open(Path(download.value.path())).convert("L"))
+    assert grey[0, -1] == 255  # white paper and a dark axis title, in spite of the theme
+    assert grey[-45:].min() < 80
+
+
+def test_a_long_run_shows_progress_and_stops(visit):
+    page = visit("/train?data=blobs&data_rows=20000&data_classes=26&rate=0.001&steps=1")
+    page.get_by_role("slider", name="Steps", exact=True).press("End")
+    expect(page.get_by_text("Training. Fitting 15,000 rows, step")).to_be_visible(timeout=30_000)
+    page.locator(".st-key-train_top").get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("Training was stopped.")).to_be_visible(timeout=30_000)
+    expect(page.locator(".lab-replay")).to_have_count(0)

@@ -1,0 +1,114 @@
+"""What the Train page shows, against the core's own functions and scikit-learn."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from softmax_core import scores
+from softmax_lab import examples
+from softmax_lab.figures import landscape as ground
+from softmax_lab.figures.replay import moving_weights, readouts
+from softmax_lab.figures.surfaces import surfaces
+from softmax_lab.models.learning import history as histories
+from softmax_lab.models.learning.findings import examine, safe_rate
+from softmax_lab.models.learning.history import measure, sample
+from softmax_lab.models.learning.landscape import movers, survey
+from softmax_lab.models.learning.race import race
+from softmax_lab.models.learning.scene import stage
+from softmax_lab.models.recipe import Recipe
+from softmax_lab.models.training import train
+from softmax_lab.ui.sources import Generator, generated
+
+RECIPE = Recipe("species", optimiser="batch", steps=60, l2=0.01, start="random", balanced=True)
+
+
+@pytest.fixture(scope="module")
+def run():
+    return train(examples.load("penguins"), RECIPE)
+
+
+@pytest.mark.parametrize("start", ["zero", "random"])
+def test_each_steps_readout_is_the_cores(start):
+    trial = train(examples.load("penguins"), replace(RECIPE, start=start)).trial
+    training, held = trial.objective(trial.train), trial.objective(trial.test)
+    for shown, snapshot in zip(readouts(measure(trial)), trial.fit.history, strict=True):
+        theta = snapshot.theta
+        assert int(shown["Step"]) == snapshot.step
+        expected = training.cross_entropy(theta), training.value(theta), held.cross_entropy(theta)
+        assert [float(shown[name]) for name in ("L", "J", "Held-out L")] == pytest.approx(expected, rel=1e-3)
+        assert shown["Held-out right"] == f"{np.mean(scores(theta, held.X).argmax(axis=1) == held.y):.1%}"
+
+
+def test_the_moving_weights_are_each_steps_own(run):
+    thetas = measure(run.trial).thetas
+    _, figure, frames = moving_weights(run.model, thetas)
+    names = ["Intercept", *run.model.encoder.features]
+    columns = [names.index(text.split(", ")[0]) for text, *_ in figure["data"][0]["hovertext"]]
+    assert frames[:, 0] == pytest.approx(thetas[:, :, columns].transpose(0, 2, 1), rel=1e-6)
+
+
+def test_the_surfaces_add_up_to_all(run):
+    scene = stage(run, ("island", "body_mass_g"))
+    traces = surfaces(scene, run.model.theta, run.model.classes, None)["data"]
+    assert sum(trace["z"] for trace in traces if trace["type"] == "surface") == pytest.approx(100, abs=1e-3)
+
+
+def test_a_slice_along_two_weights_is_the_loss_with_those_two_changed(run):
+    first, second = movers(run.trial)[:2]
+    landscape, objective = survey(run.trial, (first, second)), run.trial.objective(run.trial.train)
+    for i, j in [(0, 0), (5, 30), (34, 11)]:
+        theta = run.model.theta.copy()
+        theta.flat[[first, second]] = landscape.across[i], landscape.up[j]
+        assert landscape.heights[j, i] == pytest.approx(objective.value(theta), rel=1e-4)
+    assert landscape.path == pytest.approx(np.array([s.theta.flat[[first, second]] for s in run.trial.fit.history]))
+
+
+@pytest.mark.parametrize("weights", [None, (1, 2)])
+def test_the_path_is_drawn_at_its_real_height_and_meets_the_slice_at_its_end(run, weights):
+    landscape, objective = survey(run.trial, weights), run.trial.objective(run.trial.train)
+    [path] = [trace for trace in ground.surface(landscape)["data"] if trace.get("name", "").startswith("Path")]
+    assert path["z"] == pytest.approx([objective.value(s.theta) for s in run.trial.fit.history], rel=1e-4)
+    assert landscape.beneath[-1] == pytest.approx(landscape.real[-1])
+    assert landscape.beneath[0] != pytest.approx(landscape.real[0], rel=1e-3)
+    assert 0 < landscape.held < 1
+
+
+def test_the_races_optimum_is_scikit_learns(run):
+    objective = run.trial.objective(run.trial.train)
+    peer = LogisticRegression(C=1 / (0.01 * len(objective.y)), class_weight="balanced", tol=1e-10, max_iter=2000)
+    peer.fit(objective.X.astype(float), objective.y)
+    result = race(run.trial, 0.5)
+    assert result.optimum == pytest.approx(objective.value(np.column_stack([peer.intercept_, peer.coef_])), rel=1e-6)
+    assert len(result.lanes) == 6
+    assert [lane.losses[0] for lane in result.lanes] == [objective.value(run.trial.fit.history[0].theta)] * 6
+
+
+@pytest.mark.parametrize("standardise", [True, False])
+def test_the_safe_rate_is_the_bounds_and_lowers_the_loss_at_every_step(standardise):
+    table, recipe = examples.load("iris"), replace(RECIPE, standardise=standardise, balanced=False, steps=19)
+    trial = train(table, recipe).trial
+    X = np.column_stack([np.ones(len(trial.train)), trial.objective(trial.train).X])
+    safe = safe_rate(trial)
+    assert safe == pytest.approx(2 / (np.linalg.eigvalsh(X.T @ X / len(X))[-1] / 2 + 0.01), rel=1e-3)
+    assert np.all(np.diff(measure(train(table, replace(recipe, rate=0.99 * safe)).trial).penalised) < 0)
+
+
+@pytest.mark.parametrize("optimiser", ["automatic", "batch", "lbfgs", "newton"])
+@pytest.mark.parametrize("name", ["blobs", "overlapping", "moons"])
+def test_a_sound_run_raises_no_alarm(name, optimiser):
+    source = generated(Generator(name, rows=1000))
+    trial = train(source.table, replace(source.recipe, optimiser=optimiser)).trial
+    assert examine(trial, measure(trial)) is None
+
+
+def test_a_sample_keeps_every_class_and_is_owned_up_to(monkeypatch):
+    source = generated(Generator("imbalanced", rows=2000, classes=26))
+    run = train(source.table, replace(source.recipe, steps=3))
+    assert len(set(sample(run.task, 30).y)) == 26
+    assert len(set(sample(run.task, 30).rows.index)) == 30
+    assert "a random 1,500 of the 2,000 rows" in stage(run, ("x1", "x2")).about
+    assert not measure(run.trial).sampled
+    monkeypatch.setattr(histories, "MOST_ROWS", 100)
+    assert (measure(run.trial).sampled, measure(run.trial).rows) == (True, 200)
