@@ -5,7 +5,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from softmax_lab.features.rows import Block, Rows
-from softmax_lab.tables import Numbers, as_numbers
+from softmax_lab.tables import Column, Numbers, as_numbers
+from softmax_lab.tables.numbers import distinct_numbers
 
 TAME = 2.5  # products use a number clipped to this many standard deviations, so that one outlier can't rule them
 FARTHEST = 1e15  # keeps any cell, and the product of two, finite in float32
@@ -105,8 +106,8 @@ class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown
         return self.scale.factors
 
     def values(self, rows: Rows) -> NDArray[np.float64]:
-        numbers = _read(rows, self.name, self.decimal)
-        return numbers.values[rows.index] * rows.once(self, lambda: self._unit(numbers))
+        unit = rows.once(self, lambda: self._unit(rows.column(self.name)))
+        return _read(rows, self.name, self.decimal).values[rows.index] * unit
 
     def encode(self, rows: Rows) -> Block:
         return self.scale.encode(self.values(rows))
@@ -120,8 +121,9 @@ class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown
             "is missing, which it never was in training": np.isnan(values) & ~unreadable & (not self.scale.missing),
         }
 
-    def _unit(self, numbers: Numbers) -> float:
+    def _unit(self, column: Column) -> float:
         """A workbook holds 45% as 0.45. Where only one file has the sign, the numbers' size says what is meant."""
+        numbers = distinct_numbers(column, self.decimal)
         if numbers.percent == self.percent or not (known := numbers.values[np.abs(numbers.values) > 0]).size:
             return 1.0
         unit, usual = 100.0 if self.percent else 0.01, np.abs(self.scale.quantiles)

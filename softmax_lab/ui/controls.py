@@ -44,6 +44,14 @@ def uploader(label: str, key: str, **options: Any) -> File | None:
     return workspace().kept.get(key)
 
 
+def release_old_widgets() -> None:
+    """Streamlit keeps the callback of every widget that it has ever shown, and with it whatever table that holds."""
+    if context := get_script_run_ctx():
+        known = context.session_state._state._new_widget_state.widget_metadata
+        for gone in known.keys() - context.shared.widget_ids_this_run.snapshot():
+            del known[gone]
+
+
 def _receive(widget: str, key: str) -> None:
     """Move the file out of Streamlit's hands, so that forgetting the workspace leaves no copy."""
     upload, context = st.session_state[widget], get_script_run_ctx()

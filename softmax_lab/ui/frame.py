@@ -13,6 +13,7 @@ from softmax_lab.models.model import Model
 from softmax_lab.models.storage import load_model
 from softmax_lab.ui import links
 from softmax_lab.ui.components import WEB
+from softmax_lab.ui.controls import release_old_widgets
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import KEEP_MINUTES, forget, workspace
 
@@ -48,6 +49,7 @@ def show(pages: dict[str, StreamlitPage]) -> None:
     except InputError as error:
         st.warning(literal(error), icon=":material/info:")
     links.publish()
+    release_old_widgets()
 
 
 def next_step(page: str, label: str) -> None:

@@ -32,7 +32,7 @@ def visit(chrome, server):
         page = chrome.new_context(**{"viewport": live.LAPTOP, **context}).new_page()
         page.set_default_timeout(60_000)
         page.on("request", lambda r: r.url.startswith((at.url, "data:", "blob:")) or strays.append(r.url))
-        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("pageerror", lambda error: errors.append(f"{page.url}: {error.stack or error}"))
         page.on("console", lambda message: "Content Security Policy" in message.text and strays.append(message.text))
         visits.append(page)
         page.goto(at.url + path)

@@ -1,0 +1,22 @@
+import gc
+import weakref
+from pathlib import Path
+
+from app import PAGES
+from benchmarks.samples import mixed_csv
+from softmax_lab.models.recipe import Recipe
+from softmax_lab.tables import read
+from softmax_lab.ui.sources import File, Source
+
+
+def test_forgetting_leaves_nothing_of_a_table_in_memory(open_page):
+    file = File("private.csv", mixed_csv(megabytes=0.02))
+    table = read(file.data, file.name)
+    traces = [weakref.ref(part) for part in (file, table, *(column.values for column in table.columns))]
+    app = open_page("data", Source("upload", table, Recipe("outcome"), file))
+    del file, table, app.workspace
+    for name in PAGES:
+        app.switch_page(str(Path(__file__).parents[2] / "pages" / f"{name}.py")).run()
+    next(button for button in app.button if button.label == "Forget my data now").click().run()
+    gc.collect()
+    assert [trace() for trace in traces] == [None] * len(traces)
