@@ -109,7 +109,7 @@ def gallery(table: Table, target: str) -> Gallery:
 @remembered
 def distribution(table: Table, name: str, kind: Kind) -> tuple[int, ...]:
     """Bar heights: a histogram of numbers, dates or lengths of text, or the sizes of the largest categories."""
-    column = table[name].take(_some_rows(table, _SAMPLE))
+    column = table[name].take(_some_rows(table))
     if kind == Kind.NUMBER:
         values = as_numbers(column).values
     elif kind == Kind.DATE:
@@ -132,7 +132,7 @@ def distribution(table: Table, name: str, kind: Kind) -> tuple[int, ...]:
 @remembered
 def possible_kinds(table: Table, name: str) -> tuple[Kind, ...]:
     """The kinds as which a column could be read to any purpose, and the one that it was found to be."""
-    found, column = profile(table)[name], table[name].take(_some_rows(table, 500)).compact()
+    found, column = profile(table)[name], table[name].glance()
     fits = {
         Kind.NUMBER: np.isfinite(as_numbers(column).values).any(),
         Kind.CATEGORY: True,
@@ -143,6 +143,6 @@ def possible_kinds(table: Table, name: str) -> tuple[Kind, ...]:
 
 
 @remembered
-def _some_rows(table: Table, most: int) -> Ints:
+def _some_rows(table: Table) -> Ints:
     """At random, since every nth row of a table that repeats a pattern would all be alike."""
-    return np.random.default_rng(0).choice(len(table), min(len(table), most), replace=False)
+    return np.random.default_rng(0).choice(len(table), min(len(table), _SAMPLE), replace=False)

@@ -1,21 +1,16 @@
 """From the rows under a header to a table: what is not data is set aside, and each doubt is told."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables.arrays import Flags, Ints, matching, scalar, to_numpy
+from softmax_lab.tables.arrays import Flags, Ints
+from softmax_lab.tables.asides import remarks, repeated_headers
 from softmax_lab.tables.headers import Layout
-from softmax_lab.tables.numbers import as_numbers
-from softmax_lab.tables.table import NO_HEADER, Column, Table, tidy, trimmed, unique_names
+from softmax_lab.tables.table import NO_HEADER, Column, Table, tidy, unique_names
 from softmax_lab.tables.wording import counted, listed, on_lines, quoted, some
-
-_TOTAL = re.compile(r"(?:grand )?totals?|sum|summe|gesamt|totale|totaal|average|mean|итого|合计|总计|合計", re.I)
-_RULE = re.compile(r"\s*(?:[-=:+]{2,}\s*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +28,14 @@ class Grid:
 def to_table(name: str, grid: Grid, layout: Layout, expect: Sequence[str]) -> Table:
     filled = np.full(len(grid.lines), len(grid.columns))
     for column in grid.columns:
-        if (blank := _blank(column)).any():
-            filled -= blank[column.codes]
+        if column.blank.any():
+            filled -= column.blank[column.codes]
     for row, cells in grid.surplus.items():
         filled[row] += sum(bool(cell.strip()) for cell in cells)
 
-    repeats = _repeated_headers(grid, layout)
-    remarks = _remarks(grid, layout, filled, repeats)
-    kept = (filled > 0) & ~repeats & ~remarks
+    repeats = repeated_headers(grid.columns, layout.names)
+    asides = remarks(grid.columns, filled, grid.fields != len(grid.columns), grid.after_gap, repeats)
+    kept = (filled > 0) & ~repeats & ~asides
     if not kept.any():
         raise InputError(f"The file has a header ({on_lines([layout.header or 1])}) but no rows under it.")
     notices = [*layout.notices, *grid.notices]
@@ -49,7 +44,7 @@ def to_table(name: str, grid: Grid, layout: Layout, expect: Sequence[str]) -> Ta
         notices.append(f"Skipped {counted(len(empty), 'row')} with every cell empty ({on_lines(empty)}).")
     if repeats.any():
         notices.append(f"Skipped the header where it is repeated ({on_lines(grid.lines[repeats])}).")
-    if len(rows := np.flatnonzero(remarks)):
+    if len(rows := np.flatnonzero(asides)):
         text = " ".join(column.cells(rows[:1])[0] for column in grid.columns)
         notices.append(
             f"Skipped {counted(len(rows), 'line')} of titles, remarks or totals: {quoted(text, 60)} "
@@ -67,70 +62,12 @@ def to_table(name: str, grid: Grid, layout: Layout, expect: Sequence[str]) -> Ta
     return Table(name, named, grid.lines[kept], problems, (*notices, *habits))
 
 
-def _blank(column: Column) -> Flags:
-    """Which of the column's values are empty and in some row."""
-    blank = to_numpy(pc.binary_length(trimmed(column.values))) == 0
-    return blank & (column.counts > 0) if blank.any() else blank
-
-
-def _empty(column: Column) -> bool:
-    return column.counts[_blank(column)].sum() == len(column)
-
-
-def _repeated_headers(grid: Grid, layout: Layout) -> Flags:
-    repeats = np.full(len(grid.lines), layout.header != NO_HEADER)
-    for name, column in zip(layout.names, grid.columns, strict=True):
-        if name.strip() and repeats.any():
-            cells = pc.utf8_lower(trimmed(column.values))
-            repeats &= to_numpy(pc.equal(cells, pc.utf8_lower(scalar(name.strip()))))[column.codes]
-    # In a single column, a cell that equals the name is far more likely to be a value.
-    return repeats & (len(grid.columns) > 1)
-
-
-def _remarks(grid: Grid, layout: Layout, filled: Ints, repeats: Flags) -> Flags:
-    """Comments and rules anywhere, titles above a repeated header, and notes and totals at the foot."""
-    if not filled.any() or len(grid.columns) == 1:
-        return np.zeros(len(filled), bool)
-    first = next((column for column in grid.columns if not _empty(column)), grid.columns[0])
-    starts = ~_blank(first)[first.codes]
-    lone, ragged = starts & (filled == 1), grid.fields != len(grid.columns)
-    remarks = (lone | ragged) & matching(first.values, r"\s*(?:#|//).*")[first.codes]
-    remarks |= (lone & ragged) & matching(first.values, r"%.*|\x1a|[-=+`]{3,}")[first.codes]
-    if filled[0] > 1:  # the rule under the header of a Markdown or SQL table
-        remarks[0] |= all(_RULE.fullmatch(column.cells([0])[0]) for column in grid.columns)
-
-    numbers = as_numbers(first)
-    numeric = np.isfinite(numbers.values).mean() > 0.5
-    phrase = matching(first.values, r"\s*\S+\s+\S.*")[first.codes]
-    out_of_place = numbers.unreadable & (numeric | (phrase & (phrase[~lone].sum() < 0.1 * len(phrase))))
-    gap = grid.after_gap | np.append(False, filled[:-1] == 0)
-    most = np.where(ragged, len(grid.columns) / 2, min(2, len(grid.columns) / 3))
-    bare = starts & (filled <= np.maximum(most, 1)) & numbers.unreadable
-    for end in [*np.flatnonzero(repeats), len(filled)]:
-        start = end
-        while start > 0 and not repeats[start - 1] and (bare[start - 1] or not filled[start - 1] or remarks[start - 1]):
-            start -= 1
-        # A bare row could be a row cut short, unless it stands apart, heads a new block or is unlike its column.
-        apart = np.logical_or.accumulate(gap[start:end]) | (end < len(filled))
-        remarks[start:end] |= bare[start:end] & (apart | (out_of_place & lone)[start:end]) & (start > 0)
-        if start > 2 and _is_total(grid, first, start - 1):
-            remarks[start - 1] = True
-    return remarks & (filled > 0)
-
-
-def _is_total(grid: Grid, first: Column, row: int) -> bool:
-    if not _TOTAL.fullmatch(first.cells([row])[0].strip(" :")) or first.counts[first.codes[row]] > 1:
-        return False
-    others = [column.cells([row])[0] for column in grid.columns if column is not first]
-    return not as_numbers(Column.of("", others)).unreadable.any()
-
-
 def _real_columns(columns: Sequence[Column], layout: Layout, expect: Sequence[str]) -> list[int]:
     """All but the nameless, empty columns at the edges, which stray separators make."""
     real = [
         place
         for place, (name, column) in enumerate(zip(layout.names, columns, strict=True))
-        if name.strip() or not _empty(column) or f"column_{place + 1}" in expect
+        if name.strip() or not column.empty or f"column_{place + 1}" in expect
     ] or [0]
     return list(range(0 if layout.header == NO_HEADER else real[0], real[-1] + 1))
 
@@ -139,7 +76,7 @@ def _problems(grid: Grid, kept: Flags, last: Column, width: int) -> tuple[dict[i
     """A note for each kept row whose cells may sit under the wrong names, and notices of harmless habits."""
     rows, fields, full = np.flatnonzero(kept), grid.fields[kept], len(grid.columns)
     short, long = fields < width, fields > full
-    ends_blank = bool(_blank(last)[last.codes[~short & ~long]].any())
+    ends_blank = bool(last.blank[last.codes[~short & ~long]].any())
     if not ends_blank or long.mean() > 0.5:  # so empty fields past the end are spare separators, not a shift
         long[long] = [any(map(str.strip, grid.surplus[row])) for row in rows[long]]
     notices = []

@@ -10,9 +10,9 @@ import numpy as np
 from softmax_lab.tables import identifiers
 from softmax_lab.tables.arrays import Flags, holds, matching, remembered, to_arrow
 from softmax_lab.tables.categories import BLANK, as_categories
-from softmax_lab.tables.dates import ambiguous_date, distinct_dates
-from softmax_lab.tables.numbers import ambiguous_number, distinct_numbers, missing
-from softmax_lab.tables.table import PLACEHOLDER, Column, Table, trimmed
+from softmax_lab.tables.dates import ambiguous_date, as_dates, distinct_dates
+from softmax_lab.tables.numbers import ambiguous_number, as_numbers, distinct_numbers, missing
+from softmax_lab.tables.table import GLANCE, PLACEHOLDER, Column, Table, trimmed
 from softmax_lab.tables.wording import counted, on_lines, quoted, some
 
 SAMPLE = 400  # distinct cells looked at one by one
@@ -47,18 +47,26 @@ class Profile:
 def profile(table: Table) -> Mapping[str, Profile]:
     """Kinds go by the rows that can be trusted, since a shifted row puts its cells under the wrong names."""
     if not 0 < len(table.problems) < len(table) / 2:
-        return {
-            column.name: _as_spill(column, table)
-            or _as_number(column, table)
-            or _as_date(column, table)
-            or _as_words(column)
-            for column in table.columns
-        }
+        return {column.name: _profile(column, table) for column in table.columns}
     rest = table.take(~table.trusted)
     return {
         name: replace(found, missing=found.missing + int(rest[name].counts[missing(rest[name].values)].sum()))
         for name, found in profile(table.take(table.trusted)).items()
     }
+
+
+def _profile(column: Column, table: Table) -> Profile:
+    if _plainly_words(column):
+        return _as_spill(column, table) or _as_words(column)
+    return _as_spill(column, table) or _as_number(column, table) or _as_date(column, table) or _as_words(column)
+
+
+def _plainly_words(column: Column) -> bool:
+    """Spares a column of very many different strings from being parsed as numbers and as dates."""
+    if len(column.values) < 10 * GLANCE:
+        return False
+    few = column.glance()
+    return bool(as_numbers(few).unreadable.mean() > 0.8 and as_dates(few).unreadable.mean() > 0.8)
 
 
 def _as_spill(column: Column, table: Table) -> Profile | None:

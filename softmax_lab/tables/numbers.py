@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from softmax_lab.tables.arrays import Flags, Floats, holds, matching, remembered, to_arrow, to_numpy
-from softmax_lab.tables.table import Column, trimmed
+from softmax_lab.tables.table import GLANCE, Column, trimmed
 
 _MISSING = (
     r"|\?+|[-–—.*_]+|n\.?/?[ad]\.?|nan|nat|null|none|nil|missing|unknown|not available|<na>|\\n|k\.? ?a\.?|\(?blank\)?"
@@ -24,7 +24,6 @@ _UNIT = (
     r"|yrs?|years?|° ?[CF]?|mph|km/h|m/s|cc|CC|b?hp|k?Wh?|[KMGT]B|k?cal|bpm|mmHg|mg/d[lL]|岁"
 )
 _CLOCK = r"(?i)^(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?(?:\pZ?(?P<half>[ap])m)?$"
-_GLANCE = 500  # cells
 _BARE = (  # rewritten in this order
     (r"[−–]", "-"),
     (rf"^{_SIGN}{_SPACE}*-$|^-{_SPACE}*{_SIGN}$", "0"),  # accountants' zero
@@ -83,13 +82,20 @@ def decimal_evidence(column: Column) -> str | None:
 
 @remembered
 def _likelier_mark(values: pa.Array) -> str | None:
-    # Where only one of the marks occurs, the rest can't overturn what the first cells show.
-    if len(values) > _GLANCE and holds(values, ".") != holds(values, ","):
-        seen, held = _likelier_mark(values[:_GLANCE]), "." if holds(values, ".") else ","
-        if seen == held:
-            return seen
-    point, comma = (np.isfinite(_parse(values, mark)).sum() for mark in ".,")
+    if len(values) > GLANCE:
+        point, comma = _readable(values[:GLANCE])
+        # The first cells settle it if they are all words, or if they favour the only mark that occurs.
+        if point == comma == 0:
+            return None
+        if point != comma and not holds(values, "," if point > comma else "."):
+            return "." if point > comma else ","
+    point, comma = _readable(values)
     return None if point == comma else "." if point > comma else ","
+
+
+def _readable(values: pa.Array) -> list[int]:
+    """How many are numbers with a decimal point, and how many with a comma."""
+    return [int(np.isfinite(_parse(values, mark)).sum()) for mark in ".,"]
 
 
 def settled_decimal(column: Column) -> str | None:

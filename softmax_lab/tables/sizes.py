@@ -3,6 +3,8 @@
 from io import BufferedIOBase
 from typing import IO
 
+import numpy as np
+
 from softmax_lab import limits
 from softmax_lab.errors import InputError
 
@@ -24,7 +26,7 @@ def check_stream(stream: IO[bytes] | BufferedIOBase) -> None:
     """Refuse too many bytes, too many lines or too long a line, with no more than a block of them in memory."""
     size = lines = unbroken = 0
     while block := stream.read(limits.MEGABYTE):
-        breaks = block.count(b"\n") or block.count(b"\r")
+        breaks = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) or block.count(b"\r")
         size, lines, unbroken = size + len(block), lines + breaks, 0 if breaks else unbroken + len(block)
         check_unpacked(size)
         if lines > limits.ROWS + 1:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Rows = Sequence[int] | NDArray[Any] | slice  # indices or a mask
+GLANCE = 500  # cells
 NO_HEADER = 0
 PLACEHOLDER = re.compile(r"column_\d+")  # the name of a column that had none
 SPACES, GAPS, ONE_COLUMN = " ", "  ", "\n"  # separators: any run of white space, two spaces or more, and none
@@ -91,6 +92,21 @@ class Column:
         """How many rows hold each of `values`."""
         return _counts(self.codes, len(self.values))
 
+    @property
+    def blank(self) -> Flags:
+        """Which of `values` are empty and in some row."""
+        blank = _blank(self.values)
+        return blank & (self.counts > 0) if blank.any() else blank
+
+    @property
+    def empty(self) -> bool:
+        return bool(self.counts[self.blank].sum() == len(self))
+
+    def glance(self) -> Column:
+        """Up to some hundreds of rows, drawn at random, for a judgement that need not parse every cell."""
+        rows = np.random.default_rng(0).choice(len(self), min(len(self), GLANCE), replace=False)
+        return self.take(rows).compact()
+
     @staticmethod
     def of(name: str, cells: Iterable[Any]) -> Column:
         """From strings, numbers or dates. None and NaN become blanks."""
@@ -135,6 +151,11 @@ class Column:
 @remembered
 def _counts(codes: Ints, values: int) -> Ints:
     return np.bincount(codes, minlength=values)
+
+
+@remembered
+def _blank(values: pa.Array) -> Flags:
+    return to_numpy(pc.binary_length(trimmed(values))) == 0
 
 
 def is_number(cell: object) -> bool:

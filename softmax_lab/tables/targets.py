@@ -7,7 +7,7 @@ import numpy as np
 
 from softmax_lab import limits
 from softmax_lab.errors import InputError
-from softmax_lab.tables.arrays import Floats, Ints, matching, remembered
+from softmax_lab.tables.arrays import Floats, Ints, remembered
 from softmax_lab.tables.categories import BLANK, as_categories
 from softmax_lab.tables.identifiers import name_words
 from softmax_lab.tables.kinds import Kind, profile
@@ -113,7 +113,7 @@ def _objection(column: Column, classes: int) -> str | None:
     read = np.isfinite(numbers.values) & (column.counts > 0)
     amounts, rows = numbers.values[read], int(column.counts[read].sum())
     numeric = len(amounts) >= 0.9 * classes
-    filled = rows if numeric else int(column.counts[~matching(column.values, r"\s*")].sum())
+    filled = rows if numeric else int(column.counts[~column.blank].sum())
     fractional = bool((amounts != np.round(amounts)).any())
     if classes >= filled > 2 and not (numeric and fractional):
         return (

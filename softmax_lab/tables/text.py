@@ -7,11 +7,10 @@ from dataclasses import replace
 from itertools import islice
 
 import chardet
-import numpy as np
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables.digits import digit_columns
-from softmax_lab.tables.grid import Grid, to_table
+from softmax_lab.tables.digits import digit_grid, digit_head
+from softmax_lab.tables.grid import to_table
 from softmax_lab.tables.headers import Layout, find_layout
 from softmax_lab.tables.parsing import parse, unguarded
 from softmax_lab.tables.quoting import as_csv
@@ -34,6 +33,21 @@ _MARKUP = re.compile(
 
 def read_text(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -> Table:
     check_stream(io.BytesIO(data))
+    grid = None
+    if head := digit_head(data):  # if the rest is digits too, it needs no decoding
+        text, encoding, separator, layout = _judge(head, dialect, expect)
+        grid = digit_grid(data, separator, layout.start, len(layout.names))
+    if grid is None:
+        text, encoding, separator, layout = _judge(data, dialect, expect)
+        check_shape(text.count("\n") - layout.start, len(layout.names))
+        grid = parse(text, separator, layout.start, len(layout.names))
+    table = to_table(name, grid, layout, expect)
+    notices = () if dialect.encoding else _guess_notice(text, encoding)
+    return replace(table, dialect=Dialect(encoding, separator, layout.header), notices=notices + table.notices)
+
+
+def _judge(data: bytes, dialect: Dialect, expect: Sequence[str]) -> tuple[str, str, str, Layout]:
+    """The text, its encoding, and the separator and layout that its first lines show."""
     encoding = dialect.encoding or _encoding(data)
     text = as_csv(_decoded(data, encoding))
     head = _head(text, dialect.header or 0)
@@ -44,11 +58,7 @@ def read_text(data: bytes, name: str, dialect: Dialect, expect: Sequence[str]) -
     check_shape(1, max((len(record.cells) for record in sample), default=0))
     layout = find_layout(sample, dialect.header, expect)
     layout = replace(layout, names=unguarded(Column.of("", layout.names)).cells())
-    check_shape(text.count("\n") - layout.start, len(layout.names))
-    grid = _digit_grid(data, separator, layout) or parse(text, separator, layout.start, len(layout.names))
-    table = to_table(name, grid, layout, expect)
-    notices = () if dialect.encoding or encoding.startswith(("ascii", "utf")) else _guess_notice(text, encoding)
-    return replace(table, dialect=Dialect(encoding, separator, layout.header), notices=notices + table.notices)
+    return text, encoding, separator, layout
 
 
 def _encoding(data: bytes) -> str:
@@ -72,7 +82,7 @@ def _decoded(data: bytes, encoding: str) -> str:
 
 
 def _guess_notice(text: str, encoding: str) -> tuple[str, ...]:
-    if not (found := re.search(r"[^\x00-\x7f]", text)):
+    if encoding.startswith(("ascii", "utf")) or not (found := re.search(r"[^\x00-\x7f]", text)):
         return ()
     around = text[max(found.start() - 12, 0) : found.end() + 12]
     word = re.findall(r"[a-zA-Z]*[^\x00-\x7f]+[a-zA-Z]*", around)[0]
@@ -92,11 +102,3 @@ def _head(text: str, skip: int) -> list[str]:
             break
     check_shape(1, min(max(map(line.count, ",;\t|")) + 1 for line in head[-3:-1] or head))  # before any splitting
     return head
-
-
-def _digit_grid(data: bytes, separator: str, layout: Layout) -> Grid | None:
-    above = re.match(rb"(?:[^\r\n]*\r?\n){%d}" % (layout.start - 1), data)
-    if not above or not (columns := digit_columns(data, above.end(), separator, len(layout.names))):
-        return None
-    rows = len(columns[0])
-    return Grid(columns, np.arange(rows) + layout.start, np.full(rows, len(columns)), {}, np.zeros(rows, bool))

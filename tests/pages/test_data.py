@@ -145,10 +145,18 @@ def test_many_columns_are_paged_and_can_be_searched(open_page):
 
 
 def test_names_and_classes_stay_text(open_page):
-    frame = pd.DataFrame(dict.fromkeys(NASTY, NASTY * 3))
+    frame = pd.DataFrame({name: [f"{other}!" for other in NASTY] * 3 for name in NASTY})
     app = upload(open_page("data"), frame.to_csv(index=False), "<i>.csv")
     assert app.workspace.table.names == tuple(NASTY)
     assert "&lt;b&gt;" in shown(app)
     assert "&lt;i&gt;.csv" in shown(app)
-    assert ">$x$<" in shown(app)
+    assert ">$x$!<" in shown(app)
     assert not any("![x]" in widget.label for widget in app.selectbox)
+
+
+def test_nothing_of_an_upload_is_logged(open_page, caplog, capfd):
+    caplog.set_level("INFO")
+    app = upload(open_page("data"), "x,secret\n" + "1,secret one\n2,secret two\n" * 9 + "secret\n", "secret.csv")
+    upload(app, '{"secret": 1}', "secret.json")
+    assert "JSON" in app.error[0].value
+    assert "secret" not in caplog.text + "".join(capfd.readouterr())

@@ -72,6 +72,13 @@ def test_a_nameless_column_of_spilled_cells_is_left_out():
     assert profile(read(rows.encode()))["column_3"].used
 
 
+def test_kinds_of_columns_too_long_to_look_at_whole():
+    count = np.arange(6000)
+    days = (np.datetime64("2000-01-01") + count).astype(str)
+    table = Table.of("", {"ref": [f"K-{n}" for n in count], "cost": [f"${n}.50" for n in count], "day": days})
+    assert [found.kind for found in profile(table).values()] == ["identifier", "number", "date"]
+
+
 def test_missing_and_distinct_are_counted():
     found = profile(Table.of("", {"x": ["1", "1.0", "?", "2", ""], "k": ["a", "A ", "", "bb", "None"]}))
     assert (found["x"].missing, found["x"].distinct, found["k"].missing) == (2, 2, 1)

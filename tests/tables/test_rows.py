@@ -87,6 +87,19 @@ def test_wide_tables_of_digits_keep_every_cell(odd, end):
     assert table.lines[-1] == 1101
 
 
+@pytest.mark.parametrize("last", ["9", "é"])
+def test_a_long_table_of_digits_is_judged_by_its_head_but_read_to_its_end(last):
+    rows = np.random.default_rng(0).integers(0, 256, (5000, 70))
+    lines = [
+        ",".join(f"é{i}" for i in range(70)),
+        *(",".join(map(str, row)) for row in rows.tolist()),
+        "0," * 69 + last,
+    ]
+    table = read("\n".join(lines).encode())
+    assert table["é0"].cells() == [*map(str, rows[:, 0]), "0"]
+    assert table["é69"].cells() == [*map(str, rows[:, 69]), last]
+
+
 def test_wide_tables_of_digits_notice_rows_whose_errors_cancel():
     rows = [["1"] * 70, ["2"] * 69, ["3"] * 71, ["4"] * 70, ["5"] * 70]
     assert list(read("\n".join(map(",".join, rows)).encode()).problems) == [1, 2]

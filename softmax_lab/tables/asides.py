@@ -1,0 +1,76 @@
+"""The rows under a header that are not data: the header again, comments, titles, rules, notes and totals."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from softmax_lab.tables.arrays import Flags, Ints, matching, scalar, to_numpy
+from softmax_lab.tables.numbers import as_numbers
+from softmax_lab.tables.table import Column, trimmed
+
+_TOTAL = re.compile(r"(?:grand )?totals?|sum|summe|gesamt|totale|totaal|average|mean|итого|合计|总计|合計", re.I)
+_RULE = re.compile(r"\s*(?:[-=:+]{2,}\s*)?")
+_PHRASE = r"\s*\S+\s+\S.*"
+
+
+def repeated_headers(columns: Sequence[Column], names: Sequence[str]) -> Flags:
+    # In a single column, a cell that equals the name is far more likely to be a value.
+    repeats = np.full(len(columns[0]), len(columns) > 1 and any(map(str.strip, names)))
+    for name, column in zip(names, columns, strict=True):
+        if name.strip() and repeats.any():
+            cells = pc.utf8_lower(trimmed(column.values))
+            repeats &= to_numpy(pc.equal(cells, pc.utf8_lower(scalar(name.strip()))))[column.codes]
+    return repeats
+
+
+def remarks(columns: Sequence[Column], filled: Ints, ragged: Flags, after_gap: Flags, repeats: Flags) -> Flags:
+    """Comments and rules anywhere, and titles, notes and totals at the foot of each block of rows.
+
+    `filled` counts each row's cells that are not empty. A block ends where the header `repeats`.
+    """
+    if not filled.any() or len(columns) == 1:
+        return np.zeros(len(filled), bool)
+    first = next((column for column in columns if not column.empty), columns[0])
+    most = np.maximum(np.where(ragged, len(columns) / 2, min(2, len(columns) / 3)), 1)
+    suspects = ragged | (filled <= most)
+    opening = first.take(suspects).compact()  # these rows are few, so only their cells are looked at
+
+    def among_all(flags: Flags) -> Flags:
+        spread = np.zeros(len(filled), bool)
+        spread[suspects] = flags
+        return spread
+
+    def opens_with(pattern: str) -> Flags:
+        return among_all(matching(opening.values, pattern)[opening.codes])
+
+    lone = ~first.blank[first.codes] & (filled == 1)
+    found = (lone | ragged) & opens_with(r"\s*(?:#|//).*")
+    found |= lone & ragged & opens_with(r"%.*|\x1a|[-=+`]{3,}")
+    if filled[0] > 1:  # the rule under the header of a Markdown or SQL table
+        found[0] |= all(_RULE.fullmatch(column.cells([0])[0]) for column in columns)
+
+    # A bare row could be a row cut short, unless it stands apart, heads a new block or is unlike its column.
+    bare = (filled <= most) & among_all(as_numbers(opening).unreadable)
+    usual = first.take(~lone).glance()
+    numeric = np.isfinite(as_numbers(usual).values).sum() > len(usual) / 2
+    few_phrases = matching(usual.values, _PHRASE)[usual.codes].sum() <= len(usual) / 10
+    unlike = lone & (numeric | (few_phrases & opens_with(_PHRASE)))
+    gap, passed = after_gap | np.append(False, filled[:-1] == 0), bare | (filled == 0) | found
+    for end in [*np.flatnonzero(repeats), len(filled)]:
+        start = end
+        while start > 0 and passed[start - 1] and not repeats[start - 1]:
+            start -= 1
+        apart = np.logical_or.accumulate(gap[start:end]) | (end < len(filled))
+        found[start:end] |= bare[start:end] & (apart | unlike[start:end]) & (start > 0)
+        if start > 2 and _is_total(columns, first, start - 1):
+            found[start - 1] = True
+    return found & (filled > 0)
+
+
+def _is_total(columns: Sequence[Column], first: Column, row: int) -> bool:
+    if not _TOTAL.fullmatch(first.cells([row])[0].strip(" :")) or first.counts[first.codes[row]] > 1:
+        return False
+    others = [column.cells([row])[0] for column in columns if column is not first]
+    return not as_numbers(Column.of("", others)).unreadable.any()
