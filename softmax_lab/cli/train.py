@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from softmax_lab.cli.options import check_output, file_arguments, notify, print_json, read_table, save, show_progress
-from softmax_lab.cli.stats import _aligned
+from softmax_lab.cli.text import aligned
 from softmax_lab.errors import InputError
 from softmax_lab.features.encoder import Shape
 from softmax_lab.models.evaluation import Check, Evaluation, Remedy, check, evaluate, listings, sentences
@@ -141,7 +141,7 @@ def _text(result: Evaluation, checks: list[Check]) -> str:
     parts = [
         "\n".join([" ".join(sentences.headline(result)), sentences.basis(run), sentences.overall(result)]),
         "\n".join([f"Softmax regression on {sentences.chosen(run)}", *left_out]),
-        _aligned(listings.written("each class", listings.by_class(result))),
+        aligned(listings.written("each class", listings.by_class(result)), ["Class"]),
     ]
     for found in checks:
         remedy = found.remedy and f"\n  {found.remedy.label}: add {shlex.join(_options(found.remedy, run.recipe))}"

@@ -8,7 +8,7 @@ from softmax_lab.figures.style import ACCENT, FAINT, MUTED, PAPER, Figure, axis,
 from softmax_lab.models.evaluation import Evaluation, Review
 
 SHARE = {"tickformat": ".0%", "range": [-0.02, 1.02], "zeroline": False}
-CURVES = {"showlegend": True, "margin": {"r": 20}}  # with room for the last tick's label
+MARGIN = {"r": 20}  # room for the last tick's label
 DOTTED = {"color": MUTED, "dash": "dot", "width": 1}
 DIAGONAL = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": DOTTED, "layer": "below"}
 
@@ -20,7 +20,7 @@ def roc_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
         x, y, least = np.append(0, ranking.false_alarms), np.append(0, ranking.recall), np.append(1, ranking.thresholds)
         traces.append(_curve(result, index, x, y, least, "finds %{y:.1%}, with %{x:.1%} false alarms"))
     xaxis, yaxis = axis("False positive rate", **SHARE), axis("True positive rate (recall)", **SHARE)
-    return figure(traces, xaxis=xaxis, yaxis=yaxis, shapes=[DIAGONAL], **CURVES)
+    return figure(traces, xaxis=xaxis, yaxis=yaxis, shapes=[DIAGONAL], showlegend=True, margin=MARGIN)
 
 
 def precision_recall_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
@@ -34,7 +34,12 @@ def precision_recall_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
     chance = result.support[list(shown)] / result.support.sum() if len(shown) == 1 else []
     shapes = [DIAGONAL | {"y0": share, "y1": share} for share in chance]
     return figure(
-        traces, xaxis=axis("Recall", **SHARE), yaxis=axis("Precision", **SHARE), shapes=shapes, **CURVES
+        traces,
+        xaxis=axis("Recall", **SHARE),
+        yaxis=axis("Precision", **SHARE),
+        shapes=shapes,
+        showlegend=True,
+        margin=MARGIN,
     )
 
 
@@ -76,6 +81,7 @@ def calibration_chart(result: Evaluation) -> Figure:
         yaxis2=axis("Rows", domain=[0, 0.15], nticks=2, showgrid=False, fixedrange=True),
         shapes=[DIAGONAL],
         showlegend=False,
+        margin=MARGIN,
     )
 
 
@@ -98,7 +104,7 @@ def trade_off_chart(result: Evaluation, chosen: Review) -> Figure:
     lowest = np.nanmin([accuracy[coverage >= 0.1].min(), chosen.accuracy, 0.98])
     return figure(
         [curve, here],
-        xaxis=axis("Coverage: the share of rows that the model decides", fixedrange=True, **SHARE),
+        xaxis=axis("Coverage: rows that the model decides", fixedrange=True, **SHARE),
         yaxis=axis(
             "Accuracy on those rows",
             tickformat=".1~%",
@@ -108,4 +114,5 @@ def trade_off_chart(result: Evaluation, chosen: Review) -> Figure:
         shapes=[band | {"fillcolor": FAINT, "opacity": 0.7, "line": {"width": 0}}],
         annotations=[note | {"font": {"color": MUTED}}] * (chosen.coverage < 0.8),
         showlegend=False,
+        margin=MARGIN,
     )

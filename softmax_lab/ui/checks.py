@@ -32,7 +32,10 @@ def current_evaluation() -> tuple[Evaluation, list[Check]]:
 
 def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
     """Both files are built on a click, in another thread, so what they need of the workspace is gathered now."""
-    stem, below = PurePath(result.run.table.name).stem or "table", workspace().kept.get("review_below", 0.0)
+    stem, below = (
+        PurePath(result.run.table.name.removesuffix(".gz")).stem or "table",
+        workspace().kept.get("review_below", 0.0),
+    )
     download = partial(st.download_button, on_click="ignore", icon=":material/download:")
     download(
         "Model file",

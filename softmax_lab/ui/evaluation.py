@@ -158,11 +158,17 @@ def _rows(result: Evaluation, positions: Index, one_cell: bool) -> None:
     frame["Confidence"] *= 100
     if result.run.task.pixels:
         captions = [
-            f"Line {line}" if one_cell else literal(f"{actual} taken for {predicted}, {sure:.0f}%, line {line}")
-            for line, actual, predicted, sure in frame.iloc[:, :4].itertuples(index=False)
+            f"**{literal(actual)} → {literal(predicted)}**  \n" * (not one_cell) + f"line {line}"
+            for line, actual, predicted in frame.iloc[:, :3].itertuples(index=False)
         ]
         with st.container(key="pictures"):
-            st.image(list(1 - listings.pictures(result, positions[:most])), captions, 64, True, output_format="PNG")
+            st.image(
+                list(1 - listings.pictures(result, positions[:most])),
+                captions,
+                width=64,
+                clamp=True,
+                output_format="PNG",
+            )
     else:
         frame = frame.drop(columns=["Actual", "Predicted"] * one_cell)
         height = HEIGHT - 20 if len(frame) > 9 else "content"

@@ -14,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from softmax_lab.errors import InputError
 from softmax_lab.features.rows import Rows
 from softmax_lab.figures import evaluation as charts
-from softmax_lab.figures.coefficients import forest
+from softmax_lab.figures.coefficients import forest, forest_height, plotted
 from softmax_lab.figures.effects import MOST_COLUMNS, importance_bars
 from softmax_lab.figures.style import colour, to_json
 from softmax_lab.models import stats
@@ -69,7 +69,9 @@ def report(
         stats=stats,
         inference=inference,
         refusal=refusal,
-        forest=forest,
+        forest=(forest(inference), forest_height(plotted(inference)))
+        if inference and inference.has_odds_ratios
+        else None,
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
         plot=(HERE.parent / "plot.js").read_text("utf-8"),
     )

@@ -11,8 +11,9 @@ from softmax_lab.features.rows import Rows
 from softmax_lab.models.evaluation.leaks import find_leaks
 from softmax_lab.models.evaluation.results import Evaluation
 from softmax_lab.models.evaluation.sentences import percent
+from softmax_lab.models.learning.history import sample
 from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.task import POOLED, Progress, part, unwatched
+from softmax_lab.models.task import POOLED, Progress, Task, part, unwatched
 from softmax_lab.models.training import Run
 from softmax_lab.tables import Kind, profile
 from softmax_lab.tables.wording import counted, quoted, some
@@ -35,6 +36,7 @@ class Check:
     remedy: Remedy | None  # None when only other data can help
 
 
+AUTOMATIC = Remedy("Train automatically", {"optimiser": "automatic", "shape": "auto", "choose_l2": True})
 BALANCE = Remedy("Weigh classes equally", {"balanced": True})
 
 
@@ -88,7 +90,8 @@ def _duplicates(run: Run) -> Iterator[Check]:
     """Rows with identifiers of their own are more likely to be lookalikes than copies, so it takes more of them."""
     copies, columns = run.task.duplicates, profile(run.table).values()
     named = any(found.kind is Kind.IDENTIFIER and found.distinct == len(run.table) for found in columns)
-    if not run.recipe.drop_duplicates and copies >= max(5, (0.2 if named else 0.01) * len(run.task)):
+    least = max(5, (0.2 if named else 0.01) * len(run.task))
+    if not run.recipe.drop_duplicates and copies >= least and copies >= least + 1.5 * _lookalikes(run.task):
         yield Check(
             "duplicates",
             f"{copies:,} rows ({copies / len(run.task):.0%}) repeat an earlier row",
@@ -96,6 +99,17 @@ def _duplicates(run: Run) -> Iterator[Check]:
             "Drop them unless they are separate cases.",
             Remedy("Drop the duplicates", {"drop_duplicates": True}),
         )
+
+
+def _lookalikes(task: Task) -> int:
+    """How many rows repeat by chance: as many as still do when each column is shuffled within the classes."""
+    rng, keys = np.random.default_rng(0), np.sort(task.y)
+    for name in (*task.kinds, *task.pixels):
+        codes = task.rows.table[name].codes[task.rows.index[np.argsort(task.y + rng.random(len(task)))]]
+        distinct, keys = np.unique(keys * (int(codes.max()) + 1) + codes, return_inverse=True)
+        if len(distinct) == len(task):
+            break
+    return len(task) - len(distinct)
 
 
 def _rare_classes(result: Evaluation) -> Check | None:
@@ -127,13 +141,13 @@ def _rare_classes(result: Evaluation) -> Check | None:
 def _convergence(run: Run, progress: Progress) -> Check | None:
     """A run that ends near the minimum is let be, as stochastic descent never does more."""
     recipe, trial = run.recipe, run.trial
-    if run.stop is Stop.CONVERGED:
+    if run.stop in (Stop.CONVERGED, Stop.STALLED):
         return None
     if run.stop is Stop.SEPARABLE:
         detail = "With no penalty and classes that can be told apart exactly, the weights would grow without end."
         return Check("no convergence", "There is no best fit to converge to", detail, _more_penalty(run))
     if recipe.automatic:
-        detail = "It stopped before reaching the minimum, which happens when the penalty is very weak."
+        detail = "It ran out of steps, which happens when the penalty is very weak."
         return Check("no convergence", "The fit did not converge", detail, _more_penalty(run))
     remedy = Remedy("Switch to L-BFGS", {"optimiser": "lbfgs"})
     slower = remedy
@@ -164,7 +178,7 @@ def _convergence(run: Run, progress: Progress) -> Check | None:
 
 def _overfitting(result: Evaluation) -> Check | None:
     run, recipe, estimate = result.run, result.run.recipe, result.run.estimate
-    seen = run.trial.train.take(np.sort(np.random.default_rng(0).permutation(len(run.trial.train))[:3000]))
+    seen = sample(run.trial.train, 3000)
     P = run.trial.model.probabilities(Rows.of(run.table.take(seen.rows.index)))
     accuracy, loss = float(np.mean(P.argmax(axis=1) == seen.y)), metrics.log_loss(seen.y, P)
     # Cross-validation has already weighed a gap against its benefits, so then only a wide one is news.
@@ -176,6 +190,8 @@ def _overfitting(result: Evaluation) -> Check | None:
     remedy = _more_penalty(run)
     if recipe.automatic and not tuned and recipe.l2 < 1 / len(run.task):
         remedy = Remedy("Let cross-validation choose λ", {"choose_l2": True})
+    elif not (recipe.automatic or recipe.standardise) or run.choice.l2 >= MOST_L2:
+        remedy = AUTOMATIC  # on unscaled columns, there is no telling what λ would be enough
     return Check(
         "overfitting",
         "The model is overfitting",
@@ -183,7 +199,7 @@ def _overfitting(result: Evaluation) -> Check | None:
         f"log loss {loss:.3f} against {estimate.log_loss:.3f}."
         + " Cross-validation chose λ, so more rows or fewer columns may help more than a stronger penalty."
         * tuned,
-        remedy if run.choice.l2 < MOST_L2 else None,
+        remedy,
     )
 
 
@@ -192,12 +208,12 @@ def _no_gain(result: Evaluation) -> Check | None:
     tested = result.support > 0
     recall, rows = result.recall[tested], result.support[tested]
     margin = np.linalg.norm(recall - metrics.wilson(recall, rows)[0]) / len(rows)
-    if result.beats_baseline or (recipe.balanced and result.balanced_accuracy - margin > 1 / len(rows)):
+    finds_all = result.balanced_accuracy - margin > 1 / len(rows)  # better than chance with classes counted equally
+    if result.beats_baseline or (finds_all and (recipe.balanced or run.estimate.accuracy > run.estimate.baseline)):
         return None
     title = "No clear gain over always guessing the commonest class"
     if not (recipe.automatic and recipe.choose_l2 and recipe.shape == "auto"):
-        remedy = Remedy("Train automatically", {"optimiser": "automatic", "shape": "auto", "choose_l2": True})
-        return Check("no gain", title, "Another shape of features or another penalty may find a pattern.", remedy)
+        return Check("no gain", title, "Another shape of features or another penalty may find a pattern.", AUTOMATIC)
     informative = run.estimate.log_loss < 0.97 * result.baseline_log_loss
     if informative and not recipe.balanced and run.estimate.baseline > max(0.7, 1.5 / len(rows)):
         detail = "Its probabilities do tell the classes apart, but seldom enough to outweigh the commonest class."

@@ -23,6 +23,7 @@ COPY = 0.85  # enough for a column with one value for each class, which looks li
 SUSPECT = 0.75  # enough for any column of repeated values, if it has no rival
 AHEAD = 3  # a rival leaves less than this many times as many disagreements
 PLENTY = 30  # rows; fewer may share a real trait of their class, as birds have feathers
+FEW = 120  # rows; in fewer, the best of several good measurements may sort the classes by luck
 SAMPLE = 4000  # rows, and more where nearly all are of one class
 COMMON_WORDS = 500
 
@@ -41,15 +42,18 @@ def find_leaks(task: Task, progress: Progress = unwatched) -> list[Leak]:
     # Chance must leave enough disagreements that none of this many columns would remove them all by luck.
     enough = 4 + np.log(max(len(task.kinds), 1))
     found: dict[str, Leak] = {}
-    suspects, groupings, rival = {}, {}, 0.0
+    suspects, groupings, lucky, rival = {}, {}, [], 0.0
     for done, (name, kind) in enumerate(task.kinds.items()):
         progress(done / len(task.kinds), "Looking for a column that gives the answer away")
         column = task.rows.table[name].take(task.rows.index)
         values = _values(column, kind)
         strength, repeated = _strength(values, task, kind in (Kind.NUMBER, Kind.DATE), enough)
+        per_class = len(np.unique(values)) / len(np.unique(task.y))
         if _follows_class(np.isinf(values)[None], task.y, enough):
             found[name] = Leak(name, "blanks")
-        elif strength >= CERTAIN or (strength >= COPY and len(np.unique(values)) == len(np.unique(task.y))):
+        elif strength >= CERTAIN and kind is Kind.NUMBER and per_class > 2 and len(task) < FEW:
+            lucky.append(name)
+        elif strength >= CERTAIN or (strength >= COPY and per_class == 1):
             found[name] = Leak(name, "values" if repeated else "ranges")
         elif kind is Kind.TEXT and _follows_class(_words(column), task.y, max(3 * enough, len(task) / 20)):
             found[name] = Leak(name, "words")
@@ -62,6 +66,7 @@ def find_leaks(task: Task, progress: Progress = unwatched) -> list[Leak]:
         else:
             rival = max(rival, strength)
     found |= {name: Leak(name, "values") for name, strength in suspects.items() if AHEAD * (1 - strength) <= 1 - rival}
+    found |= {name: Leak(name, "ranges") for name in lucky if rival < 0.5 and len(lucky) == 1}
     found |= {name: Leak(name, "grouping") for name in _telling(groupings, task.y)}
     return [found[name] for name in task.kinds if name in found]
 

@@ -58,7 +58,7 @@ def review_levels(result: Evaluation) -> Listing:
     """What a few usual thresholds for sending rows to a person would do."""
     found = [result.review(below) for below in (0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)]
     return {
-        "Send below": [f"{one.below:.0%}" if one.below else "Send none" for one in found],
+        "Send below": [f"{one.below:.0%}" if one.below else "None" for one in found],
         "Coverage": [percent(one.coverage) for one in found],
         "Accuracy": [percent(one.accuracy) if one.accepted else "–" for one in found],
         "Rows sent": np.array([one.sent for one in found]),

@@ -45,9 +45,9 @@ class Calibration:
         return metrics.wilson(self.observed, self.rows)
 
     @property
-    def excess(self) -> Floats:
-        """How far each bin's stated probability lies above (+) or below (−) its interval, by its share of the rows."""
-        return (self.stated - self.stated.clip(*self.intervals)) * self.rows / self.rows.sum()
+    def excess(self) -> float:
+        """The part of the error that chance does not explain: how far the diagonal lies outside the intervals."""
+        return float(np.average(np.abs(self.stated - self.stated.clip(*self.intervals)), weights=self.rows))
 
 
 @dataclass(frozen=True)
@@ -124,8 +124,17 @@ class Evaluation:
         return float(-np.log(shares[self.run.tested.y]).mean())
 
     @property
+    def commonest(self) -> int:
+        """The class that the baseline always guesses."""
+        run = self.run
+        return int(np.bincount(run.task.y if run.tested is run.task else run.trial.train.y).argmax())
+
+    @property
     def beats_baseline(self) -> bool:
-        return self.interval[0] > self.run.estimate.baseline
+        """Where nearly all rows are of one class, only a paired test of the rows that differ can show it."""
+        tested = self.run.tested
+        gains = np.bincount(tested.groups, self.right.astype(float) - (tested.y == self.commonest))
+        return bool(self.interval[0] > self.run.estimate.baseline or gains.sum() > metrics.Z95 * np.linalg.norm(gains))
 
     @property
     def worst_cell(self) -> tuple[int, int]:

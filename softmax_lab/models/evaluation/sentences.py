@@ -34,9 +34,7 @@ def span(interval: tuple[float, float]) -> str:
 def headline(result: Evaluation) -> tuple[str, str]:
     """How good the model is, and the rest of that sentence."""
     run, estimate = result.run, result.run.estimate
-    commonest = quoted(
-        result.classes[np.bincount(run.task.y if run.tested is run.task else run.trial.train.y).argmax()]
-    )
+    commonest = quoted(result.classes[result.commonest])
     link = "against" if result.beats_baseline else "which is not clearly better than"
     return (
         f"The model gets {quoted(run.recipe.target)} right in {percent(estimate.accuracy)} of new rows",
@@ -125,14 +123,13 @@ def mistakes(result: Evaluation, shown: int) -> str:
 
 def calibration(result: Evaluation) -> str:
     found, estimate = result.calibration, result.run.estimate
-    excess, sure = found.excess, float(result.confidence.mean())
-    off = np.abs(excess).sum()
-    if off < 0.005:
+    sure, bias = float(result.confidence.mean()), np.average(found.stated - found.observed, weights=found.rows)
+    if found.excess < 0.01:
         few = estimate.rows < 100
         verdict = "These few rows show no fault in its probabilities" if few else "Its probabilities hold up"
-    elif found.label is not None and abs(excess.sum()) > 0.8 * off:
-        verdict = f"It {'overstates' if excess.sum() > 0 else 'understates'} the chance of {quoted(found.label)}"
-    elif abs(sure - estimate.accuracy) > off / 2:
+    elif found.label is not None and abs(bias) > found.error / 2:
+        verdict = f"It {'overstates' if bias > 0 else 'understates'} the chance of {quoted(found.label)}"
+    elif abs(sure - estimate.accuracy) > found.error / 2:
         verdict = "It is surer than it should be" if sure > estimate.accuracy else "It is less sure than it could be"
     else:
         verdict = "Its probabilities are too high in some ranges and too low in others"

@@ -1,0 +1,93 @@
+"""Evaluation: its figures beside scikit-learn's, the time of the checks and the report, and what the leak check finds.
+
+The folder of tables needs a manifest.json that lists each file and its target.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
+
+from benchmarks.timing import best_time, duration, parser, print_table
+from softmax_lab import examples
+from softmax_lab.figures.report import report
+from softmax_lab.models.evaluation import check, evaluate
+from softmax_lab.models.evaluation.leaks import find_leaks
+from softmax_lab.models.recipe import Recipe
+from softmax_lab.models.stats import analyse
+from softmax_lab.models.task import Task
+from softmax_lab.models.training import train
+from softmax_lab.tables import Column, Table, labels, read
+
+FILLER = ["north", "south", "team", "desk", "office", "late", "early", "again", "today", "staff", "branch", "review"]
+
+
+def planted_leaks(y: np.ndarray) -> dict[str, Any]:
+    """Columns that give these labels away, in the ways that real files do."""
+    rng, y = np.random.default_rng(0), y.astype(int)
+    usual = y == np.bincount(y[y >= 0]).argmax()
+    slipped = np.where(np.arange(len(y)) % 25 == 0, rng.permutation(y), y)
+    return {
+        "a copy": [f"kind {label}" for label in y],
+        "a copy with slips": [f"kind {label}" for label in slipped],
+        "a code": 10 * y + 3,
+        "a finer category": [f"reason {label}{rng.choice(list('abcd'))}" for label in y],
+        "a coarser category": usual.astype(int),
+        "the score behind the class": (y + rng.random(len(y))).round(4),
+        "a date": np.datetime64("2020-01-01") + 100 * y + rng.integers(90, size=len(y)),
+        "zero in one class": np.where(usual, 0, rng.gamma(2, 50, len(y)).round(2)),
+        "blank in one class": np.where(usual, np.nan, rng.normal(size=len(y)).round(2)),
+        "a word in a note": [
+            f"it was {'shut' if one else 'left'} by {' '.join(rng.choice(FILLER, 6))}" for one in usual
+        ],
+    }
+
+
+def peer_figures(y: np.ndarray, P: np.ndarray) -> None:
+    predicted = P.argmax(axis=1)
+    metrics.confusion_matrix(y, predicted)
+    metrics.precision_recall_fscore_support(y, predicted, zero_division=np.nan)
+    calibration_curve(predicted == y, P.max(axis=1), n_bins=10)
+    for label in np.unique(y):
+        metrics.roc_curve(y == label, P[:, label])
+        metrics.precision_recall_curve(y == label, P[:, label])
+
+
+def speed(table: Table, target: str) -> list[object]:
+    run = train(table, Recipe(target, shape="plain"))
+    result = evaluate(run)
+    ours, peer = best_time(partial(evaluate, run)), best_time(partial(peer_figures, run.tested.y, run.probabilities))
+    checking = best_time(partial(check, result))
+    reporting = best_time(partial(report, result, check(result), partial(analyse, table, target)), repeats=2)
+    return [table.name, duration(ours), f"{peer / ours:.0f}×", duration(checking), duration(reporting)]
+
+
+def leaks(tables: list[tuple[Table, str]]) -> Iterator[list[object]]:
+    def flagged(table: Table, target: str, *more: Column) -> list[str]:
+        task = Task.of(replace(table, columns=(*table.columns, *more)), Recipe(target))
+        return [leak.column for leak in find_leaks(task)]
+
+    for table, target in tables:
+        planted = planted_leaks(labels(table, target).y)
+        missed = [form for form in planted if flagged(table, target, Column.of("new", planted[form])) != ["new"]]
+        found = f"{len(planted) - len(missed)} of {len(planted)}"
+        yield [table.name, ", ".join(flagged(table, target)) or "none", found, ", ".join(missed)]
+
+
+def main() -> None:
+    folder = parser(__doc__).parse_args().tables
+    tables = [(examples.load(name), example.target) for name, example in examples.EXAMPLES.items()]
+    for entry in json.loads((folder / "manifest.json").read_text("utf-8")) if folder else []:
+        tables.append((read((folder / entry["file"]).read_bytes(), entry["file"]), entry["target"]))
+    print_table("Leaks", ["Table", "Flagged as it is", "Planted leaks found", "Missed"], leaks(tables))
+    header = ["Table", "Figures and curves", "Against scikit-learn", "Checks", "Report"]
+    print_table("Evaluation", header, (speed(*pair) for pair in tables))
+
+
+if __name__ == "__main__":
+    main()
