@@ -25,7 +25,7 @@ PEER = (
     "'--browser.gatherUsageStats=false', '--runner.postScriptGC=false', '--server.port', sys.argv[-1]])",
     str(Path(__file__).with_name("plain_charts.py")),
 )
-# The clock stops on the frame after the regions, the loss curves and the weights have all changed.
+# One clock stops after the frame that shows new regions, and one once the loss curves and weights are new as well.
 WATCH = """() => {
     const state = () => {
         const [map, losses, weights] = document.querySelectorAll('.js-plotly-plot');
@@ -36,12 +36,13 @@ WATCH = """() => {
         ];
     };
     const before = state();
-    window.redrawn = new Promise((resolve) => addEventListener('pointerup', ({ timeStamp }) => {
-        const look = () => state().every((part, i) => part && part !== before[i])
+    const wait = (count) => new Promise((resolve) => addEventListener('pointerup', ({ timeStamp }) => {
+        const look = () => state().slice(0, count).every((part, i) => part && part !== before[i])
             ? setTimeout(() => resolve((performance.now() - timeStamp) / 1000))
             : requestAnimationFrame(look);
         look();
     }, { once: true, capture: true }));
+    window.redrawn = Promise.all([wait(1), wait(3)]);
 }"""
 
 
@@ -57,7 +58,7 @@ def drag(page: Page, rate: float) -> None:
     page.mouse.move(track["x"] + track["width"] * rates.index(rate) / (len(rates) - 1), y, steps=2)
 
 
-def _moves(page: Page) -> Iterator[float]:
+def _moves(page: Page) -> Iterator[list[float]]:
     for rate in [rate for pair in zip(RATES[:8], RATES[8:], strict=True) for rate in pair]:
         page.evaluate(WATCH)
         drag(page, rate)
@@ -68,7 +69,7 @@ def _moves(page: Page) -> Iterator[float]:
 
 
 def measure(browser: Browser, server: live.Server, path: str) -> tuple[float, float, float, float]:
-    """The median and the longest wait, and for each move the server's processor time and the bytes that it sent."""
+    """The two median waits, and for each move the server's processor time and the bytes that it sent."""
     page, sizes = browser.new_context(viewport=live.LAPTOP).new_page(), []  # type: ignore[arg-type]
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
     page.goto(server.url + path)
@@ -80,7 +81,8 @@ def measure(browser: Browser, server: live.Server, path: str) -> tuple[float, fl
     waits = list(moves)
     busy, sent = sum(process.cpu_times()[:2]) - busy, sum(sizes) - sent
     page.context.close()
-    return statistics.median(waits), max(waits), busy / len(waits), sent / len(waits)
+    regions, everything = map(statistics.median, zip(*waits, strict=True))
+    return regions, everything, busy / len(waits), sent / len(waits)
 
 
 def main() -> None:
@@ -91,10 +93,15 @@ def main() -> None:
         with live.server(launcher=PEER, OPENBLAS_NUM_THREADS="1") as server:
             plain = measure(browser, server, "/")
     print_table(
-        "Slider release to redrawn picture, four blobs",
-        ["Drawn by", "Median", "Longest", "Server processor time", "Sent", "Speed-up"],
+        "Slider release to redrawn picture, four blobs, medians",
+        ["Drawn by", "2-D picture", "All three figures", "Server processor time", "Sent", "Speed-up (picture, all)"],
         [
-            [name, *map(duration, result[:3]), f"{result[3] / 1000:.0f} kB", f"{plain[0] / result[0]:.1f}×"]
+            [
+                name,
+                *map(duration, result[:3]),
+                f"{result[3] / 1000:.0f} kB",
+                f"{plain[0] / result[0]:.1f}×, {plain[1] / result[1]:.1f}×",
+            ]
             for name, result in (("The Train page", ours), ("st.plotly_chart", plain))
         ],
     )

@@ -4,6 +4,7 @@ const CONFIG = {
   displaylogo: false,
   showSendToCloud: false,
   responsive: false,
+  plotGlPixelRatio: window.devicePixelRatio,
   modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "resetCameraLastSave3d"],
 };
 const ON_PAPER = {

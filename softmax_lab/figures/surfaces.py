@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ FLOOR = "#c9d0dc"  # every surface fades to it, so it does not matter which is o
 def maps(scene: Scene, theta: Floats, classes: Sequence[str]) -> Figure:
     """A small map for each class, all on the same axes."""
     classes = classes[:MOST_TOGETHER]
-    x, y, chances = _grid(scene.plane, theta, len(classes), fine=True)
+    x, y, chances = _grid(scene.plane, theta, len(classes))
     across = min(len(classes), math.ceil(math.sqrt((1 if len(classes) == 4 else 1.9) * len(classes))))
     down = math.ceil(len(classes) / across)
     places = spread_out(scene.plane, scene.y, len(classes))
@@ -44,7 +45,7 @@ def maps(scene: Scene, theta: Floats, classes: Sequence[str]) -> Figure:
 
 def one_map(scene: Scene, theta: Floats, classes: Sequence[str], label: int) -> Figure:
     """One class's probability with its contours, under all the rows."""
-    x, y, chances = _grid(scene.plane, theta, 1, fine=True)
+    x, y, chances = _grid(scene.plane, theta, 1)
     shade = _shade(label, classes[label], x, y, chances[label])
     bar = {"thickness": 10, "outlinewidth": 0, "ticksuffix": "%"}
     traces = [shade | {"type": "heatmap", "zsmooth": "best", "showscale": True, "colorbar": bar}]
@@ -58,7 +59,7 @@ def one_map(scene: Scene, theta: Floats, classes: Sequence[str], label: int) -> 
 def surfaces(scene: Scene, theta: Floats, classes: Sequence[str], label: int | None) -> Figure:
     """All the classes, or one with its own rows at 100% and the others' at 0%."""
     plane, labels = scene.plane, range(min(len(classes), MOST_TOGETHER)) if label is None else [label]
-    x, y, chances = _grid(plane, theta, len(labels), fine=False)
+    x, y, chances = _grid(plane, theta, len(labels))
     traces: list[dict[str, Any]] = []
     for index in labels:
         name, colour = style.text(classes[index], 24), style.colour(index)
@@ -78,13 +79,15 @@ def surfaces(scene: Scene, theta: Floats, classes: Sequence[str], label: int | N
     return style.figure(traces, scene=style.scene(across, up, height), legend={"itemsizing": "constant"})
 
 
-def _grid(plane: Plane, theta: Floats, count: int, fine: bool) -> tuple[Floats, Floats, np.ndarray]:
-    """The cells' centres and per cents. The more classes are shown together, the fewer cells each gets."""
+def _grid(plane: Plane, theta: Floats, count: int) -> tuple[Floats, Floats, np.ndarray]:
+    """The cells' centres and per cents, with fewer cells for many classes.
+
+    The cells stay evenly spaced, or Plotly would refine a surface to many times as many triangles.
+    """
     assert plane.y is not None
-    every = (1 if count == 1 else 2 if count <= 10 else 3) + (not fine and count == 1)
-    x, y = plane.x.centres, plane.y.centres
-    i, j = (np.linspace(0, len(centres) - 1, len(centres) // every).round().astype(int) for centres in (x, y))
-    return x[i], y[j], (100 * plane.probabilities(theta)[:, j[:, None], i]).astype(np.float32)
+    some = slice(1, None, 2 if count <= 10 else 4)
+    chances = replace(plane, across=plane.across[some], up=plane.up[some]).probabilities(theta)
+    return plane.x.centres[some], plane.y.centres[some], (100 * chances).astype(np.float32)
 
 
 def _shade(index: int, name: str, x: Floats, y: Floats, chances: np.ndarray) -> dict[str, Any]:

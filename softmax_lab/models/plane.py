@@ -17,7 +17,7 @@ from softmax_lab.models.model import Model
 Floats = NDArray[np.float64]
 Drawable = Number | Category | Date
 
-CELLS = 96  # along each axis
+CELLS = 128  # along each axis
 MOST_LEVELS = 12
 YEAR = 365.2425
 

@@ -53,7 +53,7 @@ def test_the_camera_stays_through_a_slider_move(visit):
     first, box = page.evaluate(CAMERA), page.locator(".lab-chart").bounding_box()
     page.mouse.move(box["x"] + 500, box["y"] + 250)
     page.mouse.down()
-    page.mouse.move(box["x"] + 650, box["y"] + 200, steps=3)
+    page.mouse.move(box["x"] + 560, box["y"] + 250, steps=2)
     page.wait_for_timeout(300)
     page.mouse.up()
     page.wait_for_timeout(300)
@@ -87,7 +87,7 @@ def test_a_lessons_address_opens_the_same_picture_in_a_fresh_browser(visit, serv
 
 def test_a_long_run_shows_progress_and_stops(visit):
     page = visit("/train?data=blobs&data_rows=20000&data_classes=26&rate=0.001&steps=1")
-    page.get_by_role("slider", name="Steps", exact=True).press("End")
+    page.get_by_role("slider", name="Steps").press("End")
     expect(page.get_by_text("Training. Fitting 15,000 rows, step")).to_be_visible(timeout=30_000)
     page.locator(".st-key-train_top").get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Training was stopped.")).to_be_visible(timeout=30_000)

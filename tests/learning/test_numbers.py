@@ -58,7 +58,7 @@ def test_the_surfaces_add_up_to_all(run):
 def test_a_slice_along_two_weights_is_the_loss_with_those_two_changed(run):
     first, second = movers(run.trial)[:2]
     landscape, objective = survey(run.trial, (first, second)), run.trial.objective(run.trial.train)
-    for i, j in [(0, 0), (5, 30), (34, 11)]:
+    for i, j in [(0, 0), (5, 30), (32, 11)]:
         theta = run.model.theta.copy()
         theta.flat[[first, second]] = landscape.across[i], landscape.up[j]
         assert landscape.heights[j, i] == pytest.approx(objective.value(theta), rel=1e-4)

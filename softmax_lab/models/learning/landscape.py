@@ -13,7 +13,7 @@ from softmax_lab.models.training import Trial
 
 Weight = int  # a place in the flattened Θ
 
-SIDE = 35
+SIDE = 33
 MOST_SCORES = 30_000_000
 MOST_OFFERED = 200
 

@@ -95,13 +95,10 @@ function player(root) {
     root.querySelector("figcaption").textContent = wanted.title;
     const size = (element) => ({ width: element.clientWidth, height: element.clientHeight });
     const [mapSize, lossesSize, weightsSize] = [map, losses, weights].map(size);
-    await Promise.all([
-      changed(map, wanted.map, ink, mapSize.width)
-        ? plot.draw(map, wanted.map, { ...plot.shading(run.field, frame), ...mapSize })
-        : showRegions(),
-      plot.draw(losses, wanted.losses, lossesSize),
-      plot.draw(weights, wanted.weights, weightsSize),
-    ]);
+    const samePoints = !changed(map, wanted.map, ink, mapSize.width);
+    await (samePoints ? showRegions() : plot.draw(map, wanted.map, { ...plot.shading(run.field, frame), ...mapSize }));
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))); // the eye is on the regions
+    await Promise.all([plot.draw(losses, wanted.losses, lossesSize), plot.draw(weights, wanted.weights, weightsSize)]);
     painted = run.steps.length - 1;
     showFrame();
     listen();
