@@ -25,7 +25,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     check_threshold(options.review_below)
     suffix = options.output.suffix.lower()
-    if suffix in (".xls", ".xlsm", ".ods", ".parquet", ".gz", ".zip", ".json"):
+    if suffix in (".tsv", ".xls", ".xlsm", ".ods", ".parquet", ".gz", ".zip", ".json"):
         raise InputError(f"The scored file can't be written as {suffix}. End its name with .csv or .xlsx.")
     check_output(options.output, options.file, options.model)
     model = load_model(options.model)

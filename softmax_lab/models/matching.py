@@ -8,7 +8,7 @@ import numpy as np
 from softmax_lab.errors import InputError
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.model import Model
-from softmax_lab.tables import NO_HEADER, Table, match
+from softmax_lab.tables import NO_HEADER, UNSEEN, Table, match
 from softmax_lab.tables.wording import counted, quoted, some
 
 SAMPLE = 300  # rows that a possible order of columns is tried on
@@ -110,11 +110,12 @@ def _misfits(model: Model, rows: Rows) -> dict[str, float]:
     sources = model.encoder.sources
     shares = {source.name: float(np.any(list(source.doubts(rows).values()), axis=0).mean()) for source in sources}
     if model.target in rows.table.names:
-        shares[model.target] = float(np.mean(match(rows.column(model.target), model.classes)[rows.index] < 0))
+        shares[model.target] = float(np.mean(match(rows.column(model.target), model.classes)[rows.index] == UNSEEN))
     return shares
 
 
 def _fits(misfits: dict[str, float], rows: int, like_training: bool) -> bool:
-    """One odd column proves little in a few rows, or in a table of the training table's very shape."""
+    """One odd column proves little in a few rows or in a table of training's very shape, and with both, nor do more."""
     odd = sum(share > TOLERATED for share in misfits.values())
-    return odd <= (like_training or rows < 5) and odd < len(misfits)
+    few = rows < 5
+    return odd <= (len(misfits) // 2 if like_training and few else like_training or few) and odd < len(misfits)

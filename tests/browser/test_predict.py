@@ -5,13 +5,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 
 import softmax_lab
 from benchmarks import live
 from softmax_lab.cli import main
-
-expect.set_options(timeout=60_000)
 
 
 def passengers(rows, seed):
@@ -22,13 +19,17 @@ def passengers(rows, seed):
         {
             "PassengerId": np.arange(rows) + 1,
             "Survived": (3 * (sex == "female") - 0.5 * deck - age / 60 + rng.logistic(size=rows) > 0).astype(int),
-            "Class": deck,
-            "Name": [f'Ødegård{number}, Mx. Kim "K"' for number in rng.permutation(rows)],
+            "Deck": deck,
+            "Name": [f'Ødegård{number}, Mx. Kim "K"' for number in 1000 + rng.permutation(9000)[:rows]],
             "Sex": sex,
             "Age": pd.Series(age, dtype="Int64").mask(rng.random(rows) < 0.2),
             "Fare": (rng.gamma(4, 15, rows) / deck).round(2),
         }
     )
+
+
+def says(page, words):
+    page.locator(".lab-answer", has_text=words).wait_for()
 
 
 def download(page, label, folder):
@@ -44,12 +45,11 @@ def test_from_an_upload_to_the_scored_file_and_on_to_a_colleague(visit, tmp_path
     passengers(300, 0).to_csv(old, index=False)
     passengers(40, 1).drop(columns="Survived").to_csv(new, index=False)
     page = visit("/")
-    answer = page.locator(".lab-answer")
     page.locator("input[type=file]").set_input_files(old)
-    expect(answer).to_contain_text("“Survived”")
+    says(page, "“Survived”")
     live.go_to(page, "Predict")
     page.locator(".st-key-predict_file_intake input[type=file]").set_input_files(new)
-    expect(answer).to_contain_text("Scored 40 rows")
+    says(page, "Scored 40 rows")
     live.settle(page)
     scored, book, model = (download(page, label, tmp_path) for label in ("Download CSV", "Excel", "Save model"))
 
@@ -64,18 +64,18 @@ def test_from_an_upload_to_the_scored_file_and_on_to_a_colleague(visit, tmp_path
 
     page.get_by_role("radio", name="One row").click()
     for sex, predicted in (("female", "1"), ("male", "0")):
-        page.get_by_role("combobox", name="Sex").fill(sex)
+        page.get_by_role("combobox", name="Sex").click()
         page.get_by_role("option", name=sex, exact=True).click()
-        expect(answer).to_contain_text(f"Predicted “{predicted}”")
-        expect(page.locator(".st-key-predict_waterfall")).to_contain_text(f"Sex is {sex}")
+        says(page, f"Predicted “{predicted}”")
+        page.locator(".st-key-predict_waterfall", has_text=f"Sex is {sex}").wait_for()
 
     with live.server("--model", str(model)) as shared:
         colleague = visit("/", at=shared)
-        expect(colleague.get_by_text("the model that this server shares")).to_be_visible()
+        colleague.get_by_text("the model that this server shares").wait_for()
         colleague.get_by_role("button", name="paste rows").click()
         colleague.get_by_role("textbox").fill(pd.read_csv(new).to_csv(index=False, sep="\t"))
         colleague.get_by_role("button", name="Use these rows").click()
-        expect(colleague.locator(".lab-answer")).to_contain_text("Scored 40 rows")
+        says(colleague, "Scored 40 rows")
         colleague.keyboard.press("Escape")
         pasted = pd.read_csv(download(colleague, "Download CSV", tmp_path), sep="\t")
         assert list(pasted["p(1)"]) == pytest.approx(list(frame["p(1)"]), rel=1e-6)

@@ -142,3 +142,10 @@ def test_drift_names_the_column_that_moved(model, customers, as_table, column, c
     frame = customers(400, 3)
     (warning,) = score(model, as_table(frame.assign(**{column: change(frame[column])}))).warnings
     assert warning.startswith(f"“{column}”") and words in warning
+
+
+def test_a_few_nameless_rows_with_odd_cells_are_still_scored(model, new):
+    odd = new[:3].assign(plan="Platinum", city="Lima", outcome=["stay", "", ""])
+    scored = score(model, read(saved(odd, header=False), expect=model.encoder.columns))
+    np.testing.assert_allclose(scored.probabilities, model.predict_proba(odd), rtol=1e-12)
+    assert scored.noted.all()
