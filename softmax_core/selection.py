@@ -39,13 +39,16 @@ def hold_out(y: Rows, groups: Rows, share: float, seed: int = 0) -> tuple[Rows, 
 
 
 def until_worse(path: Iterable[Losses], gain: float = 1e-3) -> Iterator[Losses]:
-    """Follow validation losses along a path of falling penalties, until they clearly rise or twice fail to improve."""
-    best, idle = np.inf, 0
+    """Follow validation losses along a path of falling penalties, until they clearly rise or twice fail to improve.
+
+    Gains that are small but growing count: they show a penalty that is still far too strong.
+    """
+    best, saved, idle = np.inf, np.inf, 0
     for losses in path:
         yield losses
         loss = losses.mean()
-        idle = 0 if loss < best * (1 - gain) - 1e-4 else idle + 1
-        best = min(best, loss)
+        idle = 0 if best - loss > gain * loss + 1e-4 or best - loss > 1.5 * saved > 0 else idle + 1
+        best, saved = min(best, loss), best - loss
         if idle == 2 or loss > best * (1 + 10 * gain):
             return
 

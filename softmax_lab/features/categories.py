@@ -28,7 +28,11 @@ class Category(Struct, frozen=True, tag="category", tag_field="kind", forbid_unk
         common = counts >= (2 if len(rows) < 2000 else 5)
         common[np.argsort(-counts, kind="stable")[MOST_LEVELS:]] = False
         shares = np.array([*counts[common], counts[~common].sum(), blanks]) / len(rows)
-        return cls(name, tuple(names[common]), tuple(names[~common & (counts > 0)]), tuple(shares.tolist()))
+        known = np.append(np.flatnonzero(common), np.flatnonzero(~common & (counts > 0)))
+        places = np.append(np.full(len(names), UNSEEN), BLANK).astype(np.int32)
+        places[known] = np.arange(len(known))
+        rows.once(("match", name, tuple(names[known])), lambda: places[found.codes])  # its own table needs no matching
+        return cls(name, tuple(names[common]), tuple(names[known[common.sum() :]]), tuple(shares.tolist()))
 
     @property
     def features(self) -> list[str]:

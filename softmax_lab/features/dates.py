@@ -27,12 +27,12 @@ class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fie
     cycles: tuple[Cycle, ...]
 
     @classmethod
-    def learn(cls, rows: Rows, name: str, curved: bool) -> "Date":
+    def learn(cls, rows: Rows, name: str, pieces: int) -> "Date":
         dates = _read(rows, name, None)
         values = dates.values[rows.index]
         known = values[~np.isnat(values)]
-        cycles = tuple(cycle for cycle in CYCLES if len(np.unique(_position(known, cycle))) > 1)
-        return cls(name, dates.day_first, Scale.learn((values - EPOCH) / DAY, True, curved), cycles)
+        cycles = tuple(cycle for cycle in CYCLES if np.diff(_position(known, cycle)).any())
+        return cls(name, dates.day_first, Scale.learn((values - EPOCH) / DAY, True, pieces), cycles)
 
     @property
     def features(self) -> list[str]:

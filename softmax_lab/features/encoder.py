@@ -12,7 +12,7 @@ from softmax_lab import limits
 from softmax_lab.errors import InputError
 from softmax_lab.features.categories import Category
 from softmax_lab.features.dates import Date
-from softmax_lab.features.numbers import FARTHEST, Number
+from softmax_lab.features.numbers import FARTHEST, FEWEST_PIECES, MOST_PIECES, Number
 from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import Words
@@ -24,6 +24,7 @@ Matrix = NDArray[np.float32]  # rows by features
 
 MOST_WORDS = 4000
 WORD_CELLS = 100_000_000  # long tables get a shorter vocabulary
+CURVE_CELLS = 100_000_000  # and coarser curves
 
 
 class Product(Struct, frozen=True, array_like=True):
@@ -51,14 +52,14 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         cls, rows: Rows, kinds: Mapping[str, Kind], pixels: tuple[str, ...], shape: Shape, standardise: bool = True
     ) -> "Encoder":
         """Learn each source. Products are added afterwards, by `softmax_lab.features.products`."""
-        curved = shape in ("curves", "pairs")
+        pieces = max(affordable_pieces(rows, kinds), FEWEST_PIECES) if shape in ("curves", "pairs") else 0
         texts = sum(kind is Kind.TEXT for kind in kinds.values())
         sources: list[Source] = [Picture.learn(rows, pixels, standardise, shape == "strokes")] if pixels else []
         for name, kind in kinds.items():
             if kind is Kind.NUMBER:
-                sources.append(Number.learn(rows, name, standardise or curved, curved))
+                sources.append(Number.learn(rows, name, standardise or pieces > 0, pieces))
             elif kind is Kind.DATE:
-                sources.append(Date.learn(rows, name, curved))
+                sources.append(Date.learn(rows, name, pieces))
             elif kind is Kind.TEXT:
                 most = min(MOST_WORDS * min(texts, 2), WORD_CELLS // len(rows.table)) // texts
                 sources.append(Words.learn(rows, name, most))
@@ -111,6 +112,12 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         if not -FARTHEST < products.min(initial=0) <= products.max(initial=0) < FARTHEST:
             np.clip(np.nan_to_num(products, copy=False), -FARTHEST, FARTHEST, out=products)
         return block.T
+
+
+def affordable_pieces(rows: Rows, kinds: Mapping[str, Kind]) -> int:
+    """The most pieces that each number's curve may have in this table."""
+    numbers = sum(kind in (Kind.NUMBER, Kind.DATE) for kind in kinds.values())
+    return min(MOST_PIECES, CURVE_CELLS // len(rows.table) // max(numbers, 1) - 2)
 
 
 def _product_name(factors: list[str]) -> str:

@@ -8,6 +8,7 @@ from softmax_lab.features.rows import Block, Rows
 from softmax_lab.tables import Column, Numbers, as_numbers
 from softmax_lab.tables.numbers import distinct_numbers
 
+FEWEST_PIECES, MOST_PIECES = 3, 24
 TAME = 2.5  # products use a number clipped to this many standard deviations, so that one outlier can't rule them
 FARTHEST = 1e15  # keeps any cell, and the product of two, finite in float32
 
@@ -26,7 +27,8 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("a number column's scale is inconsistent")
 
     @classmethod
-    def learn(cls, values: NDArray[np.float64], standardise: bool, curved: bool) -> "Scale":
+    def learn(cls, values: NDArray[np.float64], standardise: bool, pieces: int) -> "Scale":
+        """`pieces` is the most that the curve may have, and 0 for no curve."""
         known = np.sort(values[~np.isnan(values)])
         missing = 1 - len(known) / len(values)
         if not len(known):
@@ -37,7 +39,7 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
             missing=missing,
             centre=float(known.mean()) if standardise else 0.0,
             spread=float(known.std()) if standardise and varies else 1.0,
-            knots=_knots(known) if curved else (),
+            knots=_knots(known, pieces) if pieces else (),
         )
 
     @property
@@ -77,9 +79,9 @@ def _quantiles(ordered: NDArray[np.float64], parts: int) -> NDArray[np.float64]:
     return ordered[np.arange(parts + 1) * (len(ordered) - 1) // parts]
 
 
-def _knots(ordered: NDArray[np.float64]) -> tuple[float, ...]:
+def _knots(ordered: NDArray[np.float64], most: int) -> tuple[float, ...]:
     """Quantiles of the rows. Where most rows share a few values, quantiles of the distinct values fill the gaps."""
-    parts = int(np.clip(len(ordered) ** (1 / 3) / 1.5, 3, 24))
+    parts = int(np.clip(len(ordered) ** (1 / 3) / 1.5, FEWEST_PIECES, most))
     knots = np.unique(_quantiles(ordered, parts))
     if len(knots) <= parts // 2:
         knots = np.union1d(knots, _quantiles(np.unique(ordered), parts))
@@ -93,9 +95,9 @@ class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown
     scale: Scale
 
     @classmethod
-    def learn(cls, rows: Rows, name: str, standardise: bool, curved: bool) -> "Number":
+    def learn(cls, rows: Rows, name: str, standardise: bool, pieces: int) -> "Number":
         numbers = _read(rows, name, None)
-        return cls(name, numbers.decimal, numbers.percent, Scale.learn(numbers.values[rows.index], standardise, curved))
+        return cls(name, numbers.decimal, numbers.percent, Scale.learn(numbers.values[rows.index], standardise, pieces))
 
     @property
     def features(self) -> list[str]:

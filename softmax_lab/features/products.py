@@ -12,6 +12,8 @@ from softmax_lab.features.numbers import Number
 from softmax_lab.features.rows import Rows
 
 MOST_POWERS = 2000
+MOST_PAIRS = 500
+PAIR_CELLS = 40_000_000
 MOST_FACTORS = 400
 SCREENED_ROWS = 20_000
 
@@ -34,17 +36,16 @@ def with_powers(encoder: Encoder, rows: Rows, degree: int, standardise: bool) ->
     return Encoder(encoder.sources, tuple(scaled))
 
 
-def pair_budget(rows: int) -> int:
-    """More rows can support more products, until their cost takes over."""
-    return int(min(rows / 4, 500, 30e6 / rows))
+def pair_budget(rows: Rows) -> int:
+    """More rows can support more products, until their cost on the whole table takes over."""
+    return min(len(rows) // 4, MOST_PAIRS, PAIR_CELLS // len(rows.table))
 
 
-def with_pairs(encoder: Encoder, X: Matrix, residuals: NDArray[np.float64]) -> Encoder:
+def with_pairs(encoder: Encoder, X: Matrix, residuals: NDArray[np.float64], budget: int) -> Encoder:
     """Add products of two different columns' features, given a fit without them: its matrix, and its Y − P.
 
     They are ranked by a score test, that is, by how far the gradient of their weights stands from chance.
     """
-    budget = pair_budget(len(X))
     every = max(1, len(X) // SCREENED_ROWS)
     factors = np.array(
         [start + f for s, start in zip(encoder.sources, encoder.starts, strict=False) for f in s.factors]

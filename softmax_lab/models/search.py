@@ -7,14 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softmax_core import fit, fit_path, log_softmax, scores
-from softmax_core.selection import simplest_good, until_worse
+from softmax_core.selection import hold_out, simplest_good, until_worse
 from softmax_lab import limits
-from softmax_lab.features.encoder import Encoder, Matrix, Shape
-from softmax_lab.features.products import with_pairs
+from softmax_lab.features.encoder import CURVE_CELLS, Encoder, Matrix, Shape, affordable_pieces
+from softmax_lab.features.numbers import FEWEST_PIECES
+from softmax_lab.features.products import PAIR_CELLS, pair_budget, with_pairs
 from softmax_lab.models.task import Progress, Task, part
 from softmax_lab.tables import Kind
 
-PENALTIES = tuple(float(f"{10 ** (-half / 2):.0e}") for half in range(17))  # 1, 0.3, 0.1, …, 1e-8
+PENALTIES = tuple(float(f"{10 ** (-half / 2):.0e}") for half in range(-1, 17))  # 3, 1, 0.3, 0.1, …, 1e-8
+SEARCHED_ROWS = 100_000  # longer tables are searched on a sample
 ENOUGH_ROWS = 3000  # further folds are skipped once this many rows have been validated
 TOLERANCE = 1e-3  # far finer than the differences that are being compared
 WORDS: dict[Shape, str] = {
@@ -54,23 +56,28 @@ def design(task: Task, shape: Shape, standardise: bool = True) -> tuple[Encoder,
         return encoder, X
     k = len(task.classes)
     additive = fit(X, task.y, 3 / len(task), weights=task.weights, classes=k, tolerance=10 * TOLERANCE)
-    encoder = with_pairs(encoder, X, np.eye(k)[task.y] - additive.predict_proba(X))
+    encoder = with_pairs(encoder, X, np.eye(k)[task.y] - additive.predict_proba(X), pair_budget(task.rows))
+    del X  # before the wider one is made
     return encoder, encoder.encode(task.rows)
 
 
 def choose(task: Task, progress: Progress) -> Choice:
     """The simplest shape that is not clearly beaten, with its best penalty. It sees only the task's rows."""
     recipe, shapes = task.recipe, _shapes(task)
-    folds = task.folds()
+    sample = task
+    if len(task) > SEARCHED_ROWS:
+        sample = task.take(hold_out(task.y, task.groups, 1 - SEARCHED_ROWS / len(task), recipe.seed)[0])
+    folds = sample.folds()
     folds = folds[: 1 + int(np.searchsorted(np.cumsum([len(test) for _, test in folds]), ENOUGH_ROWS))]
     judged = sum(np.isin(test.y, train.y).sum() for train, test in folds)
     if not judged or (len(shapes) == 1 and not recipe.choose_l2):
         return Choice(shapes[0], 1 / len(task) if recipe.choose_l2 else recipe.l2)
-    l2s = tuple(l2 for l2 in PENALTIES if l2 <= 100 / len(task) or l2 <= 1e-4) if recipe.choose_l2 else (recipe.l2,)
+    l2s = tuple(l2 for l2 in PENALTIES if l2 <= max(300 / len(task), 1e-4)) if recipe.choose_l2 else (recipe.l2,)
+    tried = tuple(l2 * len(task) / len(sample) for l2 in l2s)  # λ times the rows is what stays comparable
     curves, best = [], []
     for number, shape in enumerate(shapes):
         stretch = part(progress, number / len(shapes), (number + 1) / len(shapes))
-        paths = zip(*(_validate(train, test, shape, l2s, stretch) for train, test in folds), strict=True)
+        paths = zip(*(_validate(train, test, shape, tried, stretch) for train, test in folds), strict=True)
         losses = list(until_worse(map(np.concatenate, paths)))
         curves.append(Curve(shape, l2s[: len(losses)], tuple(float(loss.mean()) for loss in losses)))
         best.append(min(losses, key=np.mean))
@@ -87,7 +94,8 @@ def _shapes(task: Task) -> list[Shape]:
     kinds = list(task.kinds.values())
     numbers = kinds.count(Kind.NUMBER) + kinds.count(Kind.DATE)
     shapes: list[Shape] = ["plain"]
-    if len(task.rows.table) * 25 * len(kinds) < limits.MATRIX_CELLS / 2 and numbers <= 200:
+    cells = len(task.rows.table) * Encoder.learn(task.rows, task.kinds, (), "plain").width + CURVE_CELLS + PAIR_CELLS
+    if cells <= limits.MATRIX_CELLS and numbers <= 200 and affordable_pieces(task.rows, task.kinds) >= FEWEST_PIECES:
         shapes += ["curves"] if numbers else []
         shapes += ["pairs"] if numbers + kinds.count(Kind.CATEGORY) > 1 else []
     return shapes
@@ -98,7 +106,7 @@ def _validate(train: Task, test: Task, shape: Shape, l2s: tuple[float, ...], pro
     done = 0
 
     def report(_step: int = 0) -> None:
-        progress(done / len(l2s), f"Trying {WORDS[shape]} with λ = {l2s[min(done, len(l2s) - 1)]:g}")
+        progress(done / len(l2s), f"Trying {WORDS[shape]} with λ = {l2s[min(done, len(l2s) - 1)]:.1g}")
 
     report()
     test = test.take(np.flatnonzero(np.isin(test.y, train.y)))

@@ -38,6 +38,7 @@ def test_a_path_is_followed_just_past_its_best():
 
     assert followed([3, 2, 1, 1.5, 0.1]) == [3, 2, 1, 1.5]
     assert followed([2, 1, 1, 1, 1]) == [2, 1, 1, 1]
+    assert followed([1, 0.9999, 0.9996, 0.9987, 0.99, 0.9, 1]) == [1, 0.9999, 0.9996, 0.9987, 0.99, 0.9, 1]
 
 
 def test_a_richer_candidate_must_win_clearly():

@@ -125,7 +125,7 @@ def test_the_pair_that_matters_is_kept_within_the_budget():
     cells = np.random.default_rng(2).choice(["no", "yes"], size=(30, 200))
     training = rows(**{f"c{i}": column for i, column in enumerate(cells)})
     encoder, y = learn(training, Kind.CATEGORY), (cells[7] == cells[23]).astype(int)
-    paired = with_pairs(encoder, encoder.encode(training), np.eye(2)[y] - 0.5)
+    paired = with_pairs(encoder, encoder.encode(training), np.eye(2)[y] - 0.5, budget=len(y) // 4)
     assert len(paired.products) < 30 * 29 / 2
     assert "c7 = no × c23 = no" in paired.features
 

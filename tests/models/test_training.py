@@ -160,3 +160,13 @@ def test_progress_only_moves_within_its_range_and_can_stop_the_work():
 
     with pytest.raises(KeyboardInterrupt):
         train(table(*linear(1100)), AUTOMATIC, impatient)
+
+
+def test_a_long_table_is_searched_on_a_sample_with_coarser_curves(monkeypatch):
+    monkeypatch.setattr("softmax_lab.models.search.SEARCHED_ROWS", 500)
+    monkeypatch.setattr("softmax_lab.features.encoder.CURVE_CELLS", 4000 * 2 * 8)
+    X, y = generate("rings", rows=4000, classes=2, noise=0.5, seed=0)
+    run = train(table(X, y), AUTOMATIC)
+    assert run.choice.validated == 500
+    assert [len(source.scale.knots) for source in run.model.encoder.sources] == [7, 7]
+    assert (run.model.rows, run.estimate.accuracy) == (4000, pytest.approx(1, abs=0.03))

@@ -9,11 +9,12 @@ from softmax_lab.models.lesson.material import Lesson, Row, Sample, row_losses
 from softmax_lab.models.search import PENALTIES
 from softmax_lab.models.task import Progress
 
-L2S = (100.0, 30.0, 10.0, 3.0, *(l2 for l2 in PENALTIES if l2 >= 1e-6))
+L2S = (100.0, 30.0, 10.0, *(l2 for l2 in PENALTIES if l2 >= 1e-6))
 MOST_ROWS = 4000
 MOST_FEATURES = 300
 MOST_WEIGHTS = 1200
 WORK = 2_000_000  # the most that rows × weights may come to
+TOLERANCE = 1e-8  # finer than training's, as what holds at the optimum is shown to three decimals
 ORIGIN_MOVED = 100.0
 
 
@@ -56,7 +57,9 @@ def path(lesson: Lesson, progress: Progress) -> Path:
     def report(_step: int) -> None:
         progress(len(fits) / len(l2s), f"λ = {l2s[len(fits)]:g}")
 
-    for result in fit_path(train.X, train.y, l2s, weights=train.weights, classes=k, on_step=report):
+    for result in fit_path(
+        train.X, train.y, l2s, weights=train.weights, classes=k, tolerance=TOLERANCE, on_step=report
+    ):
         fits.append(result)
 
     def losses(sample: Sample) -> np.ndarray:
