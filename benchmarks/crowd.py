@@ -35,7 +35,7 @@ def _learner(port: int, seed: int, over: Event) -> list[tuple[float, float, bool
         rng.shuffle(rates)
         while not over.wait(rng.uniform(0.5, 1.5) * PAUSE):
             rates.append(rates.pop(0))
-            taken = guest.slide(SLIDER, rates[0])
+            taken = guest.choose("slider", SLIDER, rates[0])
             answers.append((time.monotonic(), taken, bool(guest.errors)))
     return answers
 

@@ -31,9 +31,13 @@ class Visitor:
         self.page, self.query = page, self.query if query is None else query
         return self._run()
 
-    def slide(self, label: str, option: str) -> float:
-        state = WidgetState(id=self.widget("slider", label).id)
-        state.string_array_value.data.append(option)
+    def choose(self, kind: str, label: str, option: str) -> float:
+        """Set a "slider", a "button_group" or a "selectbox" to the option with that text."""
+        state = WidgetState(id=self.widget(kind, label).id)
+        if kind == "selectbox":
+            state.string_value = option
+        else:
+            state.string_array_value.data.append(option)
         return self._run(state)
 
     def upload(self, name: str, data: bytes) -> float:

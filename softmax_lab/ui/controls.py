@@ -48,8 +48,10 @@ def release_old_widgets() -> None:
     """Streamlit keeps the callback of every widget that it has ever shown, and with it whatever table that holds."""
     if context := get_script_run_ctx():
         known = context.session_state._state._new_widget_state.widget_metadata
-        for gone in known.keys() - context.shared.widget_ids_this_run.snapshot():
-            del known[gone]
+        shown = context.shared.widget_ids_this_run.snapshot()
+        for other in known.keys() - shown:
+            if not any(widget in other for widget in shown):  # a component's events have an id made from its own
+                del known[other]
 
 
 def _receive(widget: str, key: str) -> None:

@@ -20,6 +20,8 @@ from softmax_lab.ui.workspace import KEEP_MINUTES, forget, workspace
 LOGO = (WEB / "logo.svg").read_text("utf-8")
 STYLE = f"<style>{(WEB / 'page.css').read_text('utf-8')}</style>"
 
+logging.getLogger("streamlit.error_util").disabled = True  # `report_fault` logs in its place
+
 
 @cache
 def shared_model() -> Model | None:

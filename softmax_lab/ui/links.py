@@ -109,7 +109,7 @@ def publish() -> None:
     """Make the address bar a link to what is shown."""
     query, kept = to_link(workspace().source), workspace().kept
     if query:
-        query |= {key: str(kept[key]) for key, options in VIEWS.items() if kept.get(key) in options[1:]}
+        query |= {key: str(kept[key]) for key, options in VIEWS.items() if kept.get(key, options[0]) in options[1:]}
     if query != st.query_params.to_dict():
         st.query_params.from_dict(query)
 

@@ -14,7 +14,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, RedirectResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
@@ -69,7 +69,11 @@ async def _script(request: Request) -> FileResponse:
     return FileResponse(str(SCRIPTS[request.url.path.rpartition("/")[2]]), media_type="text/javascript")
 
 
-ROUTES = [Route(f"/lab/{name}", _script) for name in SCRIPTS]
+async def _home(request: Request) -> RedirectResponse:
+    return RedirectResponse(f"/?{request.url.query}".removesuffix("?"))
+
+
+ROUTES = [Route("/data", _home), *(Route(f"/lab/{name}", _script) for name in SCRIPTS)]
 MIDDLEWARE = [Middleware(Door)]
 
 

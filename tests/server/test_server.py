@@ -40,6 +40,12 @@ def test_each_browser_gets_its_own_secret_cookie_and_pages_may_reach_no_other_ho
     assert len(cookies) == 2
 
 
+def test_the_data_page_answers_to_its_name(small_server):
+    connection = http.client.HTTPConnection("127.0.0.1", small_server.port)
+    connection.request("GET", "/data?data=iris")
+    assert connection.getresponse().headers["Location"] == "/?data=iris"
+
+
 def test_another_sites_websocket_is_refused(small_server):
     address = f"ws://127.0.0.1:{small_server.port}/_stcore/stream"
     with pytest.raises(InvalidStatus, match="403"):
