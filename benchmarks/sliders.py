@@ -70,7 +70,7 @@ def _moves(page: Page) -> Iterator[list[float]]:
 
 def measure(browser: Browser, server: live.Server, path: str) -> tuple[float, float, float, float]:
     """The two median waits, and for each move the server's processor time and the bytes that it sent."""
-    page, sizes = browser.new_context(viewport=live.LAPTOP).new_page(), []  # type: ignore[arg-type]
+    page, sizes = browser.new_context(viewport=live.LAPTOP).new_page(), []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
     page.goto(server.url + path)
     page.wait_for_function("document.querySelectorAll('.js-plotly-plot .main-svg').length >= 9", timeout=90_000)

@@ -8,7 +8,8 @@ from softmax_lab.figures import style
 from softmax_lab.figures.style import Figure
 from softmax_lab.models.learning.landscape import Landscape
 
-DEPTHS = [[0, "#174a94"], [0.45, "#4f95dc"], [1, "#d3e4f7"]]
+DEPTHS = [[0, "#3f83d2"], [0.4, "#8bb8ea"], [1, "#e3eefa"]]
+PATH = "#c8470d"
 STEP = "Step %{customdata[0]:,}<br>Its real J: %{customdata[1]:.4g}<br>J on the slice here: %{customdata[2]:.4g}"
 
 
@@ -23,16 +24,16 @@ def contours(landscape: Landscape) -> Figure:
         "y": landscape.up,
         "z": levels,
         "customdata": landscape.heights.astype(np.float32),
-        "colorscale": [[0, style.colour(0, 0.72)], [1, style.colour(0, 0.04)]],
+        "colorscale": DEPTHS,
         "ncontours": 24,
-        "line": {"width": 0.5, "color": style.PAPER},
+        "line": {"width": 0.5, "color": "#ffffff"},
         "colorbar": bar | {"title": {"text": "J"}},
         "hovertemplate": "J = %{customdata:.4g}<extra></extra>",
     }
     path = _path(landscape, "Path, projected") | {
         "type": "scatter",
-        "line": {"color": style.INK, "width": 1.5, "dash": "dot"},
-        "marker": {"symbol": "circle-open", "color": style.INK, "size": 5},
+        "line": {"color": PATH, "width": 2, "dash": "dot"},
+        "marker": {"symbol": "circle-open", "color": PATH, "size": 6},
     }
     x, y = (
         style.axis(title, range=[values[0], values[-1]], showgrid=False, zeroline=False)
@@ -59,8 +60,8 @@ def surface(landscape: Landscape) -> Figure:
     path = _path(landscape, "Path, at its real J") | {
         "type": "scatter3d",
         "z": landscape.real,
-        "line": {"color": style.AGAINST, "width": 5},
-        "marker": {"color": style.AGAINST, "size": 2.5},
+        "line": {"color": PATH, "width": 5},
+        "marker": {"color": PATH, "size": 2.5},
     }
     x, y = np.repeat(landscape.path, 3, axis=0).T
     z = np.column_stack([landscape.real, landscape.beneath, np.full(len(landscape.real), np.nan)]).ravel()
@@ -72,7 +73,7 @@ def surface(landscape: Landscape) -> Figure:
     ]
     heights = np.append(landscape.heights, landscape.real)
     across, up = (style.axis(title[:28]) for title in landscape.titles)
-    scene = style.scene(across, up, style.loss_axis("J", heights), eye=(1.25, -1.5, 0.85))
+    scene = style.scene(across, up, style.loss_axis("J", heights), eye=(1.2, -1.5, 1.05))
     return style.figure([ground, stems, path, *ends], scene=scene)
 
 
@@ -95,7 +96,7 @@ def _path(landscape: Landscape, name: str) -> dict[str, Any]:
 def _ends(landscape: Landscape, kind: str, size: int) -> list[dict[str, Any]]:
     return [
         {"type": kind, "mode": "markers", "name": name, "x": [x], "y": [y], "hoverinfo": "skip"}
-        | {"marker": {"symbol": symbol, "size": size, "color": style.AGAINST, "line": {"width": 2 * (name == "Start")}}}
+        | {"marker": {"symbol": symbol, "size": size, "color": PATH, "line": {"width": 2 * (name == "Start")}}}
         for name, symbol, (x, y) in (
             ("Start", "square-open", landscape.path[0]),
             ("End", "diamond", landscape.path[-1]),

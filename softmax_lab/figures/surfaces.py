@@ -35,7 +35,9 @@ def maps(scene: Scene, theta: Floats, classes: Sequence[str]) -> Figure:
         outer = index + across >= len(classes), index % across == 0
         for letter, settings, labelled in zip("xy", rulers, outer, strict=True):
             bare = {} if labelled and down <= 2 else {"title": {"text": ""}, "showticklabels": False}
-            layout[f"{letter}axis{number}"] = settings | bare | {"matches": letter, "showline": True, "mirror": True}
+            layout[f"{letter}axis{number}"] = (
+                settings | bare | {"matches": letter, "showline": True, "mirror": True, "ticks": ""}
+            )
         place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0, "y": 1}
         title = {"text": f"<b>{style.text(name, 60 // across)}</b>", "font": {"color": style.colour(index)}}
         titles.append(title | place | {"showarrow": False, "xanchor": "left", "yanchor": "bottom", "borderpad": 0})

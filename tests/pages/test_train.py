@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from softmax_lab import examples
 from softmax_lab.models.recipe import Recipe
 from softmax_lab.tables import Table
 from softmax_lab.ui.links import RECIPE_CHOICES, VIEWS
@@ -131,6 +132,15 @@ def test_a_preset_is_one_click_and_shows_its_times(open_page):
     assert f"for a test accuracy of {app.workspace.history[-1].estimate.accuracy:.4f}" in words(app)
     assert "Reading took" in words(app)
     assert "upload" in app.workspace.shelf
+
+
+def test_the_digit_preset_runs_on_the_visitors_own_pictures(open_page):
+    table = examples.load("digits").take(np.arange(0, 5000, 25))
+    app = open_page("train", Source("upload", table, Recipe("label", optimiser="batch", steps=1)))
+    next(button for button in app.button if button.label == "Classic digits").click().run()
+    assert app.workspace.table is table
+    assert "Stochastic descent took 100,000 steps" in words(app)
+    assert "Reading took" in words(app)
 
 
 def test_a_remedy_is_one_click(open_page):

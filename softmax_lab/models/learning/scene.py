@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from softmax_core import scores
 from softmax_lab.features.rows import Rows
+from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.learning.history import features, sample
 from softmax_lab.models.model import Model
 from softmax_lab.models.plane import Plane, drawable, projected, through_columns
@@ -48,10 +49,10 @@ def stage(run: Run, columns: tuple[str, ...]) -> Scene:
         X = features(run.trial, task)[0].astype(np.float64)
         plane = projected(model, X)
         winners = plane.winners(model.theta)
-        agreed = np.mean((winners == scores(model.theta, X).argmax(axis=1))[winners >= 0])
+        agreed = float(np.mean((winners == scores(model.theta, X).argmax(axis=1))[winners >= 0]))
         about = (
             f"A projection of all {model.encoder.width:,} features onto the plane where the final scores vary most. "
-            f"{agreed:.0%} of the points lie in the region of the class that the model gives them."
+            f"{percent(agreed)} of the points lie in the region of the class that the model gives them."
         )
     if len(task) < len(run.task):
         about += f" The points are a random {len(task):,} of the {len(run.task):,} rows."

@@ -24,6 +24,10 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds >= 0.9995 else f"{seconds * 1e3:.{0 if seconds >= 0.001 else 1}f} ms"
 
 
+def plain_number(value: float) -> str:
+    return f"{value:,g}".replace("e-0", "e-")
+
+
 def loss_text(loss: float) -> str:
     """Short enough to keep its place while a replay runs."""
     return f"{loss:#.4g}" if 0.01 <= loss < 999 else np.format_float_scientific(loss, 2, unique=False, exp_digits=1)
@@ -42,8 +46,8 @@ def outcome(run: Run) -> str:
     """How the model came about."""
     if run.refitted:
         return (
-            f"It uses {shape_names(run, [run.choice.shape])[0]} with λ = {run.choice.l2:g}, and the saved model is "
-            f"refitted on all {run.model.rows:,} labelled rows."
+            f"It uses {shape_names(run, [run.choice.shape])[0]} with λ = {plain_number(run.choice.l2)}, "
+            f"and the saved model is refitted on all {run.model.rows:,} labelled rows."
         )
     fit = run.trial.fit
     ending = ENDINGS.get(fit.stop, "took")
@@ -86,8 +90,8 @@ def about_race(race: Race, rate: float, batch_size: int) -> str:
     )
     return (
         f"All start from the same weights on {rows}, and get about {PASSES} passes or {MOST_STEPS:,} steps. The "
-        f"descents use α = {rate:g}, with batches of {batch_size:,} and momentum {race.momentum:g} where so named. "
-        f"{newton}"
+        f"descents use α = {plain_number(rate)}, with batches of {batch_size:,} and momentum {race.momentum:g} "
+        f"where so named. {newton}"
     ) + " No minimum was reached, so the lowest J found stands in for it." * (not race.attained)
 
 

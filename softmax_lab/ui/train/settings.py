@@ -7,7 +7,7 @@ import streamlit as st
 
 from softmax_lab.errors import InputError
 from softmax_lab.models.learning.findings import DESCENTS
-from softmax_lab.models.learning.sentences import shape_name
+from softmax_lab.models.learning.sentences import plain_number, shape_name
 from softmax_lab.models.optimisers import NAMES
 from softmax_lab.models.recipe import Recipe, column_kinds, inputs
 from softmax_lab.tables import Kind, Table
@@ -43,10 +43,6 @@ def show() -> None:
     if testing.open:
         with testing:
             _testing(table, recipe)
-
-
-def plain_number(value: float) -> str:
-    return f"{value:,g}".replace("e-0", "e-")
 
 
 def _by_hand(recipe: Recipe, powers: bool) -> None:

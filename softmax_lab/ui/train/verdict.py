@@ -14,7 +14,6 @@ from softmax_lab.ui.links import RECIPE_CHOICES
 from softmax_lab.ui.results import derived
 from softmax_lab.ui.text import answer
 from softmax_lab.ui.train import lessons
-from softmax_lab.ui.train.settings import plain_number
 from softmax_lab.ui.workspace import workspace
 
 
@@ -51,8 +50,8 @@ def _note(title: str, text: str, remedy: dict[str, Any]) -> None:
 def _offer(remedy: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     """A button's label, and the remedy with its rate rounded down to one that the slider offers."""
     if "l2" in remedy:
-        return f"Use λ = {plain_number(remedy['l2'])}", remedy
+        return f"Use λ = {sentences.plain_number(remedy['l2'])}", remedy
     rates = RECIPE_CHOICES["rate"]
     rate = max((rate for rate in rates if rate <= remedy["rate"] * (1 + 1e-9)), default=rates[0])
     first = "Standardise, with" if "standardise" in remedy else "No momentum, and" if "momentum" in remedy else "Use"
-    return f"{first} α = {plain_number(rate)}", remedy | {"rate": rate}
+    return f"{first} α = {sentences.plain_number(rate)}", remedy | {"rate": rate}

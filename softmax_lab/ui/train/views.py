@@ -10,6 +10,7 @@ from softmax_lab.models.learning.findings import DESCENTS
 from softmax_lab.models.learning.history import History
 from softmax_lab.models.learning.landscape import Weight, movers, survey, weight_name
 from softmax_lab.models.learning.race import race
+from softmax_lab.models.recipe import Recipe
 from softmax_lab.models.training import Run
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
@@ -17,7 +18,6 @@ from softmax_lab.ui.links import RECIPE_CHOICES
 from softmax_lab.ui.results import derived
 from softmax_lab.ui.train import planes
 from softmax_lab.ui.train.layout import HEIGHT, caption, places, switch
-from softmax_lab.ui.train.settings import plain_number
 from softmax_lab.ui.workspace import workspace
 
 TITLES = {"replay": "Replay", "maps": "Maps", "surfaces": "3-D", "loss": "Loss surface", "race": "Race"}
@@ -70,8 +70,8 @@ def _race(run: Run) -> None:
     with options:
         gaps = switch("Show", {"loss": "The loss J", "gap": "Its distance from the optimum"}, "race") == "gap"
         if run.recipe.optimiser not in DESCENTS:  # apart from the recipe, whose change would train the model again
-            memory = kept("race_rate", rate)
-            rate = st.select_slider("Rate of the descents", RECIPE_CHOICES["rate"], format_func=plain_number, **memory)
+            memory = kept("race_rate", Recipe.rate) | {"format_func": sentences.plain_number, "width": 300}
+            rate = st.select_slider("Rate of the descents", RECIPE_CHOICES["rate"], **memory)
     with progress:
         result = derived("race", rate, lambda told: race(run.trial, rate, told), "Racing")
     with picture:

@@ -36,7 +36,7 @@ function player(root) {
   }
 
   function showFrame() {
-    if (painted === frame) return;
+    if (painted === frame || !root.isConnected) return;
     painted = frame;
     const [, count, rows, columns] = run.weights.shape;
     const row = (heatmap, r) => ((frame * count + heatmap) * rows + r) * columns;
@@ -81,6 +81,7 @@ function player(root) {
 
   return async function refresh() {
     plot = await libraries();
+    if (!root.clientWidth) return;
     const { wanted } = root;
     const [ink, width] = [plot.palette(root)["@ink"], root.clientWidth];
     if (changed(slider, wanted.run)) {
@@ -90,7 +91,7 @@ function player(root) {
       setPlaying(false);
       showReadout();
     }
-    if (!width || !changed(root, wanted.run, wanted.map, wanted.losses, wanted.weights, ink, width)) return;
+    if (!changed(root, wanted.run, wanted.map, wanted.losses, wanted.weights, ink, width)) return;
     root.classList.toggle("lab-pictures", run.weights.shape[1] > 1);
     root.querySelector("figcaption").textContent = wanted.title;
     const size = (element) => ({ width: element.clientWidth, height: element.clientHeight });
@@ -98,6 +99,7 @@ function player(root) {
     const samePoints = !changed(map, wanted.map, ink, mapSize.width);
     await (samePoints ? showRegions() : plot.draw(map, wanted.map, { ...plot.shading(run.field, frame), ...mapSize }));
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))); // the eye is on the regions
+    if (!root.isConnected) return;
     await Promise.all([plot.draw(losses, wanted.losses, lossesSize), plot.draw(weights, wanted.weights, weightsSize)]);
     painted = run.steps.length - 1;
     showFrame();
