@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from softmax_lab.features.rows import Block, Rows
+from softmax_lab.features.rows import Block, Rows, Share
 from softmax_lab.tables import BLANK, UNSEEN, as_categories, match
 
 MOST_LEVELS = 300
@@ -14,7 +14,7 @@ class Category(Struct, frozen=True, tag="category", tag_field="kind", forbid_unk
     name: str
     levels: tuple[str, ...]
     rare: tuple[str, ...]  # seen in training, but too seldom for a weight of their own
-    shares: tuple[float, ...]  # of the training rows: each level, then the rare ones, then blanks
+    shares: tuple[Share, ...]  # of the training rows: each level, then the rare ones, then blanks
 
     def __post_init__(self) -> None:
         if len(self.shares) != len(self.levels) + 2:
@@ -55,7 +55,7 @@ class Category(Struct, frozen=True, tag="category", tag_field="kind", forbid_unk
         return np.where(codes == BLANK, common + 1, np.where(codes == UNSEEN, common, np.minimum(codes, common)))
 
     def encode(self, rows: Rows) -> Block:
-        shares, slots = np.array(self.shares, dtype=np.float32), self.slots(rows)
+        shares, slots = np.array(self.shares), self.slots(rows)
         used = np.flatnonzero(shares)
         block = (used[:, None] == slots).astype(np.float32)
         block[:, shares[slots] == 0] = shares[used, None]  # with nothing to go on, the row is an average one

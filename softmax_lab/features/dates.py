@@ -18,6 +18,7 @@ CYCLES: dict[Cycle, tuple[str, ...]] = {
 }
 DAY = np.timedelta64(1, "D")
 EPOCH = np.datetime64("1970-01-01T00:00:00")
+FIRST_DAY, LAST_DAY = -719_162, 2_932_897  # the years 1 to 9999
 
 
 class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fields=True):
@@ -25,6 +26,10 @@ class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fie
     day_first: bool | None  # the training file's order, which settles a scored file that leaves it open
     scale: Scale  # of days since 1970
     cycles: tuple[Cycle, ...]
+
+    def __post_init__(self) -> None:
+        if not FIRST_DAY <= min(self.scale.quantiles) <= max(self.scale.quantiles) <= LAST_DAY:
+            raise ValueError("a date column's dates are outside the calendar")
 
     @classmethod
     def learn(cls, rows: Rows, name: str, pieces: int) -> "Date":

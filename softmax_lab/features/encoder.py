@@ -14,7 +14,7 @@ from softmax_lab.features.categories import Category
 from softmax_lab.features.dates import Date
 from softmax_lab.features.numbers import FARTHEST, FEWEST_PIECES, MOST_PIECES, Number
 from softmax_lab.features.picture import Picture
-from softmax_lab.features.rows import Rows
+from softmax_lab.features.rows import Ordinary, Rows
 from softmax_lab.features.words import Words
 from softmax_lab.tables import Kind
 
@@ -31,8 +31,8 @@ class Product(Struct, frozen=True, array_like=True):
     """gain × Π (feature − centre)."""
 
     features: tuple[int, ...]
-    centres: tuple[float, ...]
-    gain: float
+    centres: tuple[Ordinary, ...]
+    gain: Ordinary
 
 
 class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):

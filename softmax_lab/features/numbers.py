@@ -1,10 +1,12 @@
 """Number columns: filled, flagged and scaled, with a piecewise-linear basis for the curved shapes."""
 
+from typing import Annotated
+
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from softmax_lab.features.rows import Block, Rows
+from softmax_lab.features.rows import LARGEST, Block, Ordinary, Positive, Rows, Share
 from softmax_lab.tables import Column, Numbers, as_numbers
 from softmax_lab.tables.numbers import distinct_numbers
 
@@ -16,24 +18,24 @@ FARTHEST = 1e15  # keeps any cell, and the product of two, finite in float32
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
     """What the training rows say about one quantity, and the features made from it."""
 
-    quantiles: tuple[float, ...]  # at 0, 5, …, 100 per cent
-    missing: float  # the share of rows without a value
-    centre: float
-    spread: float
-    knots: tuple[float, ...]
+    quantiles: tuple[Ordinary, ...]  # at 0, 5, …, 100 per cent
+    missing: Share  # the share of rows without a value
+    centre: Ordinary
+    spread: Positive
+    knots: tuple[Ordinary, ...]
 
     def __post_init__(self) -> None:
-        if len(self.quantiles) != 21 or self.spread <= 0 or len(self.knots) == 1 or np.any(np.diff(self.knots) <= 0):
+        if len(self.quantiles) != 21 or len(self.knots) == 1 or np.any(np.diff(self.knots) <= 0):
             raise ValueError("a number column's scale is inconsistent")
 
     @classmethod
     def learn(cls, values: NDArray[np.float64], standardise: bool, pieces: int) -> "Scale":
         """`pieces` is the most that the curve may have, and 0 for no curve."""
-        known = np.sort(values[~np.isnan(values)])
+        known = np.sort(values[~np.isnan(values)]).clip(-LARGEST / 2, LARGEST / 2)
         missing = 1 - len(known) / len(values)
         if not len(known):
             known = np.zeros(1)
-        varies = known[-1] > known[0]
+        varies = known[-1] > known[0] and known.std() > 1 / LARGEST
         return cls(
             quantiles=tuple(_quantiles(known, 20).tolist()),
             missing=missing,
@@ -59,14 +61,14 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
 
     def encode(self, values: NDArray[np.float64]) -> Block:
         absent = np.isnan(values)
-        filled = np.where(absent, self.median, values)
+        filled = np.where(absent, self.median, values.clip(-LARGEST / 2, LARGEST / 2))
         scaled = np.clip((filled - self.centre) / self.spread, -FARTHEST, FARTHEST)
         parts = [scaled]
         if self.knots:
             # A ramp climbs from 0 to 1 between two knots. Its weight is the curve's rise there, so the penalty smooths.
             knots = np.array(self.knots)[:, None]
             tamed = np.clip(scaled, -TAME, TAME)
-            parts += [tamed, np.abs(tamed), np.clip((filled - knots[:-1]) / np.diff(knots, axis=0), 0, 1)]
+            parts += [tamed, np.abs(tamed), (filled.clip(knots[:-1], knots[1:]) - knots[:-1]) / np.diff(knots, axis=0)]
         return np.vstack([*parts, absent] if self.missing else parts, dtype=np.float32)
 
     def far_outside(self, values: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -90,7 +92,7 @@ def _knots(ordered: NDArray[np.float64], most: int) -> tuple[float, ...]:
 
 class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown_fields=True):
     name: str
-    decimal: str  # the training file's mark, which settles a scored file that leaves it open
+    decimal: Annotated[str, Meta(pattern="^[.,]$")]  # the training file's, for a scored file that leaves it open
     percent: bool  # whether the training file wrote the sign
     scale: Scale
 

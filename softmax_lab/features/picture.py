@@ -8,14 +8,14 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from softmax_lab.features.images import pictures
-from softmax_lab.features.rows import Block, Rows
+from softmax_lab.features.rows import Block, Ordinary, Rows
 from softmax_lab.features.strokes import stroke_features
 
 
 class Picture(Struct, frozen=True, tag="picture", tag_field="kind", forbid_unknown_fields=True):
     pixels: tuple[str, ...]  # the columns, row by row
-    paper: float  # the value of the background
-    ink: float  # the value of a full stroke; raw, unscaled pixels have paper 0 and ink 1
+    paper: Ordinary  # the value of the background
+    ink: Ordinary  # the value of a full stroke; raw, unscaled pixels have paper 0 and ink 1
     strokes: bool
 
     def __post_init__(self) -> None:

@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
+from msgspec import Meta
 from numpy.typing import NDArray
 
 from softmax_lab.tables import Column, Table, column_named
 
 T = TypeVar("T")
 Block = NDArray[np.float32]  # features by rows, so that each feature is contiguous
+
+# What a model file may hold. These bounds are checked as it is loaded.
+LARGEST = 1e100
+Ordinary = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+Positive = Annotated[float, Meta(ge=1 / LARGEST, le=LARGEST)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from softmax_lab.features.rows import Block, Rows
+from softmax_lab.features.rows import Block, Positive, Rows
 from softmax_lab.tables import Column
 
 LENGTH = 4.0  # of a row's word vector: at this length, words and standardised columns suit the same penalty
@@ -62,7 +62,7 @@ def _occurrences(rows: Rows, name: str) -> tuple[dict[str, int], NDArray[np.intp
 class Words(Struct, frozen=True, tag="text", tag_field="kind", forbid_unknown_fields=True):
     name: str
     words: tuple[str, ...]
-    rarity: tuple[float, ...]  # each word's inverse document frequency
+    rarity: tuple[Positive, ...]  # each word's inverse document frequency
 
     def __post_init__(self) -> None:
         if len(self.words) != len(self.rarity):

@@ -1,16 +1,16 @@
 """A trained classifier: the one thing that is saved."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from softmax_core import scores, softmax
 from softmax_lab.errors import InputError
 from softmax_lab.features.encoder import Encoder, Shape
-from softmax_lab.features.rows import Rows
+from softmax_lab.features.rows import Rows, Share
 from softmax_lab.tables import Table
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ class Estimate(Struct, frozen=True, forbid_unknown_fields=True):
 
     method: str  # a phrase that follows "measured on"
     rows: int
-    accuracy: float
-    baseline: float  # the accuracy of always guessing the commonest training class
+    accuracy: Share
+    baseline: Share  # the accuracy of always guessing the commonest training class
     log_loss: float
 
 
@@ -38,7 +38,7 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     shape: Shape
     l2: float
     balanced: bool
-    rows: int  # that it was trained on
+    rows: Annotated[int, Meta(ge=1)]  # that it was trained on
     layout: tuple[str, ...]  # the training table's columns in order, which place those of a file without a header
     estimate: Estimate | None = None
 

@@ -9,6 +9,7 @@ from softmax_core.synthetic import generate
 from softmax_lab.errors import InputError
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.recipe import Recipe
+from softmax_lab.models.storage import from_json, to_json
 from softmax_lab.models.task import POOLED, Task
 from softmax_lab.models.training import train
 from softmax_lab.tables import Table
@@ -170,3 +171,13 @@ def test_a_long_table_is_searched_on_a_sample_with_coarser_curves(monkeypatch):
     assert run.choice.validated == 500
     assert [len(source.scale.knots) for source in run.model.encoder.sources] == [7, 7]
     assert (run.model.rows, run.estimate.accuracy) == (4000, pytest.approx(1, abs=0.03))
+
+
+@pytest.mark.parametrize("size", [1e-300, 1e-30, 1e30, 1e300])
+def test_numbers_of_any_size_give_a_model_that_reloads(size):
+    X, y = linear(60)
+    data = Table.of("", {"wild": X[:, 0] * size, "tame": X[:, 1], "class": y})
+    model = train(data, Recipe("class", shape="pairs")).model
+    np.testing.assert_array_equal(
+        from_json(to_json(model)).probabilities(Rows.of(data)), model.probabilities(Rows.of(data))
+    )

@@ -1,0 +1,85 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from softmax_lab.errors import InputError
+from softmax_lab.features.rows import Rows
+from softmax_lab.models import storage
+from softmax_lab.models.scoring import score
+from softmax_lab.models.storage import VERSION, from_json, load_model, to_json
+from softmax_lab.tables import read
+
+SAVED = Path(__file__).parent / "saved"
+NEWEST = (SAVED / f"format_{VERSION}" / "mixed.json").read_bytes()
+TABLE = read((SAVED / f"format_{VERSION}" / "mixed.csv").read_bytes(), "mixed.csv")
+
+
+@pytest.mark.parametrize("name", ["mixed", "strokes"])
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_model_of_every_format_predicts_as_it_did_when_saved(version, name):
+    """Never make these files again: they stand for the models that people have saved."""
+    path = SAVED / f"format_{version}" / f"{name}.csv"
+    model, rows = load_model(path.with_suffix(".json")), list(csv.DictReader(path.read_text("utf-8").splitlines()))
+    expected = [[float(row[f"p({label})"]) for label in model.classes] for row in rows]
+    np.testing.assert_allclose(model.probabilities(Rows.of(read(path.read_bytes(), path.name))), expected, atol=1e-5)
+
+
+def test_saving_loses_nothing():
+    assert json.loads(to_json(from_json(NEWEST))) == json.loads(NEWEST)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "not a Softmax Lab model"),
+        (b"a,b\n1,2\n", "not a Softmax Lab model"),
+        (b"\x80\x04\x95 a pickle", "not a Softmax Lab model"),
+        (b'{"format": "other", "version": 1}', "not a Softmax Lab model"),
+        (b"[" * 100_000, "not a Softmax Lab model"),
+        (NEWEST[: len(NEWEST) // 2], "damaged"),
+        (b'{"format": "softmax-lab model", "version": 1}', "damaged"),
+        (b'{"format": "softmax-lab model", "version": 99, "model": {"new": 1}}', "newer Softmax Lab"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(data, cause):
+    with pytest.raises(InputError, match=cause):
+        from_json(data)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.truncate(storage.MODEL_BYTES + 1)
+    with pytest.raises(InputError, match="limit is 100 MB"):
+        load_model(tmp_path / "huge.json")
+
+
+def places(value, path=()):
+    children = value.items() if isinstance(value, dict) else enumerate(value[:6]) if isinstance(value, list) else ()
+    return [path] + [place for key, child in children for place in places(child, (*path, key))]
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(
+    st.sampled_from(places(json.loads(NEWEST))[1:]),
+    st.sampled_from([..., None, True, -1, 0, 10**9, 1e300, -1e300, 1e-320, "", "x", [], [[]], {}]),
+)
+def test_any_one_change_is_refused_or_still_gives_probabilities(place, value):
+    parent = content = json.loads(NEWEST)
+    for key in place[:-1]:
+        parent = parent[key]
+    if value is ...:
+        del parent[place[-1]]
+    else:
+        parent[place[-1]] = value
+    try:
+        scored = score(from_json(json.dumps(content).encode()), TABLE)
+    except InputError as error:
+        assert str(error)
+    else:
+        np.testing.assert_allclose(scored.probabilities.sum(axis=1), 1)
