@@ -1,4 +1,9 @@
-"""From a person's file to a table, and from its cells to numbers, dates, categories and labels."""
+"""From a person's file to a table, and from its cells to numbers, dates, categories and labels.
+
+Reading:  reading → text | workbooks | parquet → context
+    text:     quoting → separators → headers (evidence) → parsing (records) or digits → grid (asides)
+Meaning:  numbers, dates, categories → kinds (identifiers) → targets
+"""
 
 from softmax_lab.tables.categories import BLANK, UNSEEN, Categories, as_categories, match
 from softmax_lab.tables.dates import Dates, as_dates

@@ -70,6 +70,16 @@ def numbered(column: Column, values: Floats, levels: Floats, filled: int, *, fir
     unnamed = column.name in ("column_1", "X", "...1")  # the last two are R's
     if _called_counter(column.name) and (variety > 0.95 or np.mean(steps == 1) > 0.8):
         return "Named like a serial number, and counts the rows"
+    # Amounts this large are mostly round, and a file's first column is where its keys go.
+    if (
+        first
+        and unnamed
+        and filled >= 100
+        and variety > 0.9
+        and np.median(levels) >= 1e5
+        and np.mean(levels % 10 == 0) < 0.3
+    ):
+        return "Has no name, and holds long numbers that seldom repeat"
     if variety < 0.99:
         return None
     from_start, rising = levels[0] in (0, 1), bool((steps > 0).all())

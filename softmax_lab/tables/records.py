@@ -10,6 +10,7 @@ from softmax_lab.tables.table import GAPS, ONE_COLUMN, SPACES
 
 csv.field_size_limit(min(limits.UNPACKED_BYTES, 2**31 - 1))
 
+COMMENT = ("#", "//", "%", "@")
 _SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t]+)')
 _GAP = re.compile(r"[ \t]{2,}|\t")
 
@@ -22,6 +23,15 @@ class Lines(Protocol):
 class Record(NamedTuple):
     line: int  # where it starts, counted from 1
     cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def commented(self) -> bool:
+        """A mark alone in its cell is a name, as # often is."""
+        return self.cells[0].startswith(COMMENT) and len(self.cells[0].strip()) > 1
 
 
 def delimiter(separator: str) -> str:

@@ -1,10 +1,13 @@
-"""Which separator splits a text into the most table-like records."""
+"""Which separator splits a text into the most table-like records.
+
+The csv module does the splitting. Its Sniffer is not used, as titles, blank rows and runs of spaces defeat it.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from softmax_lab.tables.records import records
+from softmax_lab.tables.records import COMMENT, records
 from softmax_lab.tables.table import GAPS, ONE_COLUMN, SPACES, folded
 
 SEPARATORS = {  # of two that fit equally well, the earlier wins
@@ -16,7 +19,6 @@ SEPARATORS = {  # of two that fit equally well, the earlier wins
     GAPS: "wide gaps",
     ONE_COLUMN: "none",
 }
-COMMENT = ("#", "//", "%", "@")
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?\s*%?\s*")
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
 # Signs of a wrong split: another separator outside prose, a loose quote, or two numbers side by side.

@@ -80,7 +80,7 @@ def _one_page(names: Sequence[str]) -> tuple[str, ...]:
         format_func=lambda first: f"{min(first + 1, len(names))}–{min(first + PAGE, len(names))} of {len(names):,}",
         label_visibility="collapsed",
         width=170,
-        **kept("data_start", 0, starts),
+        **kept(f"data_start_{len(names)}", 0, starts),
     )
     return tuple(names[start : start + PAGE])
 

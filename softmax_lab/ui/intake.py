@@ -55,7 +55,8 @@ def reading_controls(key: str, chosen: Dialect, table: Table | None, on_change: 
         value = getattr(chosen, field)
         automatic = f"Automatic: {assumed[setting]}" if value is None and setting in assumed else "Automatic"
         words = {_WORK_OUT: automatic, **options}
-        tied = bound(f"{key}_{field}", _WORK_OUT if value is None else value, store)
+        # The browser answers with an option's label, so other labels need another widget.
+        tied = bound(f"{key}_{field}_{automatic}", _WORK_OUT if value is None else value, store)
         st.selectbox(setting.capitalize(), list(words), format_func=words.__getitem__, **tied)
 
     if table is not None and len(table.sheets) > 1:

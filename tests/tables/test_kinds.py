@@ -32,6 +32,8 @@ COLUMNS = [
     ("__index_level_0__", RANDOM.permutation(10 * N)[:N], "identifier"),
     ("smoker yes cancer no", RANDOM.permutation(10 * N)[:N], "number"),
     ("arrival", cells(lambda i: f"{i % 24}:{i % 60:02}"), "number"),
+    ("column_1", RANDOM.integers(8000, 9 * 10**6, N), "identifier"),
+    ("column_1", RANDOM.integers(800, 9 * 10**4, N) * 100, "number"),
     ("year", np.arange(N) + 1820, "number"),
     ("age", np.sort(RANDOM.integers(18, 80, N)), "number"),
     ("weight", RANDOM.integers(1e4, 1e6, N), "number"),
