@@ -55,7 +55,7 @@ def main() -> None:
         for name, source in (LINKS | files).items():
             if chosen.only and chosen.only not in name:
                 continue
-            page = browser.new_context(viewport=live.LAPTOP).new_page()  # type: ignore[arg-type]
+            page = browser.new_context(viewport=live.LAPTOP).new_page()
             if isinstance(source, Path):
                 page.goto(f"{server.url}/data")
                 page.locator("input[type=file]").first.set_input_files(source)

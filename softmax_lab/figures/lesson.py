@@ -29,7 +29,7 @@ from softmax_lab.models.lesson.redundancy import Spectrum
 from softmax_lab.models.lesson.update import Descent
 from softmax_lab.tables.wording import quoted
 
-MOST_DOTS = 120
+MOST_DOTS = 90
 DASHES = ("solid", "dash", "dot")
 
 
@@ -65,13 +65,16 @@ def step_sizes(descents: Mapping[str, Descent], start: float, rate: float, reach
     fall = max(start - min(descent.values.min() for descent in descents.values()), 0.02 * start)
     moving = np.concatenate([d.rates[np.abs(d.values - start) > fall / 100] for d in descents.values()])
     low, high = min(moving.min(initial=1), rate) / 1.5, max(rate, *(d.rates[-1] for d in descents.values())) * 1.5
-    top = max(start + fall, min(reached + 0.15 * fall, start + 5 * fall))
+    top = max(start + fall, min(reached + 0.3 * fall, start + 3 * fall))
     traces = [
         _line(descent.rates, descent.values, name, shade)
         for (name, descent), shade in zip(descents.items(), (FOR, AGAINST), strict=True)
     ]
     level = _line([low, high], [start, start], "before", MUTED, "dot", 1.5)
-    traces += [level, _spot(rate, reached, "this step") | {"showlegend": False}]
+    spot = _spot(rate, min(reached, top - 0.1 * fall), "this step") | {"showlegend": False}
+    if reached > top - 0.1 * fall:
+        spot |= {"marker": spot["marker"] | {"symbol": "triangle-up", "size": 16}, "hovertemplate": "off the chart"}
+    traces += [level, spot]
     xaxis = log_axis("step size α", low, high)
     return _still(traces, xaxis, axis("J after the step", range=[start - 1.15 * fall, top]))
 
@@ -129,15 +132,16 @@ def sigmoid_and_step(pair: Pair, names: Sequence[str], number: int) -> Figure:
     reach = max(6.0, min(float(np.quantile(np.abs(pair.scores), 0.9)), 12.0), 1.15 * abs(pair.scores[0]))
     z = np.union1d(np.linspace(-6, 6, 121), np.linspace(-reach, reach, 81))
     traces = [
-        _line([-reach, 0, 0, reach], [0, 0, 1, 1], "perceptron's step", MUTED, "dash", 1.5),
+        _line([-reach, 0, 0, reach], [0, 0, 1, 1], "perceptron", MUTED, "dash", 1.5),
         _line(z, sigmoid(z), "sigmoid", INK, width=1.5),
     ]
+    # One row from each stretch of the axis, so that the few near the border are not lost among the many.
+    picked = np.flatnonzero(np.abs(pair.scores) <= reach)
+    picked = picked[np.unique(np.round(pair.scores[picked] / reach * MOST_DOTS / 2), return_index=True)[1]]
     for label in pair.classes:
-        rows = np.flatnonzero((pair.y == label) & (np.abs(pair.scores) <= reach))
-        # One row from each stretch of the axis, so that the few near the border are not lost among the many.
-        rows = rows[np.unique(np.round(pair.scores[rows] / reach * MOST_DOTS / 2), return_index=True)[1]]
+        rows = picked[pair.y[picked] == label]
         look = {"color": colour(label, 0.8), "symbol": marker(label), "size": 8}
-        dots = _line(pair.scores[rows], pair.by_softmax[rows], f"softmax, rows of “{text(names[label], 16)}”", INK)
+        dots = _line(pair.scores[rows], pair.by_softmax[rows], f"“{text(names[label], 12)}” by softmax", INK)
         traces.append(dots | {"mode": "markers", "marker": look})
     traces.append(_spot(pair.scores[0], pair.by_softmax[0], f"row {number}"))
     yaxis = axis(f"probability of {quoted(names[pair.classes[1]], 20)}", range=[-0.05, 1.05])

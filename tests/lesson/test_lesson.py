@@ -162,13 +162,13 @@ def test_the_path_is_scikit_learns_at_the_stated_c(scene):
         peer = LogisticRegression(C=scikit_learn_c(l2, len(rows), k), tol=1e-10, solver="newton-cholesky")
         peer.fit(X, rows.y, rows.weights)
         weights = found.thetas[place, :, 1:]
-        assert (np.diff(weights, axis=0) if k == 2 else weights) == pytest.approx(peer.coef_, abs=0.03)
+        assert (np.diff(weights, axis=0) if k == 2 else weights) == pytest.approx(peer.coef_, abs=2e-3)
         P = peer.predict_proba(held.X[:, found.features])
         tested = log_loss(held.y, P, sample_weight=held.weights, labels=range(k))
-        assert found.test_losses[place] == pytest.approx(tested, rel=5e-3)
-        assert found.mean_probabilities[place] == pytest.approx(found.shares, abs=5e-4)
+        assert found.test_losses[place] == pytest.approx(tested, rel=1e-3)
+        assert found.mean_probabilities[place] == pytest.approx(found.shares, abs=1e-4)
         moved = (X + ORIGIN_MOVED * (np.arange(X.shape[1]) == 0)) @ weights.T + found.moved_intercepts(place)
-        assert softmax(moved, axis=1) == pytest.approx(peer.predict_proba(X), abs=0.01)
+        assert softmax(moved, axis=1) == pytest.approx(peer.predict_proba(X), abs=1e-3)
 
 
 def test_two_classes_lie_on_the_sigmoid(scene):

@@ -135,6 +135,11 @@ CASES = {
         "features that repeat one another",
     ),
     "text": ({"source": upload({"note": [" ".join(RANDOM.choice(WORDS, 9)) for _ in LABELS]})}, "note has “"),
+    "250 classes": (
+        {"source": upload({"x": RANDOM.normal(size=1000), "class": [f"c{row % 250}" for row in range(1000)]})},
+        "too large to work out here",
+    ),
+    "one step": ({"data": "xor", "data_rows": "30", "steps": "1", "optimiser": "stochastic"}, "step lowers J"),
     "four rows": ({"source": upload({"x": [1.5, 2.5, 3.5, 5.5], "class": list("aabb")})}, "2 classes"),
 }
 

@@ -58,7 +58,7 @@ def _scores(scene: Scene, unshown: np.ndarray) -> None:
         [*cells, *[cell(unshown[j])] * bool(hidden), cell(scene.scores[j], "score result")]
         for j, cells in zip(scene.classes, weights, strict=True)
     ]
-    features = [side("× features x", "feature"), *(cell(value, "feature") for value in scene.row.x[scene.columns])]
+    features = [side("× row x", "feature"), *(cell(value, "feature") for value in scene.row.x[scene.columns])]
     with place:
         sheets.show(
             class_sheet(scene, "Weights Θ, times the row's features as training encoded them", heads, rows, features)

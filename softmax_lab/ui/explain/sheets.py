@@ -55,9 +55,10 @@ def bar(share: float, term: str = "chance") -> str:
     return f'<td class="{term} bar" style="--share:{share:.3f}">{number(share)}</td>'
 
 
-def shaded(values: np.ndarray, term: str, reach: float | None = None, places: int = 3) -> list[list[str]]:
-    """A matrix's cells, shaded by size."""
-    reach = reach or float(np.abs(values).max()) or 1.0
+def shaded(values: np.ndarray, term: str, places: int = 3) -> list[list[str]]:
+    """A matrix's cells, shaded by size. Small ones get more decimals."""
+    reach = float(np.abs(values).max()) or 1.0
+    places = max(places, 3 + (reach < 0.1) + (reach < 0.01))
     return [[cell(value, term, min(abs(value) / reach, 1), places) for value in row] for row in values]
 
 
