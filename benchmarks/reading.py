@@ -14,7 +14,6 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
-from streamlit.proto.WidgetStates_pb2 import WidgetState
 
 from benchmarks import live
 from benchmarks.samples import mixed_csv
@@ -75,9 +74,7 @@ def page(files: dict[str, bytes]) -> Iterator[list[str]]:
             upload = guest.upload("table.csv", data)
             rerun = statistics.median(guest.open("") for _ in range(9))
             box = guest.widget("selectbox", "Column to predict")
-            target = statistics.median(
-                guest._run(WidgetState(id=box.id, string_value=other)) for other in box.options[-10:-1]
-            )
+            target = statistics.median(guest.choose("selectbox", box.label, other) for other in box.options[-10:-1])
             yield [name, duration(upload), duration(rerun), duration(target)]
 
 
