@@ -1,13 +1,12 @@
 """From releasing the learning-rate slider to the redrawn picture, in Chromium, against plain st.plotly_chart.
 
-Both apps train on the four blobs and draw the same regions, points, loss curves and weights. Every move is to a rate
-that the server has not seen, so nothing comes from a cache.
+The peer is the same page on the four blobs, with the same regions, points, loss curves and weights. Every move is to a
+rate that the server has not seen, so nothing comes from a cache.
 """
 
 import statistics
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 import psutil
 from playwright.sync_api import Browser, Page
@@ -18,13 +17,7 @@ from softmax_lab.ui.links import RECIPE_CHOICES
 
 RATES = [rate for rate in RECIPE_CHOICES["rate"] if 0.002 <= rate <= 20 and rate != 0.5]
 WARM_UPS = 2
-PEER = (
-    sys.executable,
-    "-c",
-    "import sys; from streamlit.web.cli import main; main(['run', sys.argv[1], '--server.address=127.0.0.1', "
-    "'--browser.gatherUsageStats=false', '--runner.postScriptGC=false', '--server.port', sys.argv[-1]])",
-    str(Path(__file__).with_name("plain_charts.py")),
-)
+PEER = (sys.executable, "-m", "benchmarks.plain_charts")
 # One clock stops after the frame that shows new regions, and one once the loss curves and weights are new as well.
 WATCH = """() => {
     const state = () => {
@@ -68,11 +61,11 @@ def _moves(page: Page) -> Iterator[list[float]]:
         page.wait_for_timeout(300)
 
 
-def measure(browser: Browser, server: live.Server, path: str) -> tuple[float, float, float, float]:
+def measure(browser: Browser, server: live.Server) -> tuple[float, float, float, float]:
     """The two median waits, and for each move the server's processor time and the bytes that it sent."""
     page, sizes = browser.new_context(viewport=live.LAPTOP).new_page(), []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
-    page.goto(server.url + path)
+    page.goto(f"{server.url}/train")
     page.wait_for_function("document.querySelectorAll('.js-plotly-plot .main-svg').length >= 9", timeout=90_000)
     moves, process = _moves(page), psutil.Process(server.pid)
     for _ in range(WARM_UPS):
@@ -89,9 +82,9 @@ def main() -> None:
     parser(__doc__).parse_args()
     with live.browser() as browser:
         with live.server() as server:
-            ours = measure(browser, server, "/train")
-        with live.server(launcher=PEER, OPENBLAS_NUM_THREADS="1") as server:
-            plain = measure(browser, server, "/")
+            ours = measure(browser, server)
+        with live.server(launcher=PEER) as server:
+            plain = measure(browser, server)
     print_table(
         "Slider release to redrawn picture, four blobs, medians",
         ["Drawn by", "2-D picture", "All three figures", "Server processor time", "Sent", "Speed-up (picture, all)"],

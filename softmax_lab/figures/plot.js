@@ -1,6 +1,8 @@
 // Draws the figures that softmax_lab.figures builds, in the colours of the page around them.
 
+const TOUCH = matchMedia("(hover: none)").matches; // a drag then scrolls the page, and a toolbar would always be in the way
 const CONFIG = {
+  displayModeBar: TOUCH ? false : "hover",
   displaylogo: false,
   showSendToCloud: false,
   responsive: false,
@@ -43,7 +45,8 @@ function template(colours) {
       margin: { l: 8, r: 8, t: 8, b: 8 },
       xaxis: flat,
       yaxis: flat,
-      scene: { xaxis: deep, yaxis: deep, zaxis: deep },
+      dragmode: TOUCH ? false : "zoom",
+      scene: { dragmode: "turntable", xaxis: deep, yaxis: deep, zaxis: deep },
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", bgcolor: clear },
       hoverlabel: { bgcolor: colours["@paper"], font: { color: colours["@ink"] }, namelength: -1 },
       modebar: { bgcolor: clear, color: colours["@muted"], activecolor: colours["@ink"] },

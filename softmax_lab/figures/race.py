@@ -20,7 +20,7 @@ def race_chart(race: Race, gaps: bool) -> Figure:
     title = "J above the optimum" if gaps else "Penalised loss J"
     bottom = float(every.min()) if gaps else max(race.optimum, CLOSEST * start)
     room = max(top / bottom, 1.1) ** 0.06
-    layout: dict[str, Any] = {"yaxis": style.log_axis(title, bottom / room, top * room)}
+    layout: dict[str, Any] = {"yaxis": style.log_axis(title, bottom / room**1.5, top * room)}
     traces = []
     for axis, measure, label, domain in (
         ("x", "passes", "Passes over the rows", [0, 0.485]),

@@ -15,6 +15,7 @@ from softmax_lab.models.plane import Floats, Plane
 
 MOST_TOGETHER = 30  # classes
 FLOOR = "#c9d0dc"  # every surface fades to it, so it does not matter which is on top where all are near zero
+DOTS = "#3a4256"  # they lie on a surface, which is the same in both themes
 
 
 def maps(scene: Scene, theta: Floats, classes: Sequence[str]) -> Figure:
@@ -74,7 +75,7 @@ def surfaces(scene: Scene, theta: Floats, classes: Sequence[str], label: int | N
     if label is not None:
         places = spread_out(plane, scene.y, len(classes))
         rows = {"x": places[:, 0], "y": places[:, 1], "z": np.where(scene.y == label, 101, 1).astype(np.uint8)}
-        dots = {"marker": {"size": 1.6, "color": style.INK}, "hoverinfo": "skip", "name": "Rows"}
+        dots = {"marker": {"size": 1.8, "color": DOTS}, "hoverinfo": "skip", "showlegend": False}
         traces.append({"type": "scatter3d", "mode": "markers", **rows, **dots})
     across, up = (ruler(axis) | {"showgrid": True} for axis in (plane.x, plane.y) if axis)
     height = style.axis("Probability", range=[-1, 103], ticksuffix="%", dtick=25)
@@ -93,6 +94,6 @@ def _grid(plane: Plane, theta: Floats, count: int) -> tuple[Floats, Floats, np.n
 
 
 def _shade(index: int, name: str, x: Floats, y: Floats, chances: np.ndarray) -> dict[str, Any]:
-    colours = {"colorscale": [[0, style.colour(index, 0.02)], [1, style.colour(index, 0.7)]], "showscale": False}
+    colours = {"colorscale": [[0, style.colour(index, 0.02)], [1, style.colour(index, 0.55)]], "showscale": False}
     hover = f"{style.text(name, 24)}: %{{z:.1f}}%<extra></extra>"
     return {"x": x, "y": y, "z": chances, "zmin": 0, "zmax": 100, **colours, "hovertemplate": hover}
