@@ -56,14 +56,14 @@ def forest(result: Statistics, shown: Sequence[Coefficient] | None = None, chose
     # The ring around the chosen one. It also brings into being the right-hand axis, whose ticks are the figures.
     ringed = [c for c in spans if c == chosen]
     ring = {"mode": "markers", "marker": {"symbol": "circle-open", "size": 19, "color": MUTED}, "yaxis": "y2"}
-    point = {"x": [spans[c][0] for c in ringed] or [None], "y": [places[c] for c in ringed] or [None]}
+    point = {"x": [spans[c][0] for c in ringed] or [math.nan], "y": [places[c] for c in ringed] or [math.nan]}
     traces.append(ring | point | {"showlegend": False, "hoverinfo": "skip"})
     terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ticks(low, high)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}, "opacity": 0.4}
     xaxis = axis("Odds ratio and 95% interval (log scale)", range=[low, high], zerolinecolor=MUTED)
-    rows = {"range": [len(terms) - 0.5, -0.5], "fixedrange": True, "ticklabelstandoff": 8}
+    rows: Figure = {"range": [len(terms) - 0.5, -0.5], "fixedrange": True, "ticklabelstandoff": 8}
     rows["tickfont"] = {"size": 12.5, "color": INK}
-    beside = {"overlaying": "y", "side": "right", "tickvals": list(places.values())}
+    beside: Figure = {"overlaying": "y", "side": "right", "tickvals": list(places.values())}
     return figure(
         traces,
         xaxis=xaxis | {"tickvals": list(ticks), "ticktext": list(ticks.values())},
@@ -84,13 +84,13 @@ def positions(shown: Sequence[Coefficient]) -> dict[Coefficient, float]:
 
 def climb(result: Statistics, separation: Separation) -> Figure:
     (distances, heights), limit = separation.climb, result.log_likelihood
-    depth = limit - max(heights.min(), result.null_log_likelihood)
+    depth = limit - heights.min()
     curve = {"x": distances, "y": heights, "mode": "lines", "line": {"color": ACCENT, "width": 3}}
     across = {"xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": limit}
     note = {"text": "Upper limit, never reached", "xref": "paper", "x": 0, "y": limit, "yanchor": "bottom"}
     return figure(
         [curve | {"hovertemplate": "%{y:.6g}<extra></extra>"}],
-        xaxis=axis("Size of the separating coefficients", type="log", dtick=1, ticksuffix="×", exponentformat="none"),
+        xaxis=axis("Size of the separating coefficients", ticksuffix="×", fixedrange=True),
         yaxis=axis("Log-likelihood", zeroline=False, range=[limit - depth, limit + depth / 7]),
         shapes=[across | {"type": "line", "line": {"color": MUTED, "dash": "dot", "width": 1}}],
         annotations=[note | {"showarrow": False, "font": {"color": MUTED}}],

@@ -50,7 +50,7 @@ def weight_pictures(pictures: np.ndarray, classes: Sequence[str]) -> Figure:
         titles.append(title | {"x": x + (side - 1) / 2, "y": y - 0.5})
     hidden = {"visible": False, "fixedrange": True}
     yaxis = hidden | {"autorange": "reversed", "scaleanchor": "x"}
-    return figure(traces, xaxis=hidden, yaxis=yaxis, annotations=titles)
+    return figure(traces, xaxis=hidden, yaxis=yaxis, annotations=titles, margin={"t": 24})
 
 
 def _heatmap(values: np.ndarray, reach: float) -> Figure:

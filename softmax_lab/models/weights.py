@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from softmax_lab.features.picture import Picture
-from softmax_lab.features.strokes import GRID
+from softmax_lab.features.strokes import DIRECTIONS, GRID, WINDOWS
 from softmax_lab.models.model import Model
 from softmax_lab.tables import Table
 
@@ -31,12 +31,19 @@ def strongest(model: Model, label: int | None = None, most: int = 18) -> Weights
 
 
 def as_pictures(model: Model) -> np.ndarray | None:
-    """(classes, side, side), if the model reads pictures. Strokes' weights are summed over their directions."""
+    """(classes, side, side), if the model reads pictures. For strokes, the ink whose edges the weights favour."""
     for source, start, end in zip(model.encoder.sources, model.encoder.starts, model.encoder.starts[1:], strict=False):
         if isinstance(source, Picture):
-            side = GRID if source.strokes else source.side
-            return centred(model)[:, start:end].reshape(len(model.classes), -1, side, side).sum(1)
+            weights = centred(model)[:, start:end]
+            return _ink(weights) if source.strokes else weights.reshape(-1, source.side, source.side)
     return None
+
+
+def _ink(weights: np.ndarray) -> np.ndarray:
+    """A stroke weight asks for ink that deepens one way in one place. Ink is most wanted where those ways converge."""
+    ways = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
+    field = WINDOWS.T @ np.einsum("kdij,d->kij", weights.reshape(-1, DIRECTIONS, GRID, GRID), ways) @ WINDOWS
+    return -np.gradient(field.real, axis=2) - np.gradient(field.imag, axis=1)
 
 
 def weights_table(model: Model) -> Table:

@@ -110,7 +110,7 @@ def controls() -> None:
         folded = st.expander("Baselines", key="coefficients_baselines", on_change="rerun")
         for name in categories if folded.open else ():
             levels, memory = as_categories(table[name]).levels, kept(_key(f"baseline.{name}"), None)
-            folded.selectbox(literal(name), levels, None, placeholder="The commonest", **memory)
+            folded.selectbox(literal(name), levels, None, placeholder="Automatic", **memory)
 
 
 def _use_columns(columns: list[str]) -> None:
@@ -163,7 +163,7 @@ def why_withheld(result: Statistics, separation: Separation) -> None:
         for notice in separation.notices:
             words.markdown(literal(notice))
         if separation.instead:
-            words.button("Use those columns", on_click=_use_columns, args=(list(separation.instead),), type="primary")
+            words.button("Use that model", on_click=_use_columns, args=(list(separation.instead),), type="primary")
         with picture:
             about = "The log-likelihood rises towards a limit as the separating coefficients grow without bound."
             chart(climb(result, separation), "coefficients_climb", about, 250)

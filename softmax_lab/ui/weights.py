@@ -19,8 +19,10 @@ def weights(model: Model) -> None:
     )
     classes, pictures = model.classes, as_pictures(model)
     if pictures is not None:
-        marks = "edges, of any direction," if model.shape == "strokes" else "ink"
-        side.caption(f"Blue marks the places where {marks} count{'s' * (marks == 'ink')} for a class; orange, against.")
+        sketch = " The model reads edges, so this is a sketch of the ink that has the edges it looks for."
+        side.caption(
+            "Ink counts for a class where blue, and against it where orange." + sketch * (model.shape == "strokes")
+        )
         with main:
             chart(weight_pictures(pictures, classes), "weights_chart", "Each class's weights as a picture", 400)
     else:

@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -33,12 +34,13 @@ def test_from_a_file_with_odd_names_to_a_table_and_a_plot_to_publish(visit):
     csv.writer(file).writerows([[NUMBER, CATEGORY, "class"], *rows])
     peer = sm.MNLogit(y, np.c_[np.ones(300), x, level == 0]).fit(disp=0)
 
-    page = visit("/data", color_scheme="dark")
+    page = visit("/", color_scheme="dark")
     page.set_input_files("input[type=file]", {"name": "odd.csv", "mimeType": "", "buffer": file.getvalue().encode()})
     page.locator(".st-key-corner").get_by_text("odd").first.wait_for()
     live.go_to(page, "Coefficients")
     choose(page, page.get_by_role("combobox", name="Reference class"), CLASSES[0])
     page.get_by_text("Baselines").click()
+    live.settle(page)
     choose(page, page.get_by_test_id("stExpander").get_by_role("combobox"), LEVELS[1])
 
     plot = page.locator(".st-key-coefficients_forest")
@@ -55,7 +57,8 @@ def test_from_a_file_with_odd_names_to_a_table_and_a_plot_to_publish(visit):
     expect(page.get_by_text(re.compile("\u2060?".join(map(re.escape, opening))))).to_be_visible(timeout=60_000)
     live.settle(page)
     plot.hover()
-    assert "&lt;b&gt;" in downloaded(page, plot.locator('[data-title^="Download"]'))
+    picture = ElementTree.fromstring(downloaded(page, plot.locator('[data-title^="Save"]')))
+    assert f"{CATEGORY}: {LEVELS[0]} vs {LEVELS[1]}" in picture.itertext()
 
     cells = set(page.locator(".lab-figures td").all_text_contents())
     assert {NUMBER, f"{CATEGORY}={LEVELS[0]}", LEVELS[1], *CLASSES} <= cells

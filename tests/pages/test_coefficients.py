@@ -92,7 +92,7 @@ def test_separation_is_explained_and_a_smaller_model_offered(open_page):
     app = open_page("coefficients", data="penguins")
     assert "told apart without error" in markup(app, "lab-answer")
     assert all(row[-2:] == ["estimate:", "separation"] for row in rows(app)[1:])
-    widget(app.button, "Use those columns").click().run()
+    widget(app.button, "Use that model").click().run()
     assert len(rows(app)) > 4 and "separation" not in markup(app, "lab-figures")
 
 

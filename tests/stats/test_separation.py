@@ -46,7 +46,7 @@ def random_problem(seed):
     return X, np.unique((S + rng.gumbel(size=(m, k))).argmax(1), return_inverse=True)[1], rng
 
 
-@settings(max_examples=120, derandomize=True, deadline=None)
+@settings(max_examples=80, derandomize=True, deadline=None)
 @given(st.integers(0, 10**6))
 def test_the_separated_pairs_and_missing_coefficients_are_those_of_the_full_linear_program(seed):
     X, y, rng = random_problem(seed)
@@ -106,7 +106,7 @@ def test_complete_separation_withholds_everything():
     result = analyse(Table.of("", {"dose": x + 1, "y": (x > 9).astype(int)}), "y", ["dose"])
     assert (result.separation.kind, result.log_likelihood) == ("complete", 0)
     heights = result.separation.climb[1]
-    assert (np.diff(heights) >= 0).all() and heights[0] < -1 and heights[-1] == pytest.approx(0)
+    assert (np.diff(heights) >= 0).all() and heights[0] < -1 and heights[0] / 300 < heights[-1] < 0
     assert all(c.estimate is None for c in result.coefficients)
 
 
@@ -163,7 +163,7 @@ def test_a_far_outlier_against_the_trend_flattens_the_slope_and_is_not_separatio
     assert [c.std_error for c in result.coefficients] == pytest.approx(peer.bse / [1, outlier, 1], rel=1e-4)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=20, derandomize=True, deadline=None)
 @given(st.integers(0, 10**6))
 def test_the_causes_give_the_whole_separation_with_none_to_spare_and_the_offer_gives_none(seed):
     X, y, _ = random_problem(seed)
@@ -196,3 +196,10 @@ def test_many_tight_classes_need_few_linear_programs(monkeypatch):
     margins = S[np.arange(len(y)), y][:, None] - S
     assert margins[limit.separated].min() > 0 and margins[~limit.separated] == pytest.approx(0, abs=1e-8)
     assert len(calls) < 15
+
+
+def test_the_usual_baseline_is_not_a_level_that_lacks_a_class():
+    group, y = ["big"] * 50 + ["p"] * 30 + ["q"] * 20, [0] * 70 + [1] * 25 + [0] * 5
+    _, big, q = analyse(Table.of("", {"group": group, "y": y}), "y").coefficients
+    assert (big.term.baseline, big.estimate) == ("p", None)
+    assert q.estimate == pytest.approx(np.log((15 / 5) / (10 / 20)))

@@ -75,6 +75,11 @@ class Variable:
     def width(self) -> int:
         return len(self.levels) - 1 if self.levels else 1
 
+    def by_class(self, y: np.ndarray) -> np.ndarray:
+        """A category's rows in each level and class, (levels, k)."""
+        k = y.max() + 1
+        return np.bincount(self.values * k + y, minlength=len(self.levels) * k).reshape(-1, k)
+
     def take(self, rows: np.ndarray) -> "Variable":
         """Levels that are in none of `rows` go."""
         if not self.levels:
@@ -151,7 +156,9 @@ def build(
     if not (variables := [variable for variable in variables if variable.name not in constant]):
         raise InputError(" ".join(["There is no column of numbers, categories or dates to estimate from.", *notices]))
     _check_size(table, {v.name: v.width for v in variables}, len(outcome.values), len(outcome.levels))
-    terms, features = zip(*(pair for v in variables for pair in _expand(v, baselines.get(v.name))), strict=True)
+    terms, features = zip(
+        *(pair for v in variables for pair in _expand(v, baselines.get(v.name), outcome.values)), strict=True
+    )
     X, left_out = np.array(features, float).T, len(table) - len(outcome.values)
     return Design(target, outcome.levels, outcome.values, tuple(variables), terms, X, left_out, tuple(notices))
 
@@ -240,10 +247,16 @@ def _check_size(table: Table, widths: Mapping[str, int], rows: int, classes: int
     )
 
 
-def _expand(variable: Variable, baseline: str | None) -> list[tuple[Term, np.ndarray]]:
+def _usual_baseline(variable: Variable, y: np.ndarray) -> int:
+    """The commonest of the levels that hold the most classes: a class that the baseline lacks costs every estimate."""
+    counts = variable.by_class(y)
+    return int(np.lexsort((-counts.sum(1), (counts == 0).sum(1)))[0])
+
+
+def _expand(variable: Variable, baseline: str | None, y: np.ndarray) -> list[tuple[Term, np.ndarray]]:
     name, values, levels = variable.name, variable.values, variable.levels
     if not levels:
         size = np.abs(values).max()  # squares of very large or very small numbers would leave the range of floats
         return [(Term(name, spread=float(size * np.std(values / size, ddof=1))), values)]
-    base = int(np.bincount(values).argmax()) if baseline is None else find_level(baseline, levels, "level", name)
+    base = _usual_baseline(variable, y) if baseline is None else find_level(baseline, levels, "level", name)
     return [(Term(name, level, levels[base]), values == code) for code, level in enumerate(levels) if code != base]

@@ -62,7 +62,7 @@ def _strength(variable: Variable, y: np.ndarray) -> float:
     """The share of a number's variance that lies between the classes, or a category's Pearson χ² for each row."""
     sizes, x = np.bincount(y), variable.values
     if variable.levels:
-        counts = np.bincount(x * len(sizes) + y, minlength=len(variable.levels) * len(sizes)).reshape(-1, len(sizes))
+        counts = variable.by_class(y)
         return float((counts**2 / np.outer(counts.sum(1), sizes)).sum() - 1)
     x = x / np.abs(x).max()
     return float((np.bincount(y, x - x.mean()) ** 2 / sizes).sum() / (len(y) * x.var()))
@@ -120,9 +120,7 @@ def _told_apart(estimates: Estimates) -> np.ndarray:
 
 
 def _empty_cells(variable: Variable, design: Design) -> Iterator[str]:
-    seen = np.zeros((len(variable.levels), len(design.classes)), bool)
-    seen[variable.values, design.y] = True
-    for level, present in zip(variable.levels, seen, strict=True):
+    for level, present in zip(variable.levels, variable.by_class(design.y) > 0, strict=True):
         absent = [quoted(name) for name, there in zip(design.classes, present, strict=True) if not there]
         where = f"row with {quoted(f'{variable.name}={level}')} is of class"
         if present.sum() == 1:

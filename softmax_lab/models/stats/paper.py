@@ -10,7 +10,7 @@ from softmax_lab.models.stats.results import Coefficient, Statistics, p_value
 from softmax_lab.models.stats.sentences import methods, ratio_texts
 from softmax_lab.tables.wording import quoted
 
-ABREAST = 3  # comparisons that fit across a page; the rest go in further panels below
+ABREAST = 2  # comparisons that fit across a page; the rest go in further panels below
 HEADINGS = ("OR (95% CI)", "p")
 STYLE = """
 .lab-paper { border-collapse: collapse; margin-bottom: 0.8em; border-top: 2px solid; border-bottom: 2px solid; }
@@ -53,23 +53,22 @@ def paper_html(result: Statistics) -> bytes:
 
 
 def paper_latex(result: Statistics) -> bytes:
-    """One table for each panel, to be \\input into a document that uses booktabs."""
-    lines, panels = [r"% Needs \usepackage{booktabs} and \usepackage[T1]{fontenc}."], list(_panels(result))
+    """One table for each panel, to be \\input into a document. A long one runs on over several pages."""
+    lines = [r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,longtable}.", r"\begingroup\footnotesize"]
+    panels = list(_panels(result))
     for number, (comparisons, rows) in enumerate(panels, 1):
         across, part = len(comparisons), f" ({number} of {len(panels)})" * (len(panels) > 1)
-        lines += [
-            r"\begin{table}[htbp]\centering\footnotesize",
-            rf"\caption{{{_tex(_title(result))}{part}}}",
-            rf"\begin{{tabular}}{{l{'cr' * across}}}\toprule",
+        head = [
+            r"\toprule",
             _tex_row("", [rf"\multicolumn{{2}}{{c}}{{{_tex(name)}}}" for name in comparisons]),
             "".join(rf"\cmidrule(lr){{{2 * i + 2}-{2 * i + 3}}}" for i in range(across)),
             _tex_row("", [_tex(name) for name in HEADINGS] * across) + r" \midrule",
-            *(_tex_row(r"\quad " * level + _tex(name), list(map(_tex, cells))) for name, level, cells in rows),
-            r"\bottomrule\end{tabular}",
-            rf"\par\smallskip\parbox{{\linewidth}}{{{_tex(_footnote(result))}}}" * (number == len(panels)),
-            r"\end{table}",
         ]
-    return "".join(f"{line}\n" for line in lines if line).encode()
+        lines += [rf"\begin{{longtable}}{{l{'cr' * across}}}", rf"\caption{{{_tex(_title(result))}{part}}} \\"]
+        lines += [*head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule\endfoot"]
+        lines += [_tex_row(r"\quad " * level + _tex(name), list(map(_tex, cells))) for name, level, cells in rows]
+        lines.append(r"\end{longtable}")
+    return "\n".join([*lines, rf"\noindent {_tex(_footnote(result))}", r"\par\endgroup", ""]).encode()
 
 
 def _title(result: Statistics) -> str:

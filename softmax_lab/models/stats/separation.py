@@ -88,15 +88,25 @@ def well_behaved(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = N
 
 
 def climb(limit: Limit) -> np.ndarray:
-    """Distances along the separating direction, and the log-likelihood at each."""
-    assert limit.direction is not None
-    X, y, theta = limit.optimum.objective.X, limit.optimum.objective.y, limit.optimum.theta
-    whole, S = Objective(X, y, classes=len(theta)), scores(limit.direction, X)
-    gains = (S[np.arange(len(y)), y][:, None] - S)[limit.separated]
+    """Distances along the separating direction and the log-likelihood at each, as it nears its limit."""
+    objective, theta, direction = limit.optimum.objective, limit.optimum.theta, limit.direction
+    assert direction is not None
+    m, k = limit.separated.shape
+    whole, S = Objective(objective.X, objective.y, classes=k), scores(direction, objective.X)
+    gains = (S[np.arange(m), objective.y][:, None] - S)[limit.separated]
     start = theta - limit.flat @ np.tensordot(theta, limit.flat)
-    distances = np.geomspace(1 / np.median(gains), 1000 / np.quantile(gains, 0.01), 25)
-    heights = [-len(y) * whole.value(start + distance * limit.direction) for distance in distances]
-    return np.array([distances / distances[0], heights])
+
+    def heights(distances: np.ndarray) -> np.ndarray:
+        return np.array([-m * whole.value(start + distance * direction) for distance in distances])
+
+    # Close in on the stretch that shows: from the last point far below the limit to the first that is all but on it.
+    distances = np.geomspace(1 / np.median(gains), 1e4 / np.quantile(gains, 0.01), 12)
+    for _ in range(2):
+        gaps = limit.optimum.log_likelihood - heights(distances)
+        depth = min(gaps[0], m * np.log(k) / 4)
+        first, last = max(int((gaps >= depth).sum()) - 1, 0), int((gaps > depth / 300).sum())
+        distances = np.geomspace(distances[first], 1.2 * distances[min(last, len(gaps) - 1)], 20)
+    return np.array([distances / distances[0], heights(distances)])
 
 
 def _contrasts(classes: int, width: int) -> np.ndarray:
