@@ -20,6 +20,7 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console's encoding may lack a name's letters
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more gain little here, and lose tenfold on a busy machine
     words = list(sys.argv[1:] if arguments is None else arguments)
     name = words.pop(0) if words and words[0] in COMMANDS else None
     command = import_module(f"{__name__}.{name or 'serve'}")  # only the one in use, so that it starts fast

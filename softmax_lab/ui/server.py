@@ -3,9 +3,10 @@
 import asyncio
 import gc
 import secrets
+import socket
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from urllib.parse import urlsplit
 
@@ -81,9 +82,21 @@ MIDDLEWARE = [Middleware(Door)]
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = sys.maxsize  # or Starlette would write uploads of over 1 MB to disk
     threadpool_limits(1)  # visitors share the cores, and BLAS threads that fight for them are far slower than one
+    _send_at_once()
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()
+
+
+def _send_at_once() -> None:
+    """Switch off Nagle's algorithm, which would hold back the end of every page for 40 ms.
+
+    Connections inherit this from the listening socket, which Streamlit has opened by now but does not hand out.
+    """
+    for found in gc.get_objects():
+        if type(found) is socket.socket:
+            with suppress(OSError):  # not every socket is one of TCP
+                found.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 async def _sweep() -> None:
