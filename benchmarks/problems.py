@@ -130,3 +130,27 @@ def product_problems(tables: Path | None) -> dict[str, Problem]:
         "products": Problem(1e-5, lambda: with_products(letters(tables), 12_000)),
         "words": Problem(1e-4, lambda: words(4000, 3000, 2)),
     }
+
+
+def two_garments() -> Data:
+    X, y = fashion(40_000)
+    return X[np.isin(y, (0, 6))], y[np.isin(y, (0, 6))] // 6
+
+
+def raw_wines(tables: Path | None) -> Data:
+    if tables is None:
+        raise FileNotFoundError("winequality-red.csv")
+    cells = np.genfromtxt(tables / "winequality-red.csv", delimiter=";", skip_header=1)
+    return cells[:, :-1], np.unique(cells[:, -1], return_inverse=True)[1]
+
+
+def other_problems(tables: Path | None) -> dict[str, Problem]:
+    """Shapes that played no part in choosing the solver's constants."""
+    return {
+        "small": Problem(1e-2, lambda: clusters(1000, 20, 5)),
+        "raw-wines": Problem(1e-4, lambda: raw_wines(tables)),
+        "many-classes": Problem(1e-4, lambda: correlated(20_000, 30, 50)),
+        "tall": Problem(1e-6, lambda: clusters(500_000, 12, 2)),
+        "garments": Problem(1e-3, two_garments),
+        "topics": Problem(1e-4, lambda: words(3000, 1500, 8)),
+    }

@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from benchmarks.problems import Problem, main_problems, product_problems
+from benchmarks.problems import Problem, main_problems, other_problems, product_problems
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_core import Objective, fit
 
@@ -92,7 +92,7 @@ def race(problems: dict[str, Problem]) -> Iterator[list[str]]:
             yield [name, "skipped: no data", *[""] * 9]
             continue
         objective = Objective(np.ascontiguousarray(X), y, l2)
-        optimum = objective.value(fit(X, y, l2, tolerance=1e-10).theta)
+        optimum = objective.value(fit(X, y, l2, tolerance=1e-8).theta)
         ours, gaps = [], []
         for given in (objective.X.astype(np.float32), objective.X):
             result = fit(given, y, l2)
@@ -123,6 +123,7 @@ def main() -> None:
     groups = {
         "The race": main_problems(options.tables),
         "The race on shapes that automatic training meets": product_problems(options.tables),
+        "The race on shapes that the solver was not tuned on": other_problems(options.tables),
     }
     known = [name for problems in groups.values() for name in problems]
     if set(options.names) - set(known):

@@ -29,9 +29,10 @@ def descent(
             yield Iterate(theta, step, loss, math.inf if step % 10 else objective.gap(gradient))
         else:
             Z, Y, weights = next(batches)
-            gradient = decay * theta
-            yield Iterate(theta, step * len(Z) / m, float(np.vdot(gradient, theta)) / 2)
-            gradient += np.dot((softmax(np.dot(theta, Z.T), 0) - Y) * weights, Z)
+            S, gradient = np.dot(theta, Z.T), decay * theta
+            # The penalty and one row's scores are enough to show divergence.
+            yield Iterate(theta, step * len(Z) / m, np.vdot(gradient, theta) / 2 + abs(S[0, 0] - S[1, 0]) / m)
+            gradient += np.dot((softmax(S, 0) - Y) * weights, Z)
         gradient *= rate
         velocity = momentum * velocity + gradient if momentum else gradient
         theta = theta - velocity
@@ -44,7 +45,7 @@ def _batches(objective: Objective, size: int, seed: int) -> Iterator[tuple[np.nd
     """
     (m, n), k, random = objective.X.shape, objective.classes, np.random.default_rng(seed)
     while True:
-        rows = random.integers(m, size=(1 + BLOCK // (8 * size * (n + k)), size))
+        rows = random.integers(m, size=(1 + BLOCK // (16 * size * (n + k)), size))
         Z = np.ones((*rows.shape, n + 1))
         Z[..., 1:] = objective.X[rows]
         Y = 1.0 * (objective.y[rows][:, None] == np.arange(k)[:, None])

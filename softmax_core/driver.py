@@ -11,7 +11,7 @@ import numpy as np
 
 from softmax_core.objective import Objective, scores, softmax
 
-TOLERANCE = 4e-5  # of the estimated gap, relative to the loss; the true gap is then below 1e-4
+TOLERANCE = 4e-5  # of the estimated gap, relative to the loss: a margin below the aim of 1e-4
 
 
 class Stop(StrEnum):
@@ -29,7 +29,7 @@ class Iterate(NamedTuple):
 
     theta: np.ndarray
     passes: float  # over the rows, so far
-    loss: float = 0.0  # only a lower bound while the gap is unknown
+    loss: float = 0.0  # while the gap is unknown, only a sign of divergence
     gap: float = math.inf  # an estimate of how far the loss is above its least
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-BLOCK = 2**18  # numbers in a block of rows: it stays in the cache between the forward and the backward product
+BLOCK = 2**19  # numbers in a block of rows: it stays in the cache between the forward and the backward product
 FLATTEST = 1e-6  # the least curvature that `Objective.gap` allows for, on standardised features
 _SIGNS = np.array([[-1.0], [1.0]])
 
@@ -132,8 +132,8 @@ class Objective:
             np.add(X @ theta[1:], theta[0], out=S[1])
         else:
             theta = theta.astype(self.precision, copy=False)
-            S = theta[:, 1:] @ X.T
-            S += theta[:, :1]
+            S = (X @ theta[:, 1:].T).T if X.shape[1] > 4 * len(theta) else theta[:, 1:] @ X.T  # whichever BLAS prefers
+            S = np.add(S, theta[:, :1], order="C")
         if self.offsets is not None:
             S += self.offsets[rows].T
         S -= np.maximum.reduce(S)
@@ -159,5 +159,5 @@ class Objective:
                 flat[own] = -others
                 errors *= shares.astype(self.precision, copy=False) / (own_power + others)  # now (P − Y)ᵀ / m
                 gradient[:, 0] += np.add.reduce(errors, 1)
-                gradient[:, 1:] += _SIGNS * (errors[1] @ X) if self.classes == 2 else errors @ X
+                gradient[:, 1:] += _SIGNS * (errors[1] @ X) if self.classes == 2 else (X.T @ errors.T).T
         return loss

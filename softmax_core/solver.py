@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ MEMORY = 12  # steps that L-BFGS learns from
 EFFORT = 3.0  # passes' worth of work on the curvature, until slow progress calls for more
 
 Pair = tuple[np.ndarray, np.ndarray, float]  # a step, the gradient's change along it, and their product
+Renew = Callable[[np.ndarray, list[float], int], Inverse | None]  # given theta, and the losses and passes so far
 
 
 def _direction(gradient: np.ndarray, pairs: list[Pair], inverse: Inverse, rescale: bool) -> np.ndarray:
@@ -34,25 +36,21 @@ def _direction(gradient: np.ndarray, pairs: list[Pair], inverse: Inverse, rescal
 
 
 def _search(
-    objective: Objective,
-    start: np.ndarray,
-    renew: Callable[[np.ndarray, list[float]], Inverse | None],
-    memory: int = MEMORY,
-    caution: float = FLATTEST,
+    objective: Objective, start: np.ndarray, renew: Renew, doubt: Callable[[np.ndarray], float], memory: int = MEMORY
 ) -> Iterator[Iterate]:
-    """Descend until rounding error prevents it. `renew` sees the losses so far, and may give a new inverse Hessian."""
+    """Descend until rounding error prevents it. `doubt` gives a gap that a gradient leaves open, whatever the step."""
     theta, passes, idle = np.array(start, float), 1, 0
     loss, gradient = objective.value_and_gradient(theta)
     losses, pairs = [loss], list[Pair]()
     inverse: Inverse = np.copy
     while idle < 5:
-        if renewed := renew(theta, losses):
+        if renewed := renew(theta, losses, passes):
             inverse, pairs = renewed, pairs[-1:] if losses[max(len(losses) - 5, 0)] > 1.2 * loss else pairs
         q = _direction(gradient, pairs, inverse, rescale=not renewed)
         slope = float(np.vdot(gradient, q))
         # This step should gain half the slope. The more steps it took to get here, the more such gains are to come.
         gap = abs(slope) * (0.4 + len(losses) / 10)
-        yield Iterate(theta, passes, loss, max(gap, caution * objective.gap(gradient)))
+        yield Iterate(theta, passes, loss, max(gap, doubt(gradient)))
         length = 1.0
         for _ in range(60):
             new_loss, new_gradient = objective.value_and_gradient(theta - length * q)
@@ -73,7 +71,7 @@ def _search(
 
 def lbfgs(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
     """Plain L-BFGS, which knows only the curvature that its own steps reveal."""
-    return _search(objective, start, lambda theta, losses: None, caution=1.0)
+    return _search(objective, start, lambda theta, losses, passes: None, objective.gap)
 
 
 def newton(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
@@ -81,7 +79,7 @@ def newton(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
     if start.size > MAX_HESSIAN_SIDE:
         raise ValueError(f"Newton's method takes at most {MAX_HESSIAN_SIDE:,} weights. This model has {start.size:,}.")
 
-    def renew(theta: np.ndarray, losses: list[float]) -> Inverse:
+    def renew(theta: np.ndarray, losses: list[float], passes: int) -> Inverse:
         H = objective.hessian(theta)
         H += np.diag(1e-12 * H.diagonal() + 1e-14)  # a shift of all the classes has no curvature
 
@@ -91,94 +89,74 @@ def newton(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
 
         return solve
 
-    return _search(objective, start, renew, memory=0)
+    return _search(objective, start, renew, lambda gradient: FLATTEST * objective.gap(gradient), memory=0)
 
 
 class _Problem:
-    """Checked data, and what is learned about it that serves every penalty."""
+    """The data, and what is learned about it that serves every penalty."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None, classes: int | None) -> None:
-        self.X, self.y, self.weights, self.classes = _checked(X, y, weights, classes)
+    def __init__(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None, classes: int) -> None:
+        self.X, self.y, self.weights, self.classes = X, y, weights, classes
         with np.errstate(all="ignore"):
-            self.rough = self.X.astype(np.float32) if self.X.itemsize > 4 else self.X
+            self.rough = X.astype(np.float32) if X.itemsize > 4 else X
             squares = np.einsum("ij,ij->j", self.rough, self.rough, dtype=np.float32, casting="unsafe")
             if not squares.sum() < np.inf:
-                squares = np.einsum("ij,ij->j", self.X, self.X, dtype=float, casting="unsafe")
+                squares = np.einsum("ij,ij->j", X, X, dtype=float, casting="unsafe")
         if not np.isfinite(squares).all():
             raise ValueError(f"Column {np.isfinite(squares).argmin()} of X holds NaN, infinity or a number over 1e150.")
-        self.squares = squares.astype(float) / len(self.y)
-        self.curvatures: dict[type, Curvature] = {}
+        self.squares, self.curvatures = squares.astype(float) / len(y), dict[type, Curvature]()
 
-    def objective(self, l2: float, precision: type = np.float64) -> Objective:
-        X = self.X if precision is np.float64 else self.rough
-        return Objective(X, self.y, l2, self.weights, self.classes, precision=precision)
+    def objective(self, l2: float, exact: bool = False) -> Objective:
+        """The penalty is the least curvature of any weight. float32 is safe while its rounding is far below that."""
+        if exact or self.squares.sum() >= 1e11 * l2:
+            return Objective(self.X, self.y, l2, self.weights, self.classes)
+        return Objective(self.rough, self.y, l2, self.weights, self.classes, precision=np.float32)
 
-    def useful(self, start: np.ndarray | None) -> np.ndarray | None:
-        """A caller's start without its shift, or None if it predicts far worse than even odds do."""
-        if start is None:
-            return None
-        if np.shape(start) != (shape := (self.classes, self.X.shape[1] + 1)) or not np.isfinite(start).all():
-            raise ValueError(f"start must hold finite numbers in the shape {shape}, with the intercepts in column 0.")
-        start = start - np.mean(start, 0)
-        return start if self.objective(0).value(start) < 2 * math.log(self.classes) else None
-
-    def solve(
-        self,
-        l2: float,
-        start: np.ndarray | None,
-        tolerance: float,
-        steps: int = STEPS,
-        snapshots: int = 0,
-        on_step: Callable[[int], object] | None = None,
-    ) -> Fit:
-        if not 0 <= l2 < math.inf:
-            raise ValueError(f"l2 must be a finite number, zero or more, but is {l2}.")
-        # The penalty is the least curvature of any weight. float32 is safe while its rounding error is far below that.
-        objective = self.objective(l2, np.float32 if self.squares.sum() < 1e11 * l2 else np.float64)
-        iterates = self._iterates(objective, start)
-        return minimise(objective, iterates, steps=steps, tolerance=tolerance, snapshots=snapshots, on_step=on_step)
-
-    def _iterates(self, objective: Objective, theta: np.ndarray | None) -> Iterator[Iterate]:
+    def iterates(self, objective: Objective, theta: np.ndarray | None) -> Iterator[Iterate]:
         """A guess, then steps on a sample, in float32 and in float64. Each stage goes as far as it can be trusted."""
         passes, m = 0.0, len(self.y)
         if theta is None:
             yield Iterate(np.zeros((self.classes, self.X.shape[1] + 1)), passes)
-            curvature = self._curvature(objective)
-            theta, sample = curvature.guess(objective.l2), curvature.sample
+            theta, sample = self._curvature(objective).guess(objective.l2), self._curvature(objective).sample
             if 10 * theta.size < len(sample.y) < m / 3:
-                for last in itertools.islice(_search(sample, theta, self._renewer(objective)), 10):
+                for last in itertools.islice(self._descend(sample, theta, objective), 10):
                     theta, passes = last.theta, last.passes * len(sample.y) / m
                     if last.gap < 1e-2 * last.loss:
                         break
                     yield Iterate(theta, passes)
         if objective.precision is np.float32:
-            for last in _search(objective, theta, self._renewer(objective)):
+            for last in self._descend(objective, theta, objective):
                 yield Iterate(last.theta, passes + last.passes, last.loss, max(last.gap, 1e-6 * last.loss))
                 if last.gap < 1e-6 * last.loss:
                     break
-            theta, passes, objective = last.theta, passes + last.passes, self.objective(objective.l2)
-        for last in _search(objective, theta, self._renewer(objective)):
+            theta, passes, objective = last.theta, passes + last.passes, self.objective(objective.l2, exact=True)
+        for last in self._descend(objective, theta, objective):
             yield last._replace(passes=passes + last.passes)
 
-    def _curvature(self, objective: Objective, effort: float = EFFORT) -> Curvature:
-        known = self.curvatures.get(objective.precision)
+    def _curvature(self, whole: Objective, effort: float = EFFORT) -> Curvature:
+        known = self.curvatures.get(whole.precision)
         if known is None or effort > 2.5 * known.effort:
-            known = self.curvatures[objective.precision] = Curvature(objective, self.squares, effort)
+            known = self.curvatures[whole.precision] = Curvature(whole, self.squares, effort)
         return known
 
-    def _renewer(self, objective: Objective) -> Callable[[np.ndarray, list[float]], Inverse | None]:
-        """The blocks are renewed when the loss has fallen far or they have grown old, and enlarged if it falls slowly."""
+    def _descend(self, part: Objective, start: np.ndarray, whole: Objective) -> Iterator[Iterate]:
+        """The blocks are renewed once the loss has fallen far or they are old, and enlarged if it falls slowly."""
         then = 0
 
-        def renew(theta: np.ndarray, losses: list[float]) -> Inverse | None:
+        def renew(theta: np.ndarray, losses: list[float], passes: int) -> Inverse | None:
             nonlocal then
             now = len(losses) - 1
-            if now and losses[now] > 0.8 * losses[then] and now < then + max(8, then // 2):
+            if now and losses[now] > 0.8 * losses[then] and now < then + 5 + then // 3:
                 return None
             then, slow = now, now >= 8 and losses[-5] - losses[-1] > 0.2 * (losses[-9] - losses[-5])
-            return self._curvature(objective, now if slow else EFFORT).inverse(theta, objective.l2)
+            # Once a step has overshot, steps are damped for as long as the loss falls fast.
+            damping = 10 * max(losses[-4:][0] - losses[-1], 0) if passes > len(losses) else 0
+            return self._curvature(whole, now if slow else EFFORT).inverse(theta, whole.l2, damping)
 
-        return renew
+        def doubt(gradient: np.ndarray) -> float:
+            return max(FLATTEST * part.gap(gradient), self._curvature(whole).doubt(gradient, whole.l2))
+
+        return _search(part, start, renew, doubt)
 
 
 def _checked(
@@ -217,8 +195,11 @@ def fit(
     on_step: Callable[[int], object] | None = None,
 ) -> Fit:
     """Minimise the penalised loss, with nothing to tune. Input that can't be used raises ValueError."""
-    problem = _Problem(X, y, weights, classes)
-    return problem.solve(l2, problem.useful(start), tolerance, steps, snapshots, on_step)
+    (result,) = fit_path(
+        X, y, [l2], weights=weights, classes=classes, start=start, tolerance=tolerance, steps=steps,
+        snapshots=snapshots, on_step=on_step,
+    )  # fmt: skip
+    return result
 
 
 def fit_path(
@@ -229,16 +210,24 @@ def fit_path(
     weights: np.ndarray | None = None,
     classes: int | None = None,
     start: np.ndarray | None = None,
-    tolerance: float = TOLERANCE,
-    on_step: Callable[[int], object] | None = None,
+    steps: int = STEPS,
+    **options: Any,
 ) -> Iterator[Fit]:
-    """One fit for each penalty in turn, each starting where the line through the last two leads."""
-    problem, path = _Problem(X, y, weights, classes), list[tuple[float, np.ndarray]]()
-    start = problem.useful(start)
+    """`fit` for each penalty in turn. Along falling penalties, each starts on the line through the last two."""
+    problem, path = _Problem(*_checked(X, y, weights, classes)), list[tuple[float, np.ndarray]]()
+    if start is not None:
+        if np.shape(start) != (shape := (problem.classes, len(problem.squares) + 1)) or not np.isfinite(start).all():
+            raise ValueError(f"start must hold finite numbers in the shape {shape}, with the intercepts in column 0.")
+        start = start - np.mean(start, 0)
+        if problem.objective(0).value(start) > 2 * math.log(problem.classes):  # far worse than even odds
+            start = None
     for l2 in l2s:
+        if not 0 <= l2 < math.inf:
+            raise ValueError(f"l2 must be a finite number, zero or more, but is {l2}.")
         if len(path) == 2 and path[0][0] > path[1][0] > l2 > 0:
             (first, before), (second, start) = path
             start = start + min(1, math.log(l2 / second) / math.log(second / first)) * (start - before)
-        result = problem.solve(l2, start, tolerance, on_step=on_step)
+        objective = problem.objective(l2)
+        result = minimise(objective, problem.iterates(objective, start), steps=steps, **options)
         start, path = result.theta, [*path[-1:], (l2, result.theta)]
         yield result
