@@ -83,65 +83,83 @@ function scoresOf(field, step) {
   return { scores, nx, ny, k };
 }
 
-function softmax(scores, top) {
-  const powers = scores.map((score) => Math.exp(score - top));
-  const total = powers.reduce((sum, power) => sum + power);
-  return powers.map((power) => power / total);
-}
-
-/** For each pixel along an axis: the cells on either side of it, and how far it lies towards the second. */
+/** For each pixel along an axis: the cell before it, and how far it lies towards the next. */
 function between(pixels, cells) {
-  return Array.from({ length: pixels }, (_, pixel) => {
-    const at = ((pixel + 0.5) * cells) / pixels - 0.5;
-    const low = Math.max(0, Math.min(cells - 2, Math.floor(at)));
-    return { low, high: Math.min(low + 1, cells - 1), share: at - low };
-  });
+  const at = Float64Array.from({ length: pixels }, (_, pixel) => ((pixel + 0.5) * cells) / pixels - 0.5);
+  const low = Int32Array.from(at, (place) => Math.max(0, Math.min(cells - 2, Math.floor(place))));
+  return { low, share: at.map((place, pixel) => place - low[pixel]) };
 }
 
 const FADING = Float64Array.from({ length: 7 * 128 + 1 }, (_, i) => Math.exp(-i / 128)); // fine enough for shading
 
+/** One row of pixels from the scores along a `line` of cells: each one's class, its lead, and how sure it is (0 to 1). */
+function judgeRow(line, k, { low, share }, first, { winners, leads, sureness }) {
+  const here = new Float64Array(k);
+  for (let x = 0; x < low.length; x++) {
+    const cell = low[x] * k, along = share[x];
+    let best = 0, top = -Infinity, second = -Infinity, total = 0;
+    for (let c = 0; c < k; c++) {
+      const score = (here[c] = line[cell + c] + along * (line[cell + k + c] - line[cell + c]));
+      if (score > top) (second = top), (top = score), (best = c);
+      else if (score > second) second = score;
+    }
+    for (let c = 0; c < k; c++) if (top - here[c] < 7) total += FADING[((top - here[c]) * 128) | 0];
+    winners[first + x] = best;
+    leads[first + x] = top - second;
+    sureness[first + x] = (k / total - 1) / (k - 1);
+  }
+}
+
+function fill(pixels, rgb, { winners, leads, sureness }, palest, range) {
+  for (let at = 0; at < winners.length; at++) {
+    for (let part = 0; part < 3; part++) pixels[4 * at + part] = rgb[3 * winners[at] + part];
+    pixels[4 * at + 3] = leads[at] > 0 ? (palest + range * sureness[at]) | 0 : 0;
+  }
+}
+
+/** A border runs between two pixels `stride` apart. Each is inked by how near it lies, which smooths the line. */
+function inkBorders(pixels, { winners, leads }, width, stride) {
+  for (let a = 0, b = stride; b < winners.length; a++, b++)
+    if (winners[a] !== winners[b] && (stride > 1 || b % width))
+      for (const [at, other] of [[a, b], [b, a]]) {
+        const near = leads[other] / (leads[a] + leads[b]) || 0;
+        for (let part = 0; part < 3; part++) pixels[4 * at + part] += near * (128 - pixels[4 * at + part]);
+        pixels[4 * at + 3] = Math.max(pixels[4 * at + 3], 190 * near);
+      }
+}
+
+/** Each class's probability at each pixel of a plane with one axis. */
+function curves(scores, k, { low, share }) {
+  const chances = Array.from({ length: k }, () => new Float32Array(low.length));
+  low.forEach((cell, x) => {
+    const here = chances.map((_, c) => (1 - share[x]) * scores[cell * k + c] + share[x] * scores[cell * k + k + c]);
+    const top = Math.max(...here);
+    const total = here.reduce((sum, score) => sum + Math.exp(score - top), 0);
+    here.forEach((score, c) => (chances[c][x] = Math.exp(score - top) / total));
+  });
+  return chances;
+}
+
 /** The regions of `figures.regions` on a canvas: the likeliest class's colour, deeper where the model is surer. */
 export function paint(field, step) {
   const { scores, nx, ny, k } = scoresOf(field, step);
-  const side = Math.round(Math.max(200, Math.min(340, Math.sqrt(1.6e6 / k))));
+  const side = Math.round(Math.max(200, Math.min(320, Math.sqrt(1.6e6 / k))));
   const [width, height] = ny > 1 ? [side, side] : [900, 1];
-  const rgb = field.colours.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+  const [columns, rows, count] = [between(width, nx), between(height, ny), width * height];
+  const judged = { winners: new Uint16Array(count), leads: new Float32Array(count), sureness: new Float32Array(count) };
+  const line = new Float64Array(nx * k);
+  for (let y = 0; y < height; y++) {
+    const [below, gap, along] = [rows.low[y] * nx * k, ny > 1 ? nx * k : 0, rows.share[y]];
+    for (let n = 0; n < nx * k; n++) line[n] = scores[below + n] + along * (scores[below + gap + n] - scores[below + n]);
+    judgeRow(line, k, columns, (height - 1 - y) * width, judged);
+  }
+  const rgb = Uint8Array.from(field.colours.flatMap((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16))));
   const image = new ImageData(width, height);
-  const [pixels, winners, leads] = [image.data, new Uint16Array(width * height), new Float32Array(width * height)];
-  const [line, here, columns] = [new Float64Array(nx * k), new Float64Array(k), between(width, nx)];
-  const chances = ny > 1 ? null : rgb.map(() => new Float32Array(width));
-  between(height, ny).reverse().forEach((row, y) => {
-    const [below, above] = [row.low * nx * k, row.high * nx * k];
-    for (let n = 0; n < nx * k; n++) line[n] = scores[below + n] + row.share * (scores[above + n] - scores[below + n]);
-    for (let x = 0; x < width; x++) {
-      const { low, high, share } = columns[x];
-      let best = 0, top = -Infinity, second = -Infinity, total = 0;
-      for (let c = 0; c < k; c++) {
-        const score = (here[c] = line[low * k + c] + share * (line[high * k + c] - line[low * k + c]));
-        if (score > top) (second = top), (top = score), (best = c);
-        else if (score > second) second = score;
-      }
-      for (let c = 0; c < k; c++) total += here[c] > top - 7 ? FADING[((top - here[c]) * 128) | 0] : 0;
-      if (chances) softmax(here, top).forEach((chance, c) => (chances[c][x] = chance));
-      const at = y * width + x;
-      winners[at] = best;
-      leads[at] = top - second;
-      for (let part = 0; part < 3; part++) pixels[4 * at + part] = rgb[best][part];
-      pixels[4 * at + 3] = top > second ? (chances ? 8 : 14) + ((chances ? 40 : 84) * (k / total - 1)) / (k - 1) : 0;
-    }
-  });
-  // A border runs between two pixels. Each is inked by how near it lies, which smooths the line.
-  for (const stride of ny > 1 ? [1, width] : [])
-    for (let a = 0, b = stride; b < winners.length; a++, b++)
-      if (winners[a] !== winners[b] && (stride > 1 || b % width))
-        for (const [at, other] of [[a, b], [b, a]]) {
-          const near = leads[other] / (leads[a] + leads[b]) || 0;
-          for (let part = 0; part < 3; part++) pixels[4 * at + part] += near * (128 - pixels[4 * at + part]);
-          pixels[4 * at + 3] = Math.max(pixels[4 * at + 3], 190 * near);
-        }
+  fill(image.data, rgb, judged, ...(ny > 1 ? [14, 84] : [8, 40]));
+  for (const stride of ny > 1 ? [1, width] : []) inkBorders(image.data, judged, width, stride);
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
   canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
-  return { canvas, chances };
+  return { canvas, chances: ny > 1 ? null : curves(scores, k, columns) };
 }
 
 /** The parts of a layout that show a field at one step: its regions and, with one axis, each class's curve. */

@@ -105,11 +105,11 @@ def moving_weights(model: Model, thetas: Floats) -> tuple[str, Figure, np.ndarra
     if "texttemplate" in figure["data"][0]:
         figure["data"][0] |= {"texttemplate": "%{z:.3~g}", "textfont": {"color": style.INK, "size": 12}}
     figure["data"][0]["colorscale"] = SOFT
+    figure["data"][0]["colorbar"]["tickformat"] = ".2~g"
     fixed = {"fixedrange": True, "automargin": False, "ticks": "", "tickfont": {"size": 11.5}}
-    figure["layout"]["xaxis"] |= fixed | {
-        "tickangle": 0,
-        "ticktext": _shortened(model.classes, 44 // len(model.classes)),
-    }
+    crowded = len(model.classes) > 14
+    labels = {"tickangle": -90 * crowded, "ticktext": _shortened(model.classes, max(3, 44 // len(model.classes)))}
+    figure["layout"]["xaxis"] |= fixed | labels | {"tickfont": {"size": 9 if crowded else 11.5}}
     figure["layout"]["yaxis"] |= fixed | {"ticktext": _shortened(names, 20)}
     figure["layout"]["margin"] = {"l": 14 + 5.6 * min(max(map(len, names)), 20), "t": 20, "r": 10, "b": 4}
     some = f", the {len(strongest)} largest of {width:,} features" * (len(strongest) < width)
@@ -117,4 +117,4 @@ def moving_weights(model: Model, thetas: Floats) -> tuple[str, Figure, np.ndarra
 
 
 def _shortened(names: Sequence[str], longest: int) -> list[str]:
-    return [style.text(name, max(longest, 2)) for name in names]
+    return [style.text(name, longest) for name in names]

@@ -67,9 +67,10 @@ def about_fit(run: Run) -> str:
     return f"This is a fit on {train:,} rows with {test:,} held out, before the refit on all." * run.refitted
 
 
-def about_losses(history: History) -> str:
+def about_replay(run: Run, history: History) -> str:
+    scaled = " The weights apply to rescaled columns." * (run.recipe.automatic or run.recipe.standardise)
     sampled = f" The losses are measured on a random {history.rows:,} rows." * history.sampled
-    return f"L is the cross-entropy; J adds the penalty, and is what training lowers.{sampled}"
+    return f"L is the cross-entropy; J adds the penalty, and is what training lowers.{sampled}{scaled}"
 
 
 def about_landscape(landscape: Landscape, by_weights: bool) -> str:

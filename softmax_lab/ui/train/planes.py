@@ -27,7 +27,7 @@ def replay(run: Run, history: History) -> None:
     with picture:
         component("replay", REPLAY, plots=True)(key="replay", data=replay_data(run.trial.model, history, scene))
     shade = "Deeper colour is a surer model."
-    caption(scene.about, shade, HOLLOW, sentences.about_losses(history), sentences.about_fit(run))
+    caption(scene.about, shade, HOLLOW, sentences.about_replay(run, history), sentences.about_fit(run))
 
 
 def probabilities(run: Run, deep: bool) -> None:
