@@ -64,9 +64,9 @@ def _by_place(model: Model, table: Table, nameless: bool) -> Matched:
     width, used = len(table.columns), {*model.encoder.columns, model.target}
     whole, bare = model.layout, tuple(name for name in model.layout if name in used)
     orders = [whole, _without(whole, model.target), bare, _without(bare, model.target)]
-    # Where extra columns follow, the target may have been left out too, so the cells have to decide.
+    # Where a few extra columns follow, the target may have been left out too, so the cells have to decide.
     exact = [order for order in orders if len(order) == width]
-    possible = list(dict.fromkeys(exact or [order for order in orders[:2] if len(order) < width]))
+    possible = list(dict.fromkeys(exact or [order for order in orders[:2] if len(order) < width <= 2 * len(order)]))
     if not possible:
         lacked = [name for name in whole[width:] if name in used and name != model.target]
         raise InputError(

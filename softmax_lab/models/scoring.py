@@ -165,7 +165,7 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
         matched,
         probabilities,
         y,
-        Column.from_arrow("reasons", pa.concat_arrays(reasons)),
+        Column("reasons", pa.concat_arrays(reasons), np.arange(len(rows))),  # too seldom alike to look for repeats
         Column.from_arrow("notes", notes(model, rows, matched.names)),
         Agreement(int(labelled.sum()), right, trained_on) if labelled.any() else None,
         [] if trained_on else drift(model, rows.take(np.flatnonzero(table.trusted))),

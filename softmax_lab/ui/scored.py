@@ -99,16 +99,21 @@ def _grid(scored: Scored, rows: NDArray[np.intp], review_below: float) -> None:
     why = st.column_config.ButtonColumn("", width=55, type="tertiary", on_click=explain, key="predict_why")
     columns: list[tuple[Any, Any]] = [
         ("Why?", why),
-        ([classes[j] for j in scored.predicted[rows]], "prediction"),
-        *([(scored.rows.column(scored.model.target).cells(rows), "label")] if scored.agreement else []),
+        _texts("prediction", [classes[j] for j in scored.predicted[rows]]),
+        *([_texts("label", scored.rows.column(scored.model.target).cells(rows))] if scored.agreement else []),
         *((100 * p, bar(name)) for name, p in chances.items()),
-        *[(notes, st.column_config.TextColumn("notes", width=220))] * any(notes),
-        (scored.reasons.cells(rows), st.column_config.TextColumn("reasons", width=520)),
+        *[_texts("notes", notes)] * any(notes),
+        _texts("reasons", scored.reasons.cells(rows), widest=560),
     ]
     typed = cells(scored.table, rows.tolist())
-    columns += [(typed[name].array, name) for name in typed]
+    columns += [_texts(name, typed[name].tolist()) for name in typed]
     # Columns are known by their place, as the user's names may clash with ours or mean something to Streamlit.
     frame = pd.DataFrame({f"c{place}": values for place, (values, _) in enumerate(columns)}, typed.index)
     settings = {f"c{place}": setting for place, (_, setting) in enumerate(columns)}
     height = min(430 if scored.messages else 530, 36 + 33 * len(rows))
     st.dataframe(frame, column_config=settings, height=height, alt="The scored rows")
+
+
+def _texts(name: str, cells: list[str], widest: int = 260) -> tuple[list[str], Any]:
+    """A grid that replaces another keeps its widths unless it is given its own."""
+    return cells, st.column_config.TextColumn(name, width=min(24 + 7 * max(map(len, [name, *cells])), widest))
