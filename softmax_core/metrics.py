@@ -51,7 +51,7 @@ def calibration(happened: np.ndarray, stated: np.ndarray, bins: int = 10) -> tup
     return np.bincount(places, stated)[used] / rows[used], np.bincount(places, happened)[used] / rows[used], rows[used]
 
 
-def wilson(share: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def wilson(share: np.ndarray, rows: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
     """The 95% interval of a share of independent rows, which holds up near 0 and 1."""
     centre, half = rows * share + Z95**2 / 2, Z95 * np.sqrt(rows * share * (1 - share) + Z95**2 / 4)
     return np.clip((centre - half) / (rows + Z95**2), 0, share), np.clip((centre + half) / (rows + Z95**2), share, 1)

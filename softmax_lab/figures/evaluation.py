@@ -6,6 +6,7 @@ import numpy as np
 
 from softmax_lab.figures.style import ACCENT, FAINT, MUTED, PAPER, Figure, axis, colour, figure, marker, text
 from softmax_lab.models.evaluation import Evaluation, Review
+from softmax_lab.tables.wording import quoted
 
 SHARE = {"tickformat": ".0%", "range": [-0.02, 1.02], "zeroline": False}
 MARGIN = {"r": 20}  # room for the last tick's label
@@ -73,11 +74,13 @@ def calibration_chart(result: Evaluation) -> Figure:
         "hovertemplate": "Stated %{x:.1%}, happened in %{y:.1%} of %{customdata:,} rows<extra></extra>",
     }
     bars = {"type": "bar", "x": found.stated, "y": found.rows, "yaxis": "y2", "width": 0.025, "hoverinfo": "y"}
-    label = found.label and f"“{found.label}”"
+    label = found.label and quoted(found.label, 16)
     return figure(
         [points, bars | {"marker": {"color": MUTED, "opacity": 0.6}}],
-        xaxis=axis(f"Stated probability of {label or 'the predicted class'}", anchor="y2", fixedrange=True, **SHARE),
-        yaxis=axis(f"Share that were {label or 'right'}"[:36], domain=[0.21, 1], fixedrange=True, **SHARE),
+        xaxis=axis(
+            f"Stated chance of {label}" if label else "Stated confidence", anchor="y2", fixedrange=True, **SHARE
+        ),
+        yaxis=axis(f"Share that were {label or 'right'}", domain=[0.21, 1], fixedrange=True, **SHARE),
         yaxis2=axis("Rows", domain=[0, 0.15], nticks=2, showgrid=False, fixedrange=True),
         shapes=[DIAGONAL],
         showlegend=False,
@@ -104,7 +107,7 @@ def trade_off_chart(result: Evaluation, chosen: Review) -> Figure:
     lowest = np.nanmin([accuracy[coverage >= 0.1].min(), chosen.accuracy, 0.98])
     return figure(
         [curve, here],
-        xaxis=axis("Coverage: rows that the model decides", fixedrange=True, **SHARE),
+        xaxis=axis("Coverage (rows decided)", fixedrange=True, **SHARE),
         yaxis=axis(
             "Accuracy on those rows",
             tickformat=".1~%",

@@ -1,6 +1,7 @@
 """The views of the Evaluate page, one for each tab."""
 
 import html
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -15,7 +16,7 @@ from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import Record, workspace
 
 HEIGHT = 380
-ROWS, PICTURES = 200, 40  # the most that are listed
+ROWS, PICTURES = 200, 36  # the most that are listed
 THRESHOLDS = (*(hundredths / 100 for hundredths in range(100)), 0.995, 0.999)
 PERCENT = st.column_config.NumberColumn(format="%.1f%%")
 
@@ -47,7 +48,7 @@ def classes(result: Evaluation) -> None:
     with figures:
         listing = listings.by_class(result)
         decimals = dict.fromkeys(list(listing)[2:], st.column_config.NumberColumn(format="%.3f"))
-        height = HEIGHT - 100 if len(names) > 7 else "content"
+        height = _at_most(7, len(names))
         st.dataframe(pd.DataFrame(listing), hide_index=True, height=height, column_config=decimals, placeholder="–")
         st.markdown(literal(sentences.overall(result)))
         st.caption(sentences.GLOSSARY)
@@ -112,7 +113,7 @@ def runs(result: Evaluation) -> None:
     records = list(reversed(mine.history))
     config = {"Accuracy": PERCENT, "Baseline": PERCENT, "Log loss": st.column_config.NumberColumn(format="%.3f")}
     frame = pd.DataFrame([_described(record, place) for place, record in enumerate(records)])
-    st.dataframe(frame, hide_index=True, height=HEIGHT - 60 if len(records) > 8 else "content", column_config=config)
+    st.dataframe(frame, hide_index=True, height=_at_most(7, len(records)), column_config=config)
     same = {
         f"{place} back: {_settings(record)}": record.recipe
         for place, record in enumerate(records)
@@ -144,6 +145,11 @@ def _settings(record: Record) -> str:
     return sentences.settings(record.recipe, record.choice)
 
 
+def _at_most(shown: int, rows: int) -> int | Literal["content"]:
+    """The height of a grid. Half a row more shows that it scrolls."""
+    return round(35 * (shown + 1.5)) if rows > shown else "content"
+
+
 def _subject(result: Evaluation) -> tuple[str, ...]:
     """What a choice of classes belongs to. It outlasts a change of settings, but not of table or classes."""
     return (result.run.table.digest, result.run.recipe.target, *result.classes)
@@ -171,7 +177,9 @@ def _rows(result: Evaluation, positions: Index, one_cell: bool) -> None:
             )
     else:
         frame = frame.drop(columns=["Actual", "Predicted"] * one_cell)
-        height = HEIGHT - 20 if len(frame) > 9 else "content"
+        height = _at_most(9, len(frame))
         st.dataframe(frame, hide_index=True, height=height, column_config={"Confidence": PERCENT})
+    if result.run.task.pixels and not one_cell:
+        st.caption("Under each picture: its actual class → the predicted one.")
     if one_cell and len(positions) > most:
         st.caption(f"The {most} that it was surest of.")

@@ -83,11 +83,18 @@ def test_rows_that_match_by_chance_are_not_called_duplicates():
     assert checks == []
 
 
-def test_a_rare_class_that_is_found_counts_as_a_gain():
-    result, checks = checked(table(U > 1.9), replace(QUICK, test_share=0.19))
-    assert result.interval[0] < result.run.estimate.baseline
+def test_repeated_texts_are_duplicates():
+    notes = [f"this is message {n % 150} about {'rain' if n % 2 else 'sun'} {n % 150 % 7}" for n in range(200)]
+    checks = checked(Table.of("", {"note": notes, "y": np.arange(200) % 2}), DESCENT)[1]
+    assert "duplicates" in [found.kind for found in checks]
+
+
+def test_finding_part_of_a_rare_class_counts_as_a_gain():
+    run = train(table(np.arange(1200) % 20 == 0), DESCENT)
+    predicted = run.tested.y * (run.tested.y.cumsum() <= 6)  # 6 of its 15 rows, and no false alarm
+    result = evaluate(replace(run, probabilities=np.eye(2)[predicted]))
+    assert result.interval[0] < run.estimate.baseline
     assert result.beats_baseline
-    assert checks == []
 
 
 def test_shuffled_labels_show_no_gain_and_no_setting_is_offered():

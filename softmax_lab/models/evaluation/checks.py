@@ -103,6 +103,8 @@ def _duplicates(run: Run) -> Iterator[Check]:
 
 def _lookalikes(task: Task) -> int:
     """How many rows repeat by chance: as many as still do when each column is shuffled within the classes."""
+    if Kind.TEXT in task.kinds.values():
+        return 0
     rng, keys = np.random.default_rng(0), np.sort(task.y)
     for name in (*task.kinds, *task.pixels):
         codes = task.rows.table[name].codes[task.rows.index[np.argsort(task.y + rng.random(len(task)))]]
