@@ -16,7 +16,7 @@ from softmax_lab.tables import Table
 if TYPE_CHECKING:
     import pandas as pd
 
-BLOCK_CELLS = 4_000_000
+BLOCK_ROWS, BLOCK_CELLS = 16_384, 4_000_000
 
 
 class Estimate(Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,7 +59,7 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
             raise InputError(
                 f"The model needs {len(missing)} column{'s' * (len(missing) > 1)} that the table lacks: {shown}."
             )
-        size = max(1, BLOCK_CELLS // (self.encoder.width + len(self.classes)))
+        size = min(BLOCK_ROWS, max(1, BLOCK_CELLS // (self.encoder.width + len(self.classes))))
         for start in range(0, len(rows), size):
             yield self.encoder.encode(rows.take(slice(start, start + size))).astype(np.float64)
 
