@@ -172,7 +172,7 @@ def _root(H: np.ndarray, totals: np.ndarray, ridge: float, rounding: float) -> n
 
 def _invert_lower(L: np.ndarray) -> np.ndarray:
     """By halves and in place, so that nearly all the work is in products: several times faster than `inv`."""
-    if (half := L.shape[1] // 2) < 12:
+    if (half := L.shape[1] // 2) < 12 or L.size < 2000:
         return np.linalg.inv(L)
     L[:, :half, :half] = top = _invert_lower(L[:, :half, :half])
     L[:, half:, half:] = bottom = _invert_lower(L[:, half:, half:])

@@ -1,5 +1,6 @@
 """Batch, mini-batch and stochastic gradient descent, as one method."""
 
+import copy
 import itertools
 import math
 from collections.abc import Iterator
@@ -23,6 +24,9 @@ def descent(
     m, theta, velocity = len(objective.y), np.array(start, float), np.zeros(start.shape)
     decay = np.full(start.shape, objective.l2) * (np.arange(start.shape[1]) > 0)
     batches = _batches(objective, batch_size, seed) if batch_size else None
+    if batches is None and objective.X.size < 2**24:  # convert the rows once, where a copy is affordable
+        objective = copy.copy(objective)
+        objective.X = objective.X.astype(objective.precision, copy=False)
     for step in itertools.count():
         if batches is None:
             loss, gradient = objective.value_and_gradient(theta)

@@ -12,6 +12,7 @@ import numpy as np
 from softmax_core.objective import Objective, scores, softmax
 
 TOLERANCE = 4e-5  # of the estimated gap, relative to the loss: a margin below the aim of 1e-4
+ROUGH = 1e-6  # the least such gap that float32 is trusted with
 
 
 class Stop(StrEnum):
@@ -52,6 +53,7 @@ class Fit:
     passes: float
     seconds: float
     history: tuple[Snapshot, ...] = ()
+    rough: bool = False  # float32 was accurate enough to fit, so it is to predict float32 rows
 
     @property
     def weights(self) -> np.ndarray:
@@ -70,7 +72,9 @@ class Fit:
         X, n = np.asarray(X), self.weights.shape[1]
         if X.ndim != 2 or X.shape[1] != n:
             raise ValueError(f"X must have the shape (rows, {n}), as in training, but has {X.shape}.")
-        return softmax(scores(self.theta, X))
+        S, precision = np.zeros((len(self.theta), len(X))), np.float32 if self.rough and X.itemsize <= 4 else np.float64
+        S[1:] = scores(self.theta[1:] - self.theta[0], X, precision).T
+        return softmax(S, 0).T
 
 
 def minimise(
@@ -109,4 +113,5 @@ def minimise(
             stop = Stop.STALLED
     if snapshots and history[-1] is not last:
         history.append(last)
-    return Fit(last.theta, stop, last.step, last.passes, last.seconds, tuple(history))
+    rough = objective.precision is np.float32 and tolerance > ROUGH
+    return Fit(last.theta, stop, last.step, last.passes, last.seconds, tuple(history), rough)

@@ -32,12 +32,11 @@ def blocks(rows: int, width: int) -> list[slice]:
     return [slice(first, first + size) for first in range(0, rows, size)]
 
 
-def scores(theta: np.ndarray, X: np.ndarray) -> np.ndarray:
-    """Each row's score for each class, (m, k), in float64."""
-    result = np.empty((len(theta), len(X)))
-    for rows in blocks(*X.shape):
-        np.matmul(theta[:, 1:], X[rows].astype(float, copy=False).T, out=result[:, rows])
-    result += theta[:, :1]
+def scores(theta: np.ndarray, X: np.ndarray, precision: type[np.floating] = np.float64) -> np.ndarray:
+    """Each row's score for each class, (m, k), in float64. `precision` is that of the products."""
+    result, weights = np.empty((len(theta), len(X))), theta[:, 1:].T.astype(precision)
+    for rows in blocks(len(X), X.shape[1] * (1 if X.dtype == precision else 8)):  # a converted block should stay cached
+        np.add((X[rows].astype(precision, copy=False) @ weights).T, theta[:, :1], out=result[:, rows])
     return result.T
 
 
@@ -57,7 +56,7 @@ class Objective:
         classes: int | None = None,
         *,
         offsets: np.ndarray | None = None,
-        precision: type = np.float64,
+        precision: type[np.floating] = np.float64,
     ) -> None:
         self.X, self.y, self.l2 = np.asarray(X), np.asarray(y, np.intp), float(l2)
         self.weights, self.classes = weights, classes or int(self.y.max()) + 1

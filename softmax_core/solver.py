@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from softmax_core.curvature import Curvature, Inverse
-from softmax_core.driver import TOLERANCE, Fit, Iterate, minimise
+from softmax_core.driver import ROUGH, TOLERANCE, Fit, Iterate, minimise
 from softmax_core.objective import FLATTEST, Objective
 
 MAX_HESSIAN_SIDE = 2000
@@ -44,8 +44,8 @@ def _search(
     losses, pairs = [loss], list[Pair]()
     inverse: Inverse = np.copy
     while idle < 5:
-        if renewed := renew(theta, losses, passes):
-            inverse, pairs = renewed, pairs[-1:] if losses[max(len(losses) - 5, 0)] > 1.2 * loss else pairs
+        if renewed := renew(theta, losses, passes):  # after a steep fall, old steps tell of another curvature
+            inverse, pairs = renewed, pairs[-1:] if losses[-5:][0] > 1.2 * loss else pairs
         q = _direction(gradient, pairs, inverse, rescale=not renewed)
         slope = float(np.vdot(gradient, q))
         # This step should gain half the slope. The more steps it took to get here, the more such gains are to come.
@@ -58,6 +58,7 @@ def _search(
             # A convex loss that still falls at the step's end fell all along it, even if rounding hides that.
             if new_loss < loss - 1e-4 * length * slope or np.vdot(new_gradient, q) >= 0:
                 break
+            # Back to the lowest point of the parabola through what is known, within limits.
             length *= min(0.5, max(0.1, length * slope / 2 / (new_loss - loss + length * slope or 1)))
         else:
             return
@@ -85,6 +86,7 @@ def newton(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
 
         def solve(gradient: np.ndarray) -> np.ndarray:
             step = np.linalg.solve(H, gradient.ravel()).reshape(theta.shape)
+            # The shift is known exactly: only the penalty feels it, and wants none.
             return step - step.mean(0) + (theta.mean(0) * (np.arange(theta.shape[1]) > 0) if objective.l2 else 0)
 
         return solve
@@ -126,8 +128,8 @@ class _Problem:
                     yield Iterate(theta, passes)
         if objective.precision is np.float32:
             for last in self._descend(objective, theta, objective):
-                yield Iterate(last.theta, passes + last.passes, last.loss, max(last.gap, 1e-6 * last.loss))
-                if last.gap < 1e-6 * last.loss:
+                yield Iterate(last.theta, passes + last.passes, last.loss, max(last.gap, ROUGH * last.loss))
+                if last.gap < ROUGH * last.loss:
                     break
             theta, passes, objective = last.theta, passes + last.passes, self.objective(objective.l2, exact=True)
         for last in self._descend(objective, theta, objective):

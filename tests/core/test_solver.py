@@ -133,6 +133,15 @@ def test_bad_input_is_named(change, message):
         fit(**{"X": [[0.0], [1.0], [2.0]], "y": [0, 1, 0], **change})
 
 
+@pytest.mark.parametrize(("offset", "tolerance", "error"), [(0, 1e-4, 1e-5), (0, 1e-9, 1e-12), (1e6, 1e-4, 1e-8)])
+def test_float32_rows_are_predicted_in_float32_only_where_that_is_harmless(offset, tolerance, error):
+    X, y = data(3)
+    X = (X + offset).astype(np.float32)
+    found = fit(X, y, tolerance=tolerance)
+    powers = np.exp(X.astype(float) @ found.weights.T + found.intercept)
+    assert found.predict_proba(X) == pytest.approx(powers / powers.sum(1, keepdims=True), abs=error)
+
+
 def test_prediction_names_a_wrong_width():
     with pytest.raises(ValueError, match=r"\(rows, 8\)"):
         fit(*data(2)).predict_proba(np.zeros((4, 7)))
