@@ -76,7 +76,7 @@ def test_a_remedy_is_one_click_and_can_be_compared_and_undone(open_page):
     click(app, "Leave out")
     assert app.workspace.recipe.ignore == ("outcome",)
     assert "All checks passed" in words(app)
-    now, before = view(app, "Earlier runs").dataframe[0].value.to_dict("records")
+    now, before = view(app, "Earlier runs").dataframe[0].value.query("Table == 'mine.csv'").to_dict("records")
     assert 65 < now["Accuracy"] < 85 < before["Accuracy"] == 100
     assert "without “outcome”" in now["Settings"]
     click(app, "left out")
