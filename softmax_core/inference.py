@@ -28,10 +28,6 @@ class Optimum:
     fading: np.ndarray  # (m, k): probabilities that this step would halve, to first order
 
 
-def probabilities(objective: Objective, theta: np.ndarray) -> np.ndarray:
-    return softmax(scores(theta, objective.X) + _offsets(objective))
-
-
 def _offsets(objective: Objective) -> np.ndarray:
     return np.broadcast_to(0.0, (len(objective.y), 1)) if objective.offsets is None else objective.offsets
 
@@ -56,7 +52,7 @@ def examine(objective: Objective, theta: np.ndarray, basis: np.ndarray, polish: 
     reach = -m * gradient.ravel() @ root
     step, decrement = (root @ reach).reshape(theta.shape), float(np.linalg.norm(reach))
     moves = scores(step, objective.X)
-    moves -= (probabilities(objective, theta) * moves).sum(1, keepdims=True)
+    moves -= (objective.probabilities(theta).T * moves).sum(1, keepdims=True)
     fading, conditioning = (moves < -0.5) & (_offsets(objective) == 0), curvatures.min(initial=greatest) / greatest
     if np.abs(moves).max() < 1e-6:  # no curvature changes by more than twice this share, so the Hessian still holds
         theta = theta + step
@@ -97,9 +93,9 @@ def constrained(optimum: Optimum, zeros: np.ndarray, on_step: OnStep = None) -> 
 def slopes(objective: Objective, theta: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean derivative of each probability by each of `features` (f, k), and its Jacobian (f, k, k, n+1)."""
     (k, d), f, B = theta.shape, len(features), theta[:, features + 1].T
-    C, W, everyone = np.zeros((f * k, k * d)), np.zeros((k, k)), probabilities(objective, theta).T
+    C, W = np.zeros((f * k, k * d)), np.zeros((k, k))
     for rows in blocks(len(objective.y), k * d):
-        P = everyone[:, rows]
+        P = objective.probabilities(theta, rows)
         E = P * (B[:, :, None] - (B @ P)[:, None])  # each row's own derivatives, p_j (θ_jf − Σ_l p_l θ_lf)
         Z = np.vstack([np.ones(P.shape[1]), objective.X[rows].T])
         C += E.reshape(f * k, -1) @ (P[:, None] * Z).reshape(k * d, -1).T

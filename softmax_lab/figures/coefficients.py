@@ -8,7 +8,7 @@ import numpy as np
 from softmax_lab.figures.style import ACCENT, FAINT, INK, MUTED, Figure, axis, colour, figure, marker, named_axis, text
 from softmax_lab.models.stats import Coefficient, Separation, Statistics, Term, ratio_texts
 
-MOST_CLASSES, MOST_MARKS = 6, 36
+MOST_CLASSES, MOST_MARKS = 6, 30
 
 
 def estimated(result: Statistics, label: str | None = None) -> list[Coefficient]:
@@ -27,7 +27,7 @@ def plotted(result: Statistics, label: str | None = None) -> list[Coefficient]:
 
 def forest_height(shown: Sequence[Coefficient]) -> int:
     """Pixels: enough for a line of figures beside each interval."""
-    return 90 + max(16 * len(shown), min(44 * len(shown), 330), 100)
+    return 90 + max(14 * len(shown), min(44 * len(shown), 330), 100)
 
 
 def forest(result: Statistics, shown: Sequence[Coefficient] | None = None, chosen: Coefficient | None = None) -> Figure:

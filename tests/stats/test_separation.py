@@ -10,6 +10,7 @@ from scipy.optimize import linprog
 from sklearn.datasets import load_iris
 
 from softmax_core import scores
+from softmax_core.inference import maximise
 from softmax_core.synthetic import generate
 from softmax_lab.errors import InputError
 from softmax_lab.models.stats import analyse, separation
@@ -203,3 +204,19 @@ def test_the_usual_baseline_is_not_a_level_that_lacks_a_class():
     _, big, q = analyse(Table.of("", {"group": group, "y": y}), "y").coefficients
     assert (big.term.baseline, big.estimate) == ("p", None)
     assert q.estimate == pytest.approx(np.log((15 / 5) / (10 / 20)))
+
+
+def test_side_questions_that_cannot_be_settled_cost_only_their_own_answers(monkeypatch):
+    def fail(*_):
+        raise separation.Unsettled
+
+    iris = load_iris()
+    table = table_of(iris.data, iris.target)
+    expected, estimates = analyse(table, "y"), Estimates.of(build(table, "y"))
+    monkeypatch.setattr(Estimates, "of", lambda *_: estimates)
+    monkeypatch.setattr(separation, "_narrow", fail)
+    monkeypatch.setattr(separation, "maximise", lambda *given: maximise(*given[:2], steps=0))
+    result = analyse(table, "y")
+    assert result.coefficients == expected.coefficients
+    assert [test.statistic for test in result.tests] == [None] * 4
+    assert result.notices[-1].startswith("Not tested")

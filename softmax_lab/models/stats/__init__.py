@@ -65,7 +65,7 @@ def analyse(
             f"{counted(len(frame.terms), 'term')}, so its estimates may be inflated and its intervals are rough."
         )
     if untested := [test.column or "" for test in tests if test.df and test.statistic is None]:
-        notices.append(f"Not tested, as the fits without them would take too long: {some(untested)}.")
+        notices.append(f"Not tested, as the fits without them are too slow or too unstable: {some(untested)}.")
     return Statistics(
         target=design.target,
         counts=dict(zip(design.classes, sizes.tolist(), strict=True)),

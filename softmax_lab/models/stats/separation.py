@@ -8,12 +8,13 @@ maximum, unique but for the flat directions, which move no tied margin.
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from softmax_core import Objective, Stop, fit, scores
-from softmax_core.inference import FLAT, PRECISION, OnStep, Optimum, examine, maximise, probabilities
+from softmax_core.inference import FLAT, PRECISION, OnStep, Optimum, examine, maximise
 from softmax_lab.errors import InputError
 from softmax_lab.models.stats.coordinates import row_lengths, unit_rows
 
@@ -23,6 +24,10 @@ _UNSETTLED = (
     "The estimates could not be settled: these columns all but separate the classes, or hold an extreme outlier. "
     "Choose fewer columns, or merge rare classes and levels."
 )
+
+
+class Unsettled(InputError):
+    """Neither a maximum nor a limit could be pinned down. In a side question, that costs only its own answer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +58,7 @@ def settle(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = None) -
         return replace(exact, direction=direction)
     if _settled(limit.optimum) and limit.optimum.log_likelihood - exact.optimum.log_likelihood < 1e-5:
         return replace(limit, separated=separated, direction=direction, near=True)
-    raise InputError(_UNSETTLED)
+    raise Unsettled(_UNSETTLED)
 
 
 def still_separates(limit: Limit, X: np.ndarray, on_step: OnStep = None) -> bool:
@@ -62,11 +67,13 @@ def still_separates(limit: Limit, X: np.ndarray, on_step: OnStep = None) -> bool
         return False
     y, tied = limit.optimum.objective.y, ~limit.separated
     start = _nearest(limit, limit.direction, X)
-    return bool((next(_narrow(X, y, tied, _directions(X, y, tied)[0], start, on_step))[0] != tied).all())
+    with suppress(Unsettled):
+        return bool((next(_narrow(X, y, tied, _directions(X, y, tied)[0], start, on_step))[0] != tied).all())
+    return False
 
 
-def refit(limit: Limit, X: np.ndarray, on_step: OnStep = None) -> float:
-    """The log-likelihood, or its upper limit, with fewer terms, X."""
+def refit(limit: Limit, X: np.ndarray, on_step: OnStep = None) -> float | None:
+    """The log-likelihood, or its upper limit, with fewer terms, X, if it can be settled."""
     y, near = limit.optimum.objective.y, _nearest(limit, limit.optimum.theta, X)
     offsets = limit.optimum.objective.offsets if still_separates(limit, X, on_step) else None
     objective = Objective(X, y, classes=len(near), offsets=offsets)
@@ -77,7 +84,9 @@ def refit(limit: Limit, X: np.ndarray, on_step: OnStep = None) -> float:
         return 0.0
     if found.converged:
         return -len(y) * objective.value(found.theta)
-    return settle(X, y, len(near), on_step).optimum.log_likelihood
+    with suppress(Unsettled):
+        return settle(X, y, len(near), on_step).optimum.log_likelihood
+    return None
 
 
 def well_behaved(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = None) -> bool:
@@ -132,7 +141,7 @@ def _surely_tied(optimum: Optimum, on_step: OnStep) -> tuple[np.ndarray, Limit]:
     """Pairs that are proven tied, because a model of those pairs alone has a finite maximum. Own classes count too."""
     X, y, theta = optimum.objective.X, optimum.objective.y, optimum.theta
     own = y[:, None] == np.arange(len(theta))
-    P = probabilities(optimum.objective, theta)
+    P = optimum.objective.probabilities(theta).T
     tied = own if (P[own] > 0.5).all() else np.ones_like(own)
     for least in (1e-9, 1e-7, 1e-5, 1e-3, 1.0):
         tied = own | (tied & (least < P) & ~optimum.fading)
@@ -225,5 +234,5 @@ def _widest(A: np.ndarray, seconds: float) -> tuple[np.ndarray, np.ndarray]:
         options={"time_limit": max(seconds, 0), "primal_feasibility_tolerance": 1e-10},
     )
     if not found.success or seconds <= 0:
-        raise InputError(_UNSETTLED)
+        raise Unsettled(_UNSETTLED)
     return found.x[:r], (found.x[r] < 1e-9) & (found.ineqlin.marginals < -1e-6)
