@@ -3,9 +3,9 @@
 import itertools
 import math
 import statistics
-import time
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -38,47 +38,55 @@ def peer_theta(model: LogisticRegression) -> np.ndarray:
     return np.vstack([-theta, theta]) / 2 if len(theta) == 1 else theta
 
 
-def loosest(objective: Objective, X: np.ndarray, solver: str, goal: float, limit: float) -> float | None:
-    """The loosest tolerance that reaches the goal, to a quarter of a decade. None if a miss takes over `limit` s."""
+def loosest(
+    objective: Objective, X: np.ndarray, solver: str, goal: float, limit: float, hint: int | None
+) -> tuple[int, float] | None:
+    """The loosest tolerance that reaches the goal, in quarters of a decade, and its time on one thread.
 
-    def reaches(digits: float) -> tuple[bool, float]:
-        began = time.perf_counter()
-        model = peer(objective, solver, 10**-digits).fit(X, objective.y)
-        seconds = time.perf_counter() - began
-        return objective.value(peer_theta(model)) <= goal, seconds
+    None if a miss already takes over `limit` seconds.
+    """
+    times = {}
 
-    for decade in range(1, 11):
-        reached, seconds = reaches(decade)
-        if reached:
-            digits = float(decade)
-            for stride in (0.5, 0.25):
-                digits -= stride * reaches(digits - stride)[0]
-            return 10**-digits
-        if seconds > limit:
-            break
-    return None
+    def reaches(quarters: int) -> bool:
+        model = peer(objective, solver, 10 ** (-quarters / 4))
+        times[quarters] = best_time(partial(model.fit, X, objective.y), repeats=1)
+        return objective.value(peer_theta(model)) <= goal
+
+    hit, stride = (12, 2) if hint is None else (hint, 1)
+    missed = 0
+    while not reaches(hit):
+        if times[hit] > limit or hit >= 40:
+            return None
+        missed, hit = hit, hit + stride
+    while hit - 1 > missed and reaches(hit - 1):
+        hit -= 1
+    return hit, times[hit]
 
 
 def peer_entries(objective: Objective, goal: float) -> tuple[Entry, float]:
     """The best set-up, and the time with the default solver and threads on float64."""
     (m, n), k = objective.X.shape, objective.classes
-    best, default = Entry(math.inf, "none gets there"), math.inf
+    best, default, hints = Entry(math.inf, "none gets there"), math.inf, dict[str, int]()
     for solver, dtype in itertools.product(("newton-cg", "lbfgs", "newton-cholesky"), ("float32", "float64")):
         side = n * (k if k > 2 else 1)
         if solver == "newton-cholesky" and 2 * (m * side**2 + side**3 / 3) / FLOPS > best.seconds:
             continue  # two Hessians and their factors alone would lose
         X, is_default = objective.X.astype(dtype), (solver, dtype) == ("lbfgs", "float64")
-        with threadpool_limits(1):  # a second thread can at best halve a time
-            tolerance = loosest(objective, X, solver, goal, math.inf if is_default else 2 * best.seconds)
-        if tolerance is None:
+        limit = math.inf if is_default else 2 * best.seconds  # a second thread can at best halve a time
+        with threadpool_limits(1):
+            found = loosest(objective, X, solver, goal, limit, hints.get(solver))
+        if found is None:
             continue
-        model = peer(objective, solver, tolerance)
+        hints[solver], seconds = found
+        work = partial(peer(objective, solver, 10 ** (-hints[solver] / 4)).fit, X, objective.y)
+        if is_default:
+            default = best_time(work, budget=1.0)
+        if seconds > 2.5 * best.seconds + 0.1:
+            continue  # it would lose with a second thread too
         for threads in (1, 2):
             with threadpool_limits(threads):
-                seconds = best_time(lambda: model.fit(X, objective.y), budget=1.0)  # noqa: B023
-            best = min(best, Entry(seconds, f"{solver}, {dtype}, {threads} thread{'s' * (threads > 1)}"))
-        if is_default:
-            default = best_time(lambda: model.fit(X, objective.y), budget=1.0)  # noqa: B023
+                taken = seconds if threads == 1 and seconds > 1 else best_time(work, budget=1.0)
+            best = min(best, Entry(taken, f"{solver}, {dtype}, {threads} thread{'s' * (threads > 1)}"))
     return best, default
 
 
@@ -97,7 +105,7 @@ def race(problems: dict[str, Problem]) -> Iterator[list[str]]:
         for given in (objective.X.astype(np.float32), objective.X):
             result = fit(given, y, l2)
             gaps.append(objective.value(result.theta) / optimum - 1)
-            seconds = best_time(lambda: fit(given, y, l2), budget=1.0)  # noqa: B023
+            seconds = best_time(partial(fit, given, y, l2), budget=1.0)
             ours.append(seconds if gaps[-1] <= GAP else math.inf)
         best, default = peer_entries(objective, optimum * (1 + GAP))
         ratios.append([best.seconds / seconds for seconds in ours])
