@@ -94,7 +94,7 @@ def _plan(whole: Objective, effort: float) -> tuple[int, int, int]:
     """The blocks' rank, the sample's rows and the rows drawn for a block. Costs are in multiplications, roughly."""
     (m, n), k = whole.X.shape, whole.classes
     count, room = k if k > 2 else 1, max(2**22, whole.X.nbytes // 32)  # blocks, and numbers in any one array
-    budget = effort * (m * (n * (32 + 2 * k if k > 2 else 16) + 200 * k + 400) + 4e6)
+    budget = effort * (m * (n * (32 + 2 * k if k > 2 else 16) + 200 * k + 400) + 1.2e7)
 
     def size(rank: int) -> int:
         wanted = max(5000 if rank == n else 1500, effort * m / 48, 2 * effort * max(k, 3) * rank)

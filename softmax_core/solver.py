@@ -143,12 +143,12 @@ class _Problem:
 
     def _descend(self, part: Objective, start: np.ndarray, whole: Objective) -> Iterator[Iterate]:
         """The blocks are renewed once the loss has fallen far or they are old, and enlarged if it falls slowly."""
-        then = 0
+        then, far = 0, 0.8 if whole.classes == 2 else 0.6  # a single block is cheaper to renew
 
         def renew(theta: np.ndarray, losses: list[float], passes: int) -> Inverse | None:
             nonlocal then
             now = len(losses) - 1
-            if now and losses[now] > 0.8 * losses[then] and now < then + 5 + then // 3:
+            if now and losses[now] > far * losses[then] and now < then + 5 + then // 3:
                 return None
             then, slow = now, now >= 8 and losses[-5] - losses[-1] > 0.2 * (losses[-9] - losses[-5])
             # Once a step has overshot, steps are damped for as long as the loss falls fast.
