@@ -220,3 +220,11 @@ def test_side_questions_that_cannot_be_settled_cost_only_their_own_answers(monke
     assert result.coefficients == expected.coefficients
     assert [test.statistic for test in result.tests] == [None] * 4
     assert result.notices[-1].startswith("Not tested")
+
+
+def test_separation_among_too_many_terms_is_refused_with_the_number_that_would_do(monkeypatch):
+    monkeypatch.setattr(separation, "MOST_SIDE", 12)
+    iris = load_iris()
+    with pytest.raises(InputError, match="room for 3 terms"):
+        analyse(table_of(iris.data, iris.target), "y")
+    assert analyse(table_of(iris.data[:, :3], iris.target), "y").separation

@@ -19,6 +19,7 @@ from softmax_lab.errors import InputError
 from softmax_lab.models.stats.coordinates import row_lengths, unit_rows
 
 SECONDS = 20.0  # for all the linear programs together
+MOST_SIDE = 1000  # of a Hessian, for a search for separation among more rows than that: it takes hundreds of them
 MOST_FLAT = 150  # directions, up to which a linear program is quicker than a fit
 _UNSETTLED = (
     "The estimates could not be settled: these columns all but separate the classes, or hold an extreme outlier. "
@@ -44,10 +45,16 @@ def settle(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = None) -
     whole = Objective(X, y, classes=classes)
     zero = np.zeros((classes, X.shape[1] + 1))
     rough = fit(X, y, 0.0, classes=classes, tolerance=PRECISION / 1000, steps=30, on_step=on_step)
-    theta = (rough if rough.converged else maximise(whole, [zero, rough.theta], on_step, 40)).theta
+    large = min(zero.size, len(y)) > MOST_SIDE
+    theta = (rough if rough.converged else maximise(whole, [zero, rough.theta], on_step, 10 if large else 40)).theta
     optimum = examine(whole, theta, _contrasts(*zero.shape))
     if _proven(optimum):
         return Limit(optimum, np.zeros_like(optimum.fading), np.zeros((*zero.shape, 0)))
+    if large:
+        raise Unsettled(
+            "These columns separate the classes, or nearly, and are too many to work out which estimates exist. "
+            f"Choose fewer columns: with {classes} classes there is room for {MOST_SIDE // classes - 1} terms."
+        )
 
     tied, limit = _surely_tied(optimum, on_step)
     *_, (separated, direction) = _narrow(X, y, tied, limit.flat, theta, on_step)
