@@ -104,7 +104,7 @@ def visitor(port: int) -> Iterator[Visitor]:
         with connect(
             f"ws://127.0.0.1:{port}/_stcore/stream",
             subprotocols=[Subprotocol("streamlit")],
-            additional_headers={"Cookie": "; ".join(map("=".join, web.cookies.get_dict().items()))},
+            additional_headers={"Cookie": "; ".join(f"{cookie.name}={cookie.value}" for cookie in web.cookies)},
             compression=None,
             max_size=None,
             proxy=None,

@@ -4,11 +4,11 @@ import streamlit as st
 
 from softmax_lab.models.overview import overview
 from softmax_lab.tables.wording import counted, quoted
-from softmax_lab.ui.columns import choose_target, class_bars, column_cards, input_kinds
 from softmax_lab.ui.components import WEB
+from softmax_lab.ui.data.columns import choose_target, class_bars, column_cards, input_kinds
+from softmax_lab.ui.data.preview import notices, preview, score_so_far
+from softmax_lab.ui.data.shelf import choose_table
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.preview import notices, preview, score_so_far
-from softmax_lab.ui.shelf import choose_table
 from softmax_lab.ui.text import answer, literal
 from softmax_lab.ui.workspace import workspace
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from softmax_lab.ui import draw_digit, draw_points
 from softmax_lab.ui.controls import kept
+from softmax_lab.ui.draw import digit, points
 
-HALVES = {"A digit": draw_digit.show, "Points": draw_points.show}
+HALVES = {"A digit": digit.show, "Points": points.show}
 
 top = st.container(horizontal=True, vertical_alignment="center")
 half = top.segmented_control(

@@ -4,20 +4,20 @@ import streamlit as st
 
 from softmax_lab.figures.report import STYLE
 from softmax_lab.models.evaluation import sentences
-from softmax_lab.ui import evaluation
-from softmax_lab.ui.checks import check_list, current_evaluation, downloads
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.controls import kept
+from softmax_lab.ui.evaluate import views
+from softmax_lab.ui.evaluate.checks import check_list, current_evaluation, downloads
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.text import answer, literal
 
 VIEWS = {
-    "Confusion matrix": evaluation.confusion,
-    "Each class": evaluation.classes,
-    "Calibration": evaluation.calibration,
-    "Confident mistakes": evaluation.mistakes,
-    "Doubtful rows": evaluation.review,
-    "Earlier runs": evaluation.runs,
+    "Confusion matrix": views.confusion,
+    "Each class": views.classes,
+    "Calibration": views.calibration,
+    "Confident mistakes": views.mistakes,
+    "Doubtful rows": views.review,
+    "Earlier runs": views.runs,
 }
 
 st.html(STYLE)

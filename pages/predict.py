@@ -6,13 +6,13 @@ from softmax_lab.errors import InputError
 from softmax_lab.tables.wording import quoted
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.controls import kept
-from softmax_lab.ui.effects import column_effects
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.model_choice import choose_model
-from softmax_lab.ui.rows_choice import choose_file, scored_file, scored_table
-from softmax_lab.ui.scored import downloads, review_control, scored_rows, wanted_columns
+from softmax_lab.ui.predict.effects import column_effects
+from softmax_lab.ui.predict.model_choice import choose_model
+from softmax_lab.ui.predict.rows_choice import choose_file, scored_file, scored_table
+from softmax_lab.ui.predict.scored import downloads, review_control, scored_rows, wanted_columns
+from softmax_lab.ui.predict.what_if import what_if
 from softmax_lab.ui.text import answer, literal
-from softmax_lab.ui.what_if import what_if
 from softmax_lab.ui.workspace import workspace
 
 VIEWS = {"file": "Scored file", "row": "One row", "columns": "Columns"}

@@ -7,12 +7,12 @@ from softmax_lab.errors import InputError
 
 if TYPE_CHECKING:
     from softmax_lab.models.digits import read_digit
-    from softmax_lab.models.frames import score
+    from softmax_lab.models.scoring.frames import score
     from softmax_lab.models.storage import load_model
 
 __all__ = ["InputError", "load_model", "read_digit", "score"]
 
-_HOMES = {"load_model": "storage", "read_digit": "digits", "score": "frames"}
+_HOMES = {"load_model": "storage", "read_digit": "digits", "score": "scoring.frames"}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from softmax_lab.figures.style import FOR, PAPER, Figure, axis, colour, figure, marker, named_axis, text
-from softmax_lab.models.effects import Effect, Importance
+from softmax_lab.models.scoring.effects import Effect, Importance
 
 MOST_COLUMNS = 15
 MOST_CLASSES = 8

@@ -71,7 +71,7 @@ def step_sizes(descents: Mapping[str, Descent], start: float, rate: float, reach
         for (name, descent), shade in zip(descents.items(), (FOR, AGAINST), strict=True)
     ]
     level = _line([low, high], [start, start], "before", MUTED, "dot", 1.5)
-    spot = _spot(rate, min(reached, top - 0.1 * fall), "this step") | {"showlegend": False}
+    spot: Figure = _spot(rate, min(reached, top - 0.1 * fall), "this step") | {"showlegend": False}
     if reached > top - 0.1 * fall:
         spot |= {"marker": spot["marker"] | {"symbol": "triangle-up", "size": 16}, "hovertemplate": "off the chart"}
     traces += [level, spot]

@@ -48,8 +48,8 @@ def race_chart(race: Race, gaps: bool) -> Figure:
             )
     if not gaps:
         words = f"{'Optimum' if race.attained else 'Lowest found'}: J = {race.optimum:.4g}"
-        label = {"text": words, "textposition": "start", "yanchor": "top", "font": {"color": style.MUTED}}
+        note = {"text": words, "textposition": "start", "yanchor": "top", "font": {"color": style.MUTED}}
         level = {"xref": "paper", "x0": 0, "x1": 1, "y0": race.optimum, "y1": race.optimum}
         line = {"color": style.INK, "dash": "dash", "width": 1}
-        layout["shapes"] = [{"type": "line", "line": line, "label": label, **level}]
+        layout["shapes"] = [{"type": "line", "line": line, "label": note, **level}]
     return style.figure(traces, **layout, uirevision=str(gaps))

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softmax_lab.figures.style import INK, MUTED, Figure, axis, colour, figure, named_axis, text
-from softmax_lab.models.cases import Case, chance
+from softmax_lab.models.scoring.cases import Case, chance
 from softmax_lab.tables.wording import quoted
 
 MOST_CLASSES = 4

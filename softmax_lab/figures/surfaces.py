@@ -31,7 +31,7 @@ def maps(scene: Scene, theta: Floats, classes: Sequence[str]) -> Figure:
         number = str(index + 1) if index else ""
         on, own = {"xaxis": f"x{number}", "yaxis": f"y{number}"}, places[scene.y == index]
         traces.append({"type": "heatmap", "zsmooth": "best", **_shade(index, name, x, y, chances[index]), **on})
-        dots = {"marker": {"size": 2.5, "color": style.INK, "opacity": 0.45}, "hoverinfo": "skip"}
+        dots: Figure = {"marker": {"size": 2.5, "color": style.INK, "opacity": 0.45}, "hoverinfo": "skip"}
         traces.append({"type": "scatter", "mode": "markers", "x": own[:, 0], "y": own[:, 1], **dots, **on})
         outer = index + across >= len(classes), index % across == 0
         for letter, settings, labelled in zip("xy", rulers, outer, strict=True):

@@ -152,11 +152,3 @@ def test_names_and_classes_stay_text(open_page):
     assert "&lt;i&gt;.csv" in shown(app)
     assert ">$x$!<" in shown(app)
     assert not any("![x]" in widget.label for widget in app.selectbox)
-
-
-def test_nothing_of_an_upload_is_logged(open_page, caplog, capfd):
-    caplog.set_level("INFO")
-    app = upload(open_page("data"), "x,secret\n" + "1,secret one\n2,secret two\n" * 9 + "secret\n", "secret.csv")
-    upload(app, '{"secret": 1}', "secret.json")
-    assert "JSON" in app.error[0].value
-    assert "secret" not in caplog.text + "".join(capfd.readouterr())

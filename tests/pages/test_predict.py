@@ -12,7 +12,7 @@ from softmax_lab.models.recipe import Recipe
 from softmax_lab.models.storage import to_json
 from softmax_lab.models.training import train
 from softmax_lab.tables import read
-from softmax_lab.ui import model_choice
+from softmax_lab.ui.predict import model_choice
 from softmax_lab.ui.sources import Source, example
 from softmax_lab.ui.text import literal
 

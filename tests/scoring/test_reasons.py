@@ -10,10 +10,10 @@ from softmax_lab import examples
 from softmax_lab.features.rows import Rows
 from softmax_lab.figures.effects import effect_chart
 from softmax_lab.figures.reasons import waterfall
-from softmax_lab.models import cases, effects
 from softmax_lab.models import model as model_module
-from softmax_lab.models.reasons import explain
-from softmax_lab.models.scoring import score
+from softmax_lab.models.scoring import cases, effects
+from softmax_lab.models.scoring.reasons import explain
+from softmax_lab.models.scoring.scored import score
 from softmax_lab.tables import Table
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from softmax_lab import InputError
-from softmax_lab.models.scoring import score
+from softmax_lab.models.scoring.scored import score
 from softmax_lab.tables import Table, read
 
 

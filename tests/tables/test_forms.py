@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.scoring import score
+from softmax_lab.models.scoring.scored import score
 from softmax_lab.models.training import train
 from softmax_lab.tables import Dialect, as_numbers, labels, profile, read
 

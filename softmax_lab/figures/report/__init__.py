@@ -18,8 +18,8 @@ from softmax_lab.figures.coefficients import forest, forest_height, plotted
 from softmax_lab.figures.effects import MOST_COLUMNS, importance_bars
 from softmax_lab.figures.style import colour, to_json
 from softmax_lab.models import stats
-from softmax_lab.models.effects import importance
 from softmax_lab.models.evaluation import Check, Evaluation, listings, sentences
+from softmax_lab.models.scoring.effects import importance
 from softmax_lab.tables.wording import some
 
 HERE = Path(__file__).parent

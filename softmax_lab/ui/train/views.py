@@ -70,8 +70,10 @@ def _race(run: Run) -> None:
     with options:
         gaps = switch("Show", {"loss": "The loss J", "gap": "Its distance from the optimum"}, "race") == "gap"
         if run.recipe.optimiser not in DESCENTS:  # apart from the recipe, whose change would train the model again
-            memory = kept("race_rate", Recipe.rate) | {"format_func": sentences.plain_number, "width": 300}
-            rate = st.select_slider("Rate of the descents", RECIPE_CHOICES["rate"], **memory)
+            memory = kept("race_rate", Recipe.rate)
+            rate = st.select_slider(
+                "Rate of the descents", RECIPE_CHOICES["rate"], format_func=sentences.plain_number, width=300, **memory
+            )
     with progress:
         result = derived("race", rate, lambda told: race(run.trial, rate, told), "Racing")
     with picture:

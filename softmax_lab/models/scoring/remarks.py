@@ -11,7 +11,7 @@ from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import Words
 from softmax_lab.models.model import Model
-from softmax_lab.models.reasons import Reasons
+from softmax_lab.models.scoring.reasons import Reasons
 from softmax_lab.tables.arrays import scalar, strings, to_arrow
 from softmax_lab.tables.table import trimmed
 

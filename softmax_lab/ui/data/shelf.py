@@ -9,10 +9,10 @@ import streamlit as st
 from softmax_core.synthetic import GENERATORS
 from softmax_lab.examples import EXAMPLES
 from softmax_lab.ui.controls import bound
+from softmax_lab.ui.data.upload import upload, upload_controls
 from softmax_lab.ui.links import GENERATOR_CHOICES
 from softmax_lab.ui.sources import File, Generator, Origin, example, generated
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.upload import upload, upload_controls
 from softmax_lab.ui.workspace import workspace
 
 ORIGINS: dict[Origin, str] = {"generated": "Generate", "example": "Examples", "upload": "Yours", "painted": "Painted"}

@@ -17,8 +17,8 @@ from softmax_lab.models.digits.reader import Reader, shipped
 from softmax_lab.models.digits.teaching import Lesson, taught, with_lesson
 from softmax_lab.tables.wording import counted
 from softmax_lab.ui.controls import kept, uploader
+from softmax_lab.ui.draw.pad import History, pad
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.pad import History, pad
 from softmax_lab.ui.results import current_run, derived
 from softmax_lab.ui.text import answer, literal
 from softmax_lab.ui.workspace import workspace

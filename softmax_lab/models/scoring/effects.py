@@ -10,11 +10,11 @@ from softmax_lab.features.dates import Date
 from softmax_lab.features.numbers import Number
 from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import Words
-from softmax_lab.models import cases
-from softmax_lab.models.cases import Value, sampled
 from softmax_lab.models.model import Model
-from softmax_lab.models.reasons import explain, terms_of
-from softmax_lab.models.remarks import word_in_prose
+from softmax_lab.models.scoring import cases
+from softmax_lab.models.scoring.cases import Value, sampled
+from softmax_lab.models.scoring.reasons import explain, terms_of
+from softmax_lab.models.scoring.remarks import word_in_prose
 from softmax_lab.tables.wording import quoted
 
 WEIGHED_ROWS = 2000

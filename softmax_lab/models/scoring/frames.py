@@ -4,8 +4,9 @@ import warnings
 
 import pandas as pd
 
-from softmax_lab.models import scoring
 from softmax_lab.models.model import Model
+from softmax_lab.models.scoring.scored import check_threshold
+from softmax_lab.models.scoring.scored import score as score_table
 from softmax_lab.tables import Column, Table
 from softmax_lab.tables.arrays import strings, to_arrow
 
@@ -16,8 +17,8 @@ def score(model: Model, frame: pd.DataFrame, review_below: float = 0.0) -> pd.Da
     Rows whose top probability is less than `review_below` are marked in their notes. Drift, and anything that had to
     be assumed, comes as a warning. A frame that can't be scored raises InputError.
     """
-    scoring.check_threshold(review_below)
-    scored = scoring.score(model, Table.from_frame(frame))
+    check_threshold(review_below)
+    scored = score_table(model, Table.from_frame(frame))
     for message in scored.messages:
         warnings.warn(message, stacklevel=2)
     texts = Column("", strings(model.classes), scored.predicted), scored.reasons, scored.marked_notes(review_below)

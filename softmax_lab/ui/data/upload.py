@@ -11,7 +11,7 @@ from softmax_lab.models.overview import overview
 from softmax_lab.models.recipe import Recipe
 from softmax_lab.models.task import Progress
 from softmax_lab.tables import AUTOMATIC, Dialect, read, suggest_target
-from softmax_lab.ui.intake import reading_controls, reading_facts, take_file
+from softmax_lab.ui.data.intake import reading_controls, reading_facts, take_file
 from softmax_lab.ui.results import computed
 from softmax_lab.ui.sources import File, Source
 from softmax_lab.ui.text import literal
@@ -35,7 +35,7 @@ def upload() -> None:
         source = computed("reading", (file.digest, dialect), work, "Reading", size=len(file.data))
     except InputError as error:
         st.error(literal(f"{file.name} was not opened. {error}"))
-        reading_controls("data_retry", dialect, earlier and earlier.table, partial(_read_again, file))
+        reading_controls("data_retry", dialect, earlier.table if earlier else None, partial(_read_again, file))
         st.button("Dismiss", on_click=_dismiss, width="stretch")
         return
     source = replace(source, made_from=file)  # the job may have run on an earlier upload of the same bytes

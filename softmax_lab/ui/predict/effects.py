@@ -5,9 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from softmax_lab.figures.effects import MOST_CLASSES, MOST_COLUMNS, effect_chart, importance_bars
-from softmax_lab.models import effects
-from softmax_lab.models.cases import changeable
-from softmax_lab.models.scoring import Scored
+from softmax_lab.models.scoring import effects
+from softmax_lab.models.scoring.cases import changeable
+from softmax_lab.models.scoring.scored import Scored
 from softmax_lab.tables.wording import counted, quoted
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept

@@ -12,9 +12,9 @@ from softmax_lab.features.numbers import Number
 from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import Words
-from softmax_lab.models.cases import amount_in_words, sampled
 from softmax_lab.models.model import Model
-from softmax_lab.models.remarks import word_in_prose
+from softmax_lab.models.scoring.cases import amount_in_words, sampled
+from softmax_lab.models.scoring.remarks import word_in_prose
 from softmax_lab.tables.wording import quoted
 
 LARGE = 0.15  # the share of rows that must have moved

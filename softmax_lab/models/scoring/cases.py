@@ -14,8 +14,8 @@ from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import Words
 from softmax_lab.models.model import Model
-from softmax_lab.models.reasons import explain
-from softmax_lab.models.remarks import notes, phrases
+from softmax_lab.models.scoring.reasons import explain
+from softmax_lab.models.scoring.remarks import notes, phrases
 from softmax_lab.tables import BLANK, Column, Table, match
 from softmax_lab.tables.table import spell
 from softmax_lab.tables.wording import counted, quoted, some

@@ -12,8 +12,8 @@ from softmax_lab.models.paths import Points, length
 from softmax_lab.tables import write
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
+from softmax_lab.ui.draw.pad import History, pad
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.pad import History, pad
 from softmax_lab.ui.results import computed
 from softmax_lab.ui.sources import Generator, Source, generated
 from softmax_lab.ui.text import answer

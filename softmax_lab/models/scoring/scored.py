@@ -13,12 +13,12 @@ from softmax_lab.errors import InputError
 from softmax_lab.features.dates import Date
 from softmax_lab.features.numbers import Number
 from softmax_lab.features.rows import Rows
-from softmax_lab.models.agreement import Agreement, known_labels
-from softmax_lab.models.drift import Drift, drift
-from softmax_lab.models.matching import Matched, line_up
 from softmax_lab.models.model import Model
-from softmax_lab.models.reasons import explain
-from softmax_lab.models.remarks import notes, reasons_in_words
+from softmax_lab.models.scoring.agreement import Agreement, known_labels
+from softmax_lab.models.scoring.drift import Drift, drift
+from softmax_lab.models.scoring.matching import Matched, line_up
+from softmax_lab.models.scoring.reasons import explain
+from softmax_lab.models.scoring.remarks import notes, reasons_in_words
 from softmax_lab.models.task import Progress, unwatched
 from softmax_lab.tables import BLANK, Column, Table
 from softmax_lab.tables.arrays import scalar, strings, to_numpy

@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.scoring import Scored, score
+from softmax_lab.models.scoring.scored import Scored, score
 from softmax_lab.tables import AUTOMATIC, Table, read
 from softmax_lab.ui.controls import bound
-from softmax_lab.ui.intake import reading_controls, reading_facts, take_file
-from softmax_lab.ui.model_choice import Chosen
+from softmax_lab.ui.data.intake import reading_controls, reading_facts, take_file
+from softmax_lab.ui.predict.model_choice import Chosen
 from softmax_lab.ui.results import computed
 from softmax_lab.ui.sources import File
 from softmax_lab.ui.workspace import workspace
