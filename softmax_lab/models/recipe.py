@@ -47,6 +47,11 @@ class Recipe:
     def automatic(self) -> bool:
         return self.optimiser == "automatic"
 
+    @property
+    def descends(self) -> bool:
+        """Whether the optimiser is a gradient descent, and so has a learning rate."""
+        return self.optimiser in ("batch", "mini-batch", "stochastic")
+
 
 def propose(table: Table, target: str | None = None) -> Recipe:
     """The automatic recipe, for the given target or the suggested one."""
