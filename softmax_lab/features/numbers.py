@@ -13,6 +13,7 @@ from softmax_lab.tables.numbers import distinct_numbers
 FEWEST_PIECES, MOST_PIECES = 3, 24
 TAME = 2.5  # products use a number clipped to this many standard deviations, so that one outlier can't rule them
 FARTHEST = 1e15  # keeps any cell, and the product of two, finite in float32
+_WIDEST = (-LARGEST / 10, LARGEST / 10)
 
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,6 +21,7 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
 
     quantiles: tuple[Ordinary, ...]  # at 0, 5, …, 100 per cent
     missing: Share  # the share of rows without a value
+    fences: tuple[Ordinary, Ordinary]  # a value beyond them counts as on them
     centre: Ordinary
     spread: Positive
     knots: tuple[Ordinary, ...]
@@ -31,14 +33,17 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
     @classmethod
     def learn(cls, values: NDArray[np.float64], standardise: bool, pieces: int) -> "Scale":
         """`pieces` is the most that the curve may have, and 0 for no curve."""
-        known = np.sort(values[~np.isnan(values)]).clip(-LARGEST / 2, LARGEST / 2)
+        known = np.sort(values[~np.isnan(values)]).clip(*_WIDEST)
         missing = 1 - len(known) / len(values)
         if not len(known):
             known = np.zeros(1)
+        quantiles, fences = _quantiles(known, 20), _fences(known) if standardise else _WIDEST
+        known = known.clip(*fences)
         varies = known[-1] > known[0] and known.std() > 1 / LARGEST
         return cls(
-            quantiles=tuple(_quantiles(known, 20).tolist()),
+            quantiles=tuple(quantiles.tolist()),
             missing=missing,
+            fences=fences,
             centre=float(known.mean()) if standardise else 0.0,
             spread=float(known.std()) if standardise and varies else 1.0,
             knots=_knots(known, pieces) if pieces else (),
@@ -61,7 +66,7 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
 
     def encode(self, values: NDArray[np.float64]) -> Block:
         absent = np.isnan(values)
-        filled = np.where(absent, self.median, values.clip(-LARGEST / 2, LARGEST / 2))
+        filled = np.where(absent, self.median, values.clip(*self.fences))
         scaled = np.clip((filled - self.centre) / self.spread, -FARTHEST, FARTHEST)
         parts = [scaled]
         if self.knots:
@@ -79,6 +84,13 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
 
 def _quantiles(ordered: NDArray[np.float64], parts: int) -> NDArray[np.float64]:
     return ordered[np.arange(parts + 1) * (len(ordered) - 1) // parts]
+
+
+def _fences(ordered: NDArray[np.float64]) -> tuple[float, float]:
+    """Three ranges beyond the middle 98% of the rows. One slip, such as 999999, would otherwise flatten its column."""
+    trim = max(len(ordered) // 100, 1) if len(ordered) >= 10 else 0
+    low, high = float(ordered[trim]), float(ordered[-1 - trim])
+    return (low - 3 * (high - low), high + 3 * (high - low)) if high > low else _WIDEST
 
 
 def _knots(ordered: NDArray[np.float64], most: int) -> tuple[float, ...]:

@@ -181,3 +181,10 @@ def test_numbers_of_any_size_give_a_model_that_reloads(size):
     np.testing.assert_array_equal(
         from_json(to_json(model)).probabilities(Rows.of(data)), model.probabilities(Rows.of(data))
     )
+
+
+def test_one_wild_cell_does_not_spoil_its_column():
+    X, y = linear(400)
+    clean = train(table(X, y), AUTOMATIC).estimate
+    X[5, 0] = 999_999_999
+    assert train(table(X, y), AUTOMATIC).estimate.accuracy == pytest.approx(clean.accuracy, abs=0.02)
