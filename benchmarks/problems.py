@@ -149,7 +149,7 @@ def other_problems(tables: Path | None) -> dict[str, Problem]:
     return {
         "small": Problem(1e-2, lambda: clusters(1000, 20, 5)),
         "raw-wines": Problem(1e-4, lambda: raw_wines(tables)),
-        "many-classes": Problem(1e-4, lambda: correlated(20_000, 30, 50)),
+        "many-classes": Problem(1e-4, lambda: correlated(8000, 12, 40)),
         "tall": Problem(1e-6, lambda: clusters(500_000, 12, 2)),
         "garments": Problem(1e-3, two_garments),
         "topics": Problem(1e-4, lambda: words(3000, 1500, 8)),
