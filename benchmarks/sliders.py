@@ -1,13 +1,13 @@
 """From releasing the learning-rate slider to the redrawn picture, in Chromium, against plain st.plotly_chart.
 
 The peer is the same page on the four blobs, with the same regions, points, loss curves and weights. Every move is to a
-rate that the server has not seen, so nothing comes from a cache.
+rate that the server has not seen, so nothing comes from a cache. The two take turns, so that both meet the same load.
 """
 
-import statistics
 import sys
 from collections.abc import Iterator
 
+import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page
 
@@ -61,30 +61,25 @@ def _moves(page: Page) -> Iterator[list[float]]:
         page.wait_for_timeout(300)
 
 
-def measure(browser: Browser, server: live.Server) -> tuple[float, float, float, float]:
-    """The two median waits, and for each move the server's processor time and the bytes that it sent."""
+def measure(browser: Browser, server: live.Server) -> Iterator[tuple[float, float, float, float]]:
+    """For each move: the two waits, the server's processor time and the bytes that it sent."""
     page, sizes = browser.new_context(viewport=live.LAPTOP).new_page(), []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
     page.goto(f"{server.url}/train")
     page.wait_for_function("document.querySelectorAll('.js-plotly-plot .main-svg').length >= 9", timeout=90_000)
-    moves, process = _moves(page), psutil.Process(server.pid)
-    for _ in range(WARM_UPS):
-        next(moves)
-    busy, sent = sum(process.cpu_times()[:2]), sum(sizes)
-    waits = list(moves)
-    busy, sent = sum(process.cpu_times()[:2]) - busy, sum(sizes) - sent
-    page.context.close()
-    regions, everything = map(statistics.median, zip(*waits, strict=True))
-    return regions, everything, busy / len(waits), sent / len(waits)
+    process = psutil.Process(server.pid)
+    busy = sum(process.cpu_times()[:2])
+    for regions, everything in _moves(page):
+        before, busy = busy, sum(process.cpu_times()[:2])
+        yield regions, everything, busy - before, sum(sizes)
+        sizes.clear()
 
 
 def main() -> None:
     parser(__doc__).parse_args()
-    with live.browser() as browser:
-        with live.server() as server:
-            ours = measure(browser, server)
-        with live.server(launcher=PEER) as server:
-            plain = measure(browser, server)
+    with live.browser() as browser, live.server() as server, live.server(launcher=PEER) as peer:
+        turns = list(zip(measure(browser, server), measure(browser, peer), strict=True))
+    ours, plain = np.median(turns[WARM_UPS:], axis=0)
     print_table(
         "Slider release to redrawn picture, four blobs, medians",
         ["Drawn by", "2-D picture", "All three figures", "Server processor time", "Sent", "Speed-up (picture, all)"],

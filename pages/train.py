@@ -20,12 +20,13 @@ with picture.container(horizontal=True, gap="xsmall"):
 
 with top:
     run = current_run()
-    history, finding = verdict.review(run)
+    history = verdict.current_history(run)
     verdict.headline(run)
 with picture:
-    with st.container():
-        verdict.note(run, finding)
+    note = st.container()
     views.show(view, run, history)
+    with note:  # the picture doesn't wait for the diagnosis
+        verdict.note(run, history)
     if run.recipe.automatic:
         next_step("evaluate", "See how far to trust it")
     else:

@@ -48,8 +48,8 @@ FAULTS = {
     "no penalty": (wide(200), Recipe("y", optimiser="lbfgs", l2=1e-6), "overfitting", {"l2": 0.005}),
     "fixed penalty": (wide(100), replace(QUICK, choose_l2=False, l2=1e-4), "overfitting", {"choose_l2": True}),
     "few steps": (table(), replace(DESCENT, steps=3), "no convergence", {"steps": 30}),
-    "diverged": (table(), replace(DESCENT, rate=5, l2=1), "no convergence", {"rate": 0.5}),
-    "bouncing": (table(), replace(DESCENT, rate=50), "no convergence", {"rate": 5}),
+    "diverged": (table(), replace(DESCENT, rate=5, l2=1), "no convergence", {"rate": 1}),
+    "bouncing": (table(), replace(DESCENT, rate=50), "no convergence", {"rate": 3}),
     "separable": (table(U + V > 0), Recipe("y", optimiser="newton", l2=0), "no convergence", {"l2": 0.001}),
 }
 

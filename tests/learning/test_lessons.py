@@ -18,7 +18,7 @@ def play(title, **changes):
     source = from_link(next(lesson for lesson in (*PRESETS, *LESSONS) if lesson.title == title).query)
     run = train(source.table, replace(source.recipe, **changes))
     history = measure(run.trial)
-    return run, history, examine(run.trial, history)
+    return run, history, examine(run, history)
 
 
 def rises(history):
@@ -47,34 +47,34 @@ def test_the_digit_preset_scores_as_published():
 
 def test_a_step_too_large_oscillates_until_the_remedy():
     _, history, finding = play("Step too large")
-    assert finding.title == "The loss oscillates."
+    assert finding.title == "The loss oscillates"
     assert rises(history) > 10
-    _, history, finding = play("Step too large", **finding.remedy)
+    _, history, finding = play("Step too large", **finding.remedy.changes)
     assert (rises(history), finding) == (0, None)
 
 
 def test_divergence_flips_and_doubles_the_weights():
     run, history, finding = play("Divergence")
     assert run.stop is Stop.DIVERGED
-    assert "1 − αλ = −2" in finding.text
+    assert "1 − αλ = −2" in finding.detail
     assert history.thetas[-1, :, 1:] == pytest.approx(-2 * history.thetas[-2, :, 1:], rel=0.01)
-    assert play("Divergence", **finding.remedy)[0].estimate.accuracy > 0.8
+    assert play("Divergence", **finding.remedy.changes)[0].estimate.accuracy > 0.8
 
 
 def test_overfitting_learns_every_training_row_and_the_penalty_mends_it():
     _, history, finding = play("Overfitting")
-    assert finding.title == "The model overfits."
+    assert finding.title == "The model is overfitting"
     assert history.loss[-1] < 0.01 < 2 < history.held_loss[-1]
-    assert play("Overfitting", **finding.remedy)[1].held_loss[-1] < 0.5
+    assert play("Overfitting", **finding.remedy.changes)[1].held_loss[-1] < 0.5
 
 
 def test_no_rate_suits_unscaled_columns():
     run, history, finding = play("Why scaling matters")
-    assert "“proline”" in finding.text
+    assert "“proline”" in finding.detail
     assert rises(history) == 0
     assert run.estimate.accuracy < 0.75
     assert rises(play("Why scaling matters", rate=1e-4)[1]) > 10
-    assert play("Why scaling matters", **finding.remedy)[0].estimate.accuracy > 0.95
+    assert play("Why scaling matters", **finding.remedy.changes)[0].estimate.accuracy > 0.95
 
 
 def test_rings_need_degree_two():
@@ -89,7 +89,7 @@ def test_the_penalty_changes_confidence_far_more_than_accuracy():
 
 
 def test_momentum_overshoots_where_plain_descent_does_not():
-    assert "keeps 90%" in play("Momentum")[2].text
+    assert rises(play("Momentum")[1]) > 0
     assert rises(play("Momentum", momentum=0.0)[1]) == 0
 
 

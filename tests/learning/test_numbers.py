@@ -99,8 +99,8 @@ def test_the_safe_rate_is_the_bounds_and_lowers_the_loss_at_every_step(standardi
 @pytest.mark.parametrize("name", ["blobs", "overlapping", "moons"])
 def test_a_sound_run_raises_no_alarm(name, optimiser):
     source = generated(Generator(name, rows=1000))
-    trial = train(source.table, replace(source.recipe, optimiser=optimiser)).trial
-    assert examine(trial, measure(trial)) is None
+    run = train(source.table, replace(source.recipe, optimiser=optimiser))
+    assert examine(run, measure(run.trial)) is None
 
 
 def test_a_sample_keeps_every_class_and_is_owned_up_to(monkeypatch):

@@ -1,17 +1,14 @@
 """What may be wrong with a run, each with the change to the recipe that remedies it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from softmax_core import Stop, fit, metrics
-from softmax_lab.features.rows import Rows
+from softmax_core import metrics
 from softmax_lab.models.evaluation.leaks import find_leaks
 from softmax_lab.models.evaluation.results import Evaluation
-from softmax_lab.models.evaluation.sentences import percent
-from softmax_lab.models.learning.history import sample
+from softmax_lab.models.learning.findings import AUTOMATIC, Check, Remedy, examine
+from softmax_lab.models.learning.history import measure
 from softmax_lab.models.recipe import Recipe
 from softmax_lab.models.task import POOLED, Progress, Task, part, unwatched
 from softmax_lab.models.training import Run
@@ -19,24 +16,6 @@ from softmax_lab.tables import Kind, profile
 from softmax_lab.tables.wording import counted, quoted, some
 
 RARE, STRAY = 20, 5  # rows
-MOST_STEPS, LEAST_RATE, MOST_L2 = 100_000, 1e-7, 10.0  # the ends of the Train page's controls
-
-
-@dataclass(frozen=True)
-class Remedy:
-    label: str
-    changes: dict[str, Any]  # to fields of the recipe
-
-
-@dataclass(frozen=True)
-class Check:
-    kind: str
-    title: str
-    detail: str
-    remedy: Remedy | None  # None when only other data can help
-
-
-AUTOMATIC = Remedy("Train automatically", {"optimiser": "automatic", "shape": "auto", "choose_l2": True})
 BALANCE = Remedy("Weigh classes equally", {"balanced": True})
 
 
@@ -45,8 +24,7 @@ def check(result: Evaluation, progress: Progress = unwatched, invented: bool = F
     run = result.run
     of_table = [] if invented else [*_leaks(run, part(progress, 0, 0.5)), *_duplicates(run)]
     progress(0.5, "Checking the fit")
-    # Each of these can cause those after it, so only the first is worth acting on.
-    of_fit = _convergence(run, progress) or _overfitting(result) or _no_gain(result)
+    of_fit = examine(run, measure(run.trial), part(progress, 0.5, 1)) or _no_gain(result)
     found = [*of_table, *filter(None, [of_fit, _rare_classes(result)])]
     return sorted(found, key=lambda one: (one.kind != "leak", one is not of_fit))
 
@@ -140,71 +118,6 @@ def _rare_classes(result: Evaluation) -> Check | None:
     return Check("rare classes", title, f"That is too few to learn from or to score reliably. {price}", BALANCE)
 
 
-def _convergence(run: Run, progress: Progress) -> Check | None:
-    """A run that ends near the minimum is let be, as stochastic descent never does more."""
-    recipe, trial = run.recipe, run.trial
-    if run.stop in (Stop.CONVERGED, Stop.STALLED):
-        return None
-    if run.stop is Stop.SEPARABLE:
-        detail = "With no penalty and classes that can be told apart exactly, the weights would grow without end."
-        return Check("no convergence", "There is no best fit to converge to", detail, _more_penalty(run))
-    if recipe.automatic:
-        detail = "It ran out of steps, which happens when the penalty is very weak."
-        return Check("no convergence", "The fit did not converge", detail, _more_penalty(run))
-    remedy = Remedy("Switch to L-BFGS", {"optimiser": "lbfgs"})
-    slower = remedy
-    if recipe.optimiser not in ("lbfgs", "newton") and recipe.rate >= 10 * LEAST_RATE:
-        slower = Remedy(f"Lower the rate to {recipe.rate / 10:g}", {"rate": float(f"{recipe.rate / 10:g}")})
-    if run.stop is Stop.DIVERGED:
-        return Check("no convergence", "The fit diverged", "Its steps overshot, and the loss blew up.", slower)
-
-    goal = trial.objective(trial.train)
-    near = fit(
-        goal.X, goal.y, goal.l2, weights=goal.weights, classes=goal.classes, tolerance=1e-2, steps=50,
-        on_step=lambda step: progress(0.5 + step / 125, "Finding how low the loss can go"),
-    )  # fmt: skip
-    loss, least = goal.value(trial.fit.theta), goal.value(near.theta)
-    if loss <= 1.1 * least + 0.05:
-        return None
-    detail = f"After {counted(trial.fit.steps, 'step')} its penalised loss is {loss:.3g}, and {least:.3g} is possible."
-    # Steps that are merely too few lower the loss all the way, and never leave it above that of zero weights.
-    history = [goal.value(snapshot.theta) for snapshot in trial.fit.history[-8:]]
-    if np.diff(history).max(initial=0) > 0.1 * (loss - least) or loss > goal.value(trial.fit.history[0].theta):
-        return Check("no convergence", "The fit is bouncing, not settling", detail, slower)
-    if (steps := min(10 * recipe.steps, MOST_STEPS)) > recipe.steps:
-        remedy = Remedy(f"Take {steps:,} steps", {"steps": steps})
-    elif recipe.optimiser == "lbfgs":
-        remedy = _more_penalty(run)
-    return Check("no convergence", "The fit stopped short", detail, remedy)
-
-
-def _overfitting(result: Evaluation) -> Check | None:
-    run, recipe, estimate = result.run, result.run.recipe, result.run.estimate
-    seen = sample(run.trial.train, 3000)
-    P = run.trial.model.probabilities(Rows.of(run.table.take(seen.rows.index)))
-    accuracy, loss = float(np.mean(P.argmax(axis=1) == seen.y)), metrics.log_loss(seen.y, P)
-    # Cross-validation has already weighed a gap against its benefits, so then only a wide one is news.
-    tuned = recipe.automatic and recipe.choose_l2
-    memorised = accuracy > result.interval[1] + (0.15 if tuned else 0.05)
-    cocksure = not tuned and estimate.log_loss > max(3 * loss, loss + 0.3) and accuracy > result.interval[1]
-    if not (memorised or cocksure) or (tuned and not result.beats_baseline):
-        return None
-    remedy = _more_penalty(run)
-    if recipe.automatic and not tuned and recipe.l2 < 1 / len(run.task):
-        remedy = Remedy("Let cross-validation choose λ", {"choose_l2": True})
-    elif not (recipe.automatic or recipe.standardise) or run.choice.l2 >= MOST_L2:
-        remedy = AUTOMATIC  # on unscaled columns, there is no telling what λ would be enough
-    return Check(
-        "overfitting",
-        "The model is overfitting",
-        f"It is right in {percent(accuracy)} of its training rows but {percent(estimate.accuracy)} of new ones, with "
-        f"log loss {loss:.3f} against {estimate.log_loss:.3f}."
-        + " Cross-validation chose λ, so more rows or fewer columns may help more than a stronger penalty."
-        * tuned,
-        remedy,
-    )
-
-
 def _no_gain(result: Evaluation) -> Check | None:
     run, recipe = result.run, result.run.recipe
     tested = result.support > 0
@@ -223,9 +136,3 @@ def _no_gain(result: Evaluation) -> Check | None:
     cause = f"{counted(len(run.tested), 'tested row')} are too few to show one" if len(run.tested) < 100 else ""
     cause = cause or f"These columns say little about {quoted(recipe.target)}"
     return Check("no gain", title, f"{cause}. It takes more rows, other columns or another target.", None)
-
-
-def _more_penalty(run: Run) -> Remedy:
-    l2 = min(float(f"{max(10 * run.choice.l2, 1 / len(run.task)):.0e}"), MOST_L2)
-    l2 = l2 if f"{l2:e}"[0] in "1235" else 10.0 ** round(np.log10(l2))  # a value that the Train page offers
-    return Remedy(f"Raise λ to {l2:g}", {"l2": l2} | ({"choose_l2": False} if run.recipe.automatic else {}))

@@ -1,37 +1,48 @@
-"""What went wrong in a run, why, and what would mend it."""
+"""What went wrong in a fit, why, and what would mend it. The Train page and the checks both say this."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from softmax_core import Stop
+from softmax_core import Stop, fit, metrics
 from softmax_lab.features.numbers import Number
 from softmax_lab.models.learning.history import MOST_CELLS, History, sample
-from softmax_lab.models.model import Model
+from softmax_lab.models.learning.sentences import plain_number
 from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.training import Trial
-from softmax_lab.tables.wording import quoted
+from softmax_lab.models.task import Progress, unwatched
+from softmax_lab.models.training import Run, Trial
+from softmax_lab.tables.wording import counted, quoted
 
-DESCENTS = ("batch", "mini-batch", "stochastic")  # the optimisers that have a learning rate
 UNEVEN = 50  # columns whose ranges differ by this factor need learning rates too different to share one
+MOST_STEPS, LEAST_RATE, MOST_L2 = 100_000, 1e-7, 10.0  # the ends of the Train page's controls
 
 
 @dataclass(frozen=True)
-class Finding:
+class Remedy:
+    label: str
+    changes: dict[str, Any]  # to fields of the recipe
+
+
+@dataclass(frozen=True)
+class Check:
+    kind: str
     title: str
-    text: str  # may hold column names
-    remedy: dict[str, Any] = field(default_factory=dict)  # changes to the recipe; a rate is the most that it may be
+    detail: str  # may hold column names
+    remedy: Remedy | None  # None when no setting can help
 
 
-def examine(trial: Trial, history: History) -> Finding | None:
-    """The gravest thing that the run's history shows, if anything."""
-    recipe = trial.train.recipe
-    if recipe.automatic:  # its penalty was validated, and it has no rate
-        return None
-    descent = recipe.optimiser in DESCENTS
-    found = descent and (_divergence(trial, history) or _uneven(trial.model, recipe) or _overshoot(trial, history))
-    return found or _overfitting(history, recipe) or _separation(trial)
+AUTOMATIC = Remedy("Train automatically", {"optimiser": "automatic", "shape": "auto", "choose_l2": True})
+LBFGS = Remedy("Switch to L-BFGS", {"optimiser": "lbfgs"})
+
+
+def examine(run: Run, history: History, progress: Progress = unwatched) -> Check | None:
+    """The fault of the fit, if it has one. Each can cause those after it, so only the first is worth acting on."""
+    if diverged := _divergence(run, history):
+        return diverged
+    if unsettled := _bouncing(run, history) or _shortfall(run, progress):
+        return _uneven(run) or unsettled
+    return _overfitting(run, history)
 
 
 def safe_rate(trial: Trial) -> float:
@@ -47,11 +58,15 @@ def safe_rate(trial: Trial) -> float:
     return 2 / (float(np.linalg.norm(vector)) / 2 + objective.l2)
 
 
-def _divergence(trial: Trial, history: History) -> Finding | None:
+def _unsettled(title: str, detail: str, remedy: Remedy) -> Check:
+    return Check("no convergence", title, detail, remedy)
+
+
+def _divergence(run: Run, history: History) -> Check | None:
     """The gradient of L is bounded, so only the penalty's part of a step can make the weights grow exponentially."""
-    recipe, J = trial.train.recipe, history.penalised
-    runaway = recipe.rate * recipe.l2 > 2 * (1 + recipe.momentum) and J[-1] > J[0]
-    if not (runaway or trial.fit.stop is Stop.DIVERGED):
+    recipe, J = run.recipe, history.penalised
+    runaway = recipe.descends and recipe.rate * recipe.l2 > 2 * (1 + recipe.momentum) and J[-1] > J[0]
+    if not (runaway or run.stop is Stop.DIVERGED):
         return None
     cause = (
         f"The penalty alone multiplies the weights by 1 − αλ = {1 - recipe.rate * recipe.l2:.3g} at each step, so "
@@ -59,62 +74,118 @@ def _divergence(trial: Trial, history: History) -> Finding | None:
         if runaway
         else "The steps are so long that the loss left all bounds."
     )
-    return Finding("The run diverged.", f"{cause} J went from {J[0]:.3g} to {J[-1]:.3g}.", {"rate": safe_rate(trial)})
+    detail = f"{cause} The loss J went from {J[0]:.3g} to {J[-1]:.3g}."
+    return _unsettled("The run diverged", detail, _slower(recipe, safe_rate(run.trial)))
 
 
-def _uneven(model: Model, recipe: Recipe) -> Finding | None:
-    if recipe.standardise or model.shape != "plain":
+def _bouncing(run: Run, history: History) -> Check | None:
+    """Whether J still rises late in a descent, or ends above its start."""
+    recipe, J = run.recipe, history.penalised
+    exact = recipe.optimiser == "batch" and not history.sampled
+    rises = np.flatnonzero(J[1:] > J[:-1] * (1.002 if exact else 1.1) + (1e-6 if exact else 0.01)) + 1
+    if not (recipe.descends and len(rises) and (rises[-1] >= 0.75 * (len(J) - 1) or J[-1] > J[0])):
         return None
-    numbers = [source for source in model.encoder.sources if isinstance(source, Number)]
+    if recipe.optimiser != "batch":
+        rows = "one row" if recipe.optimiser == "stochastic" else f"{recipe.batch_size:,} rows"
+        detail = (
+            f"Each step follows the gradient of only {rows}, which may point uphill for the rest. Shorter steps or "
+            "larger batches average that noise out."
+        )
+        return _unsettled("The loss jitters", detail, _slower(recipe, recipe.rate / 5))
+    safe = safe_rate(run.trial)
+    detail = (
+        f"Each step keeps {recipe.momentum:.0%} of the last, which carries the weights past the bottom and back."
+        if recipe.momentum
+        else f"Steps of α = {plain_number(recipe.rate)} jump across the valley and land higher on its far side. "
+        f"Here, any rate below {safe:.2g} is sure to lower the loss J at every step."
+    )
+    return _unsettled("The loss oscillates", detail, _slower(recipe, safe))
+
+
+def _shortfall(run: Run, progress: Progress) -> Check | None:
+    """A run that ends near the minimum is let be, as stochastic descent never does more."""
+    recipe, trial = run.recipe, run.trial
+    if run.stop is Stop.SEPARABLE:
+        detail = "Every training row is classified rightly, so with no penalty larger weights always lower the loss."
+        return _unsettled("There is no best fit to converge to", detail, _more_penalty(run))
+    if run.stop is not Stop.OUT_OF_STEPS:
+        return None
+    if recipe.automatic:
+        detail = "It ran out of steps, which happens when the penalty is very weak."
+        return _unsettled("The fit did not converge", detail, _more_penalty(run))
+    goal = trial.objective(trial.train)
+    near = fit(
+        goal.X, goal.y, goal.l2, weights=goal.weights, classes=goal.classes, tolerance=1e-2, steps=50,
+        on_step=lambda step: progress(step / 50, "Finding how low the loss can go"),
+    )  # fmt: skip
+    loss, least = goal.value(trial.fit.theta), goal.value(near.theta)
+    if loss <= 1.1 * least + 0.05:
+        return None
+    remedy = LBFGS if recipe.descends else _more_penalty(run)
+    if (steps := min(10 * recipe.steps, MOST_STEPS)) > recipe.steps:
+        remedy = Remedy(f"Take {steps:,} steps", {"steps": steps})
+    detail = f"After {counted(trial.fit.steps, 'step')} the loss J is {loss:.3g}, where {least:.3g} is possible."
+    return _unsettled("The fit stopped short", detail, remedy)
+
+
+def _uneven(run: Run) -> Check | None:
+    if run.recipe.standardise or not run.recipe.descends or run.model.shape != "plain":
+        return None
+    numbers = [source for source in run.model.encoder.sources if isinstance(source, Number)]
     ranges = sorted((size, n.name) for n in numbers if (size := n.scale.quantiles[-1] - n.scale.quantiles[0]))
     if not ranges or ranges[-1][0] < UNEVEN * ranges[0][0]:
         return None
     (least, narrow), (most, wide) = ranges[0], ranges[-1]
-    text = (
-        f"{quoted(wide)} spans {most / least:,.0f} times the range of {quoted(narrow)}. A learning rate that is safe "
-        "for the first barely moves the weights of the second, and one that suits the second overshoots on the first."
+    detail = (
+        f"{quoted(wide)} spans {most / least:,.0f} times the range of {quoted(narrow)}, so a rate that is safe for the "
+        "first barely moves the weights of the second."
     )
-    return Finding("The columns' scales differ widely.", text, {"standardise": True, "rate": Recipe.rate})
+    remedy = Remedy(f"Standardise, with α = {Recipe.rate}", {"standardise": True, "rate": Recipe.rate})
+    return _unsettled("The columns' scales differ widely", detail, remedy)
 
 
-def _overshoot(trial: Trial, history: History) -> Finding | None:
-    recipe, J = trial.train.recipe, history.penalised
-    exact = recipe.optimiser == "batch" and not history.sampled
-    rises = np.flatnonzero(J[1:] > J[:-1] * (1.002 if exact else 1.1) + 1e-6) + 1
-    if not len(rises):
+def _overfitting(run: Run, history: History) -> Check | None:
+    recipe, estimate = run.recipe, run.estimate
+    low, high = metrics.wilson(np.array(estimate.accuracy), estimate.rows)
+    loss, held, best = history.loss, history.held_loss, int(history.held_loss.argmin())
+    # Cross-validation has already weighed a gap against its benefits, so then only a wide one is news.
+    tuned = recipe.automatic and recipe.choose_l2
+    memorised = history.accuracy > high + (0.15 if tuned else 0.05) and (not tuned or low > estimate.baseline)
+    cocksure = not tuned and history.accuracy > high and estimate.log_loss > max(3 * loss[-1], loss[-1] + 0.3)
+    turned = not recipe.automatic and held[-1] > 1.25 * held[best] + 0.05 and loss[-1] < loss[best]
+    if not (memorised or cocksure or turned):
         return None
-    lasting = rises[-1] >= 0.75 * (len(J) - 1) or J[-1] > J[0]
-    if recipe.optimiser != "batch":
-        rows = "one row" if recipe.optimiser == "stochastic" else f"{recipe.batch_size:,} rows"
-        text = (
-            f"Each step follows the gradient of only {rows}, which may point uphill for the rest, so J goes up as well "
-            "as down. Shorter steps or larger batches average that noise out."
-        )
-        return Finding("The loss jitters.", text, {"rate": recipe.rate / 5}) if lasting else None
-    title = "The loss oscillates." if lasting else "The loss overshot, then settled."
-    if recipe.momentum:
-        text = f"Each step keeps {recipe.momentum:.0%} of the last, which carries the weights past the bottom and back."
-        return Finding(title, text, {"momentum": 0.0, "rate": min(recipe.rate, safe_rate(trial))} if lasting else {})
-    safe = safe_rate(trial)
-    text = (
-        f"Steps of α = {recipe.rate:g} jump across the valley and land higher on its far side. "
-        f"On these rows, any rate below {safe:.2g} is sure to lower J at every step."
+    detail = (
+        f"Since step {history.steps[best]:,}, the loss L has fallen from {loss[best]:.2g} to {loss[-1]:.2g} on the "
+        f"training rows but risen from {held[best]:.3g} to {held[-1]:.3g} on held-out rows: it is learning noise."
+        if turned
+        else f"It is right in {history.accuracy:.1%} of its training rows but {estimate.accuracy:.1%} of new ones, "
+        f"with log loss {loss[-1]:.3f} against {estimate.log_loss:.3f}."
     )
-    return Finding(title, text, {"rate": safe})
+    detail += " Cross-validation chose λ, so more rows or fewer columns may help more than a stronger penalty." * tuned
+    remedy = _more_penalty(run)
+    if recipe.automatic and not tuned and recipe.l2 < 1 / len(run.task):
+        remedy = Remedy("Let cross-validation choose λ", {"choose_l2": True})
+    elif not (recipe.automatic or recipe.standardise) or run.choice.l2 >= MOST_L2:
+        remedy = AUTOMATIC  # on unscaled columns, there is no telling what λ would be enough
+    return Check("overfitting", "The model is overfitting", detail, remedy)
 
 
-def _overfitting(history: History, recipe: Recipe) -> Finding | None:
-    held, best = history.held_loss, int(history.held_loss.argmin())
-    if held[-1] < 1.25 * held[best] + 0.05 or history.loss[-1] >= history.loss[best]:
-        return None
-    text = (
-        f"Since step {history.steps[best]:,}, L has fallen from {history.loss[best]:.2g} to {history.loss[-1]:.2g} on "
-        f"the training rows but risen from {held[best]:.3g} to {held[-1]:.3g} on held-out rows: it is learning noise."
-    )
-    return Finding("The model overfits.", text, {"l2": 0.01} if recipe.l2 < 0.01 else {})
+def _slower(recipe: Recipe, most: float) -> Remedy:
+    """A rate of at most that much, and no momentum, since the safe rate holds only without."""
+    rate = _offered(min(most, recipe.rate if recipe.momentum else recipe.rate / 1.5))
+    if not recipe.descends or rate < LEAST_RATE:
+        return AUTOMATIC
+    first = "No momentum, and" if recipe.momentum else "Lower the rate to"
+    return Remedy(f"{first} α = {plain_number(rate)}", {"rate": rate, "momentum": 0.0})
 
 
-def _separation(trial: Trial) -> Finding | None:
-    text = "Without a penalty there is then no minimum: larger weights always lower L a little more, so the run stops."
-    separated = trial.fit.stop is Stop.SEPARABLE
-    return Finding("Every training row is classified rightly.", text, {"l2": Recipe.l2}) if separated else None
+def _more_penalty(run: Run) -> Remedy:
+    l2 = _offered(min(max(10 * run.choice.l2, 1.25 / len(run.task)), MOST_L2))
+    return Remedy(f"Raise λ to {plain_number(l2)}", {"l2": l2} | ({"choose_l2": False} if run.recipe.automatic else {}))
+
+
+def _offered(most: float) -> float:
+    """Rounded down to a value that the Train page's sliders offer: 1, 2, 3 or 5 times a power of ten."""
+    digits, power = f"{most:e}".split("e")
+    return float(f"{max(digit for digit in (1, 2, 3, 5) if digit <= float(digits))}e{power}")

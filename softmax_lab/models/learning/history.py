@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from softmax_core import Objective, log_softmax
+from softmax_core import Objective
 from softmax_core.objective import blocks
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.plane import Floats
@@ -16,6 +16,7 @@ MOST_ROWS = 20_000
 MOST_CELLS = 20_000_000  # of the features of the rows that are measured
 REPLAY_WEIGHTS = 300_000  # a replay of a large model keeps fewer steps, down to FEWEST_STEPS
 FEWEST_STEPS = 30
+FAINTEST = -40  # the exponentials of lower scores add nothing, and would turn subnormal, which is slow
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class History:
     penalised: Floats  # J, which is what the optimiser lowers
     held_loss: Floats
     held_accuracy: Floats
+    accuracy: float  # on the training rows, at the last step
     rows: int  # that were measured, training and held out together
     sampled: bool
 
@@ -63,12 +65,11 @@ def measure(trial: Trial) -> History:
         for X, task in zip(features(trial, train, test), (train, test), strict=True)
     )
     steps, thetas = kept_steps(trial)
-    loss = judge(training, thetas)[0]
+    loss, right = judge(training, thetas)
     penalised = loss + [training.penalty(theta) for theta in thetas]
     rows = len(train) + len(test)
-    return History(
-        steps, thetas, loss, penalised, *judge(held, thetas), rows, rows < len(trial.train) + len(trial.test)
-    )
+    sampled = rows < len(trial.train) + len(trial.test)
+    return History(steps, thetas, loss, penalised, *judge(held, thetas), float(right[-1]), rows, sampled)
 
 
 def judge(objective: Objective, thetas: Floats) -> tuple[Floats, Floats]:
@@ -78,9 +79,13 @@ def judge(objective: Objective, thetas: Floats) -> tuple[Floats, Floats]:
     centred[:, :, 0] -= 1e-30 * np.arange(k)  # where all the scores are zero, the first class wins
     weights, intercepts = centred[:, :, 1:].reshape(count * k, -1), centred[:, :, :1]
     loss, right = np.zeros(count), np.zeros(count)
-    for rows in blocks(len(objective.y), count * k):
-        scores = (weights @ objective.X[rows].T).reshape(count, k, -1) + intercepts
-        own = np.s_[:, objective.y[rows], np.arange(scores.shape[2])]
-        loss -= log_softmax(scores, axis=1)[own] @ objective.shares[rows]
-        right += (scores[own] == scores.max(axis=1)).sum(axis=1)
+    for rows in blocks(len(objective.y), 2 * count * k):
+        y = objective.y[rows]
+        scores = (weights @ objective.X[rows].T).reshape(count, k, -1)
+        scores += intercepts
+        scores -= scores.max(axis=1, keepdims=True)
+        own = scores.reshape(count, -1).take(y * len(y) + np.arange(len(y)), axis=1)
+        np.exp(np.maximum(scores, FAINTEST, out=scores), out=scores)
+        loss += (np.log(scores.sum(axis=1)) - own) @ objective.shares[rows].astype(np.float32)
+        right += np.count_nonzero(own == 0, axis=1)
     return loss, right / len(objective.y)

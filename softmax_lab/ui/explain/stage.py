@@ -59,14 +59,10 @@ def choose_scene(run: Run, early: bool = False, moments: bool = True) -> Scene:
         step = steps[-1]
         if moments and len(steps) > 1:
             # Descent is still far off after one step. The other optimisers may be nearly there.
-            usual = steps[min(descended(run), len(steps) - 2)] if early else steps[-1]
+            usual = steps[min(run.recipe.descends, len(steps) - 2)] if early else steps[-1]
             key = f"lesson_step.{early}.{hash((run.table.digest, run.recipe))}"  # a step belongs to its own run
             step = st.select_slider("Weights after training step", steps, width=230, **kept(key, usual, steps))
     return Scene(lesson, row, steps.index(step))
-
-
-def descended(run: Run) -> bool:
-    return run.recipe.optimiser in ("batch", "mini-batch", "stochastic")
 
 
 def left_out(scene: Scene, features: bool = True) -> str:

@@ -10,7 +10,7 @@ from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel
 from softmax_lab.ui.explain.sheets import cell, head, matrix, note, number, sheet, side
-from softmax_lab.ui.explain.stage import choose_scene, descended, left_out, remembered
+from softmax_lab.ui.explain.stage import choose_scene, left_out, remembered
 from softmax_lab.ui.links import RECIPE_CHOICES
 from softmax_lab.ui.text import answer
 
@@ -39,7 +39,7 @@ def show(run: Run) -> None:
         r"That is far cheaper, and right on average, but a step that helps its own row may raise $\loss{J}$.",
     )
     ways = remembered("descents", (scene.row.number, scene.moment), lambda: descents(scene, RATES))
-    stepped = descended(run)
+    stepped = run.recipe.descends
     with place:
         controls, picture = st.columns(2)
     with controls:

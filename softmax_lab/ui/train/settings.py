@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.learning.findings import DESCENTS
 from softmax_lab.models.learning.sentences import plain_number, shape_name
 from softmax_lab.models.optimisers import NAMES
 from softmax_lab.models.recipe import Recipe, column_kinds, inputs
@@ -35,7 +34,7 @@ def show() -> None:
         more = st.expander("More settings", key="train_more", on_change="rerun")
         if more.open:
             with more:
-                if recipe.optimiser in DESCENTS:
+                if recipe.descends:
                     _slider("Momentum", "momentum", help="The share of each step that is carried into the next.")
                 _shape(recipe, pictures)
                 _balance(recipe)
@@ -46,7 +45,7 @@ def show() -> None:
 
 
 def _by_hand(recipe: Recipe, powers: bool) -> None:
-    if recipe.optimiser in DESCENTS:
+    if recipe.descends:
         _slider("Learning rate", "rate", help="α: each step is this multiple of the gradient.")
     _slider("Steps", "steps")
     if recipe.optimiser == "mini-batch":

@@ -6,7 +6,6 @@ from softmax_lab.figures import landscape as ground
 from softmax_lab.figures.race import race_chart
 from softmax_lab.figures.validation import validation
 from softmax_lab.models.learning import sentences
-from softmax_lab.models.learning.findings import DESCENTS
 from softmax_lab.models.learning.history import History
 from softmax_lab.models.learning.landscape import Weight, movers, survey, weight_name
 from softmax_lab.models.learning.race import race
@@ -69,7 +68,7 @@ def _race(run: Run) -> None:
     rate = run.recipe.rate
     with options:
         gaps = switch("Show", {"loss": "The loss J", "gap": "Its distance from the optimum"}, "race") == "gap"
-        if run.recipe.optimiser not in DESCENTS:  # apart from the recipe, whose change would train the model again
+        if not run.recipe.descends:  # apart from the recipe, whose change would train the model again
             memory = kept("race_rate", Recipe.rate)
             rate = st.select_slider(
                 "Rate of the descents", RECIPE_CHOICES["rate"], format_func=sentences.plain_number, width=300, **memory
