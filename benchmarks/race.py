@@ -69,8 +69,8 @@ def peer_entries(objective: Objective, goal: float) -> tuple[Entry, float]:
     best, default, hints = Entry(math.inf, "none gets there"), math.inf, dict[str, int]()
     for solver, dtype in itertools.product(("newton-cg", "lbfgs", "newton-cholesky"), ("float32", "float64")):
         side = n * (k if k > 2 else 1)
-        if solver == "newton-cholesky" and 2 * (m * side**2 + side**3 / 3) / FLOPS > best.seconds:
-            continue  # two Hessians and their factors alone would lose
+        if solver == "newton-cholesky" and 4 * (m * side**2 + side**3 / 3) / FLOPS > best.seconds:
+            continue  # four Hessians and their factors alone would lose
         X, is_default = objective.X.astype(dtype), (solver, dtype) == ("lbfgs", "float64")
         limit = math.inf if is_default else 2 * best.seconds  # a second thread can at best halve a time
         with threadpool_limits(1):
