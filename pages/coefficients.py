@@ -4,27 +4,27 @@ import streamlit as st
 
 from softmax_lab.errors import InputError
 from softmax_lab.models.stats import basis, fit_figures, headline
-from softmax_lab.ui import coefficients
-from softmax_lab.ui.coefficient_tables import tables
+from softmax_lab.ui.coefficients import choices, findings
+from softmax_lab.ui.coefficients.tables import tables
+from softmax_lab.ui.coefficients.weights import weights
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run
 from softmax_lab.ui.text import answer, literal
-from softmax_lab.ui.weights import weights
 
 st.html(WEB / "coefficients.css")
 top = st.container(gap="xsmall")
 side, main = st.columns([1, 3], gap="medium")
 with side:
-    coefficients.controls()
+    choices.controls()
 try:
     with main:
-        result = coefficients.current_statistics()
+        result = choices.current_statistics()
 except InputError as error:
     with top:
         answer("There is no coefficient table for these choices.", "The predictive model's weights are below.")
     with main:
-        coefficients.refusal(error)
+        choices.refusal(error)
 else:
     with top:
         answer(headline(result))
@@ -32,14 +32,14 @@ else:
     with main:
         if result.has_odds_ratios:
             with side:
-                label = coefficients.class_shown(result)
-            coefficients.odds_ratios(result, label)
+                label = findings.class_shown(result)
+            findings.odds_ratios(result, label)
         if result.separation:
-            coefficients.why_withheld(result, result.separation)
+            findings.why_withheld(result, result.separation)
     with st.container(horizontal=True):
         for name, value in fit_figures(result).items():
             st.metric(name, value, border=True)
-    coefficients.notices(result)
+    findings.notices(result)
     tables(result)
 
 st.divider()

@@ -13,7 +13,7 @@ from softmax_lab.figures.report import report
 from softmax_lab.models.evaluation import Check, Evaluation, Remedy, check, evaluate, in_force, sentences
 from softmax_lab.models.storage import to_json
 from softmax_lab.models.task import Progress, part
-from softmax_lab.ui.coefficients import chosen_analysis
+from softmax_lab.ui.coefficients.choices import chosen_analysis
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run, derived
 from softmax_lab.ui.text import literal

@@ -6,7 +6,7 @@ from softmax_lab.figures.weights import weight_bars, weight_grid, weight_picture
 from softmax_lab.models.model import Model
 from softmax_lab.models.weights import as_pictures, strongest, weights_table
 from softmax_lab.tables import write
-from softmax_lab.ui.coefficient_tables import download
+from softmax_lab.ui.coefficients.tables import download
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 

@@ -1,0 +1,77 @@
+"""The forest plot, a coefficient in words, and what the figures should be read with."""
+
+import streamlit as st
+
+from softmax_lab.figures.coefficients import MOST_CLASSES, climb, estimated, forest, forest_height, plotted, positions
+from softmax_lab.models.stats import (
+    Coefficient,
+    Separation,
+    Statistics,
+    sentence,
+)
+from softmax_lab.ui.coefficients.choices import table_key, use_columns
+from softmax_lab.ui.components import chart
+from softmax_lab.ui.controls import kept
+from softmax_lab.ui.text import literal
+from softmax_lab.ui.workspace import workspace
+
+
+def class_shown(result: Statistics) -> str | None:
+    """The one class to plot, or None for all."""
+    others = list(dict.fromkeys(c.label for c in estimated(result)))
+    if len(others) == 1:
+        return None
+    few = len(others) <= MOST_CLASSES
+    memory = kept(table_key("shown"), None if few else others[0], [*others, None] if few else others)
+    return st.selectbox("Class in the plot", others, None if few else 0, placeholder="All", **memory)
+
+
+def odds_ratios(result: Statistics, label: str | None) -> None:
+    """A sentence for the coefficient that is picked from the list or in the forest plot, and the plot."""
+    shown = plotted(result, label)
+    named = {_name(coefficient): coefficient for coefficient in result.coefficients}
+    clearest = max(shown or result.coefficients, key=lambda c: abs(c.z or 0))
+    memory = kept(table_key(f"explained.{label}"), _name(clearest), named)
+    picker, words = st.columns([1, 2], vertical_alignment="bottom")
+    chosen = named[picker.selectbox("Put a coefficient into words", list(named), **memory)]
+    words.markdown(literal(sentence(result, chosen)))
+    about = "Forest plot of odds ratios with 95% intervals. The table below holds the same figures."
+    if click := chart(forest(result, shown, chosen), "coefficients_forest", about, forest_height(shown), clicks=True):
+        places = positions(shown)
+        workspace().kept[memory["key"]] = _name(min(shown, key=lambda c: abs(places[c] - click["y"])))
+        st.rerun()
+    terms = len({c.term for c in shown})
+    if terms < (every := len({c.term for c in estimated(result, label)})):
+        st.caption(f"The {terms} terms of {every:,} with the largest |z|. The table below has them all.")
+
+
+def _name(coefficient: Coefficient) -> str:
+    return f"{coefficient.term.name}: {coefficient.label} against {coefficient.reference}"
+
+
+def why_withheld(result: Statistics, separation: Separation) -> None:
+    with st.container(border=True):
+        words, picture = st.columns([3, 2])
+        words.markdown("**Why figures are withheld**")
+        for notice in separation.notices:
+            words.markdown(literal(notice))
+        if separation.instead:
+            words.button("Use that model", on_click=use_columns, args=(list(separation.instead),), type="primary")
+        with picture:
+            about = "The log-likelihood rises towards a limit as the separating coefficients grow without bound."
+            chart(climb(result, separation), "coefficients_climb", about, 250)
+            st.caption("Separation does no harm to the predictive model, whose penalty keeps its weights finite.")
+
+
+def notices(result: Statistics) -> None:
+    """Those that `why_withheld` does not show, and which of the visitor's settings play no part here."""
+    recipe, shown = workspace().recipe, result.separation.notices if result.separation else ()
+    texts = [notice for notice in result.notices if notice not in shown]
+    if recipe.balanced or recipe.pool_below or recipe.drop_below or recipe.drop_duplicates:
+        texts.append("Balancing, pooling or dropping classes, and dropping repeats, affect only the predictive model.")
+    if recipe.group:
+        texts.append(
+            f"The errors treat rows as independent, so are too small if those of a “{recipe.group}” are alike."
+        )
+    if texts:
+        st.caption("  \n".join(f":material/info: {literal(notice)}" for notice in texts))
