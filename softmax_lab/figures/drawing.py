@@ -14,15 +14,11 @@ from softmax_lab.features.strokes import Pictures
 from softmax_lab.figures.regions import field
 from softmax_lab.figures.style import AGAINST, COLOURS, FOR, Figure, axis, colour, figure, marker
 from softmax_lab.models.digits.evidence import Reading
+from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.painting import AXES, Boundary, Painting
 from softmax_lab.models.paths import Points, along, length
 
 _GREY = "#8a909c"
-
-
-def percent(probability: float) -> str:
-    """Never a flat 0% or 100%, which a softmax doesn't reach."""
-    return "over 99%" if probability >= 0.995 else "under 1%" if probability < 0.005 else f"{probability:.0%}"
 
 
 def reading_card(title: str, about: str, reading: Reading | None) -> str:
@@ -34,7 +30,7 @@ def reading_card(title: str, about: str, reading: Reading | None) -> str:
         verdict = f"{winner}?" if reading.doubtful else str(winner)
         seen = f'<img class="lab-seen" alt="The picture that the model got" src="{_seen(reading.seen)}">'
         evidence = f'<img alt="The parts that spoke for {winner} and for {runner_up}" src="{_evidence(reading)}">'
-        legend = f'<b style="color:{FOR}">For {winner}</b>, <b style="color:{AGAINST}">for {runner_up} instead</b>'
+        legend = f'<b style="color:{FOR}">For {winner}</b>, <b style="color:{AGAINST}">against (for {runner_up})</b>'
     columns = "".join(
         f'<li class="{"lab-top" if 0 < p == probabilities.max() else ""}">'
         f'<small>{f"{min(p, 0.99):.0%}" if p >= 0.005 else ""}</small><i style="--p:{p:.4f}"></i>{digit}</li>'

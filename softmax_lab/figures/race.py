@@ -48,7 +48,7 @@ def race_chart(race: Race, gaps: bool) -> Figure:
             )
     if not gaps:
         words = f"{'Optimum' if race.attained else 'Lowest found'}: J = {race.optimum:.4g}"
-        note = {"text": words, "textposition": "start", "yanchor": "top", "font": {"color": style.MUTED}}
+        note = {"text": words, "textposition": "end", "yanchor": "top", "font": {"color": style.MUTED}}
         level = {"xref": "paper", "x0": 0, "x1": 1, "y0": race.optimum, "y1": race.optimum}
         line = {"color": style.INK, "dash": "dash", "width": 1}
         layout["shapes"] = [{"type": "line", "line": line, "label": note, **level}]

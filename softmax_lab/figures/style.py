@@ -26,9 +26,14 @@ MATT = {  # the finish of any 3-D surface
 }
 LOG_FROM = 40  # losses that span this factor get a logarithmic axis
 
-# Colour-blind-safe hues from Okabe and Ito and from Paul Tol, all of which read on light and on dark.
-# There are 10 colours and 7 markers, so 70 classes pass before a pair repeats.
-COLOURS = ("#2f7fd1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8a6fdf", "#999933", "#aa4499", "#8d8d8d")
+# All read on light and on dark. The first ten are colour-blind-safe hues from Okabe and Ito and from Paul Tol. Each
+# later one lies as far as it can from those before it, in normal vision and without green cones.
+# There are 26 colours and 7 markers, so 182 classes pass before a pair repeats.
+COLOURS = (
+    "#2f7fd1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8a6fdf", "#999933", "#aa4499", "#8d8d8d",
+    "#336666", "#66cc99", "#885511", "#ccaaee", "#665599", "#cc3355", "#ee8877", "#3355cc",
+    "#228811", "#66bb33", "#996677", "#ee5577", "#9999cc", "#3399aa", "#557744", "#997722",
+)  # fmt: skip
 MARKERS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down")
 
 

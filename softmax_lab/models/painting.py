@@ -67,12 +67,18 @@ class Painting:
         return replace(self, points=np.concatenate([self.points, self.at(places)]), labels=labels)
 
     def erased(self, path: Points, radius: float) -> "Painting":
-        """Without the points that a round rubber touches on its way along a path of places."""
+        """Without the points that a round rubber touches on its way along a path of places.
+
+        If a whole class goes, those above it move down, since the other pages colour classes by their order.
+        """
         x, y = self.places.T
         spared = np.ones(len(x), bool)
         for rubber_x, rubber_y in along(path, int(min(4 * length(path) / radius, 2000)) + 2):
             spared &= (x - rubber_x) ** 2 + (y - rubber_y) ** 2 > radius**2
-        return self if spared.all() else replace(self, points=self.points[spared], labels=self.labels[spared])
+        labels = self.labels[spared]
+        if labels.max(initial=0) > 1:
+            labels = np.unique(labels, return_inverse=True)[1]
+        return self if spared.all() else replace(self, points=self.points[spared], labels=labels)
 
 
 @dataclass(frozen=True, eq=False)

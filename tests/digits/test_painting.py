@@ -96,3 +96,11 @@ def test_a_path_is_measured_and_divided_evenly():
     path = np.array([(0.0, 0), (3, 0), (3, 0), (3, 1)])
     assert length(path) == 4
     assert along(path, 5).tolist() == [[0, 0], [1, 0], [2, 0], [3, 0], [3, 1]]
+
+
+@pytest.mark.parametrize(("classes", "gone", "left"), [(3, 0, [0, 1]), (4, 1, [0, 1, 2]), (2, 0, [1])])
+def test_erasing_a_class_leaves_each_with_the_colour_that_the_other_pages_give_it(classes, gone, left):
+    painting = Painting()
+    for label in range(classes):
+        painting = painting.painted(np.array([(0.3 * label, 0.5)]), label)
+    assert painting.erased(np.array([(0.3 * gone, 0.5)]), 0.05).labels.tolist() == left

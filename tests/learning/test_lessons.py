@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from softmax_core import Stop
+from softmax_lab.models.evaluation import check, evaluate
 from softmax_lab.models.learning.findings import examine
 from softmax_lab.models.learning.history import measure
 from softmax_lab.models.learning.race import race
@@ -102,3 +103,9 @@ def test_the_race_is_run_as_told():
     assert stochastic.losses[-10:].mean() > 1.02 * optimum
     needed = [min(lane.passes[lane.losses < 1.0001 * optimum], default=np.inf) for lane in result.lanes]
     assert result.lanes[np.argmin(needed)] is newton
+
+
+@pytest.mark.parametrize("title", ["Step too large", "Divergence", "Overfitting", "Why scaling matters"])
+def test_the_checks_give_the_same_diagnosis_and_remedy(title):
+    run, _, finding = play(title)
+    assert check(evaluate(run), invented=True)[0] == finding

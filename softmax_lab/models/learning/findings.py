@@ -97,7 +97,7 @@ def _bouncing(run: Run, history: History) -> Check | None:
         f"Each step keeps {recipe.momentum:.0%} of the last, which carries the weights past the bottom and back."
         if recipe.momentum
         else f"Steps of α = {plain_number(recipe.rate)} jump across the valley and land higher on its far side. "
-        f"Here, any rate below {safe:.2g} is sure to lower the loss J at every step."
+        f"Here, any rate up to {plain_number(_offered(safe))} is sure to lower the loss J at every step."
     )
     return _unsettled("The loss oscillates", detail, _slower(recipe, safe))
 

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from softmax_lab.errors import InputError
 from softmax_lab.features.images import MIN_SIDE
 from softmax_lab.features.strokes import Pictures
-from softmax_lab.figures.drawing import ink_layer, percent, reading_card
+from softmax_lab.figures.drawing import ink_layer, reading_card
 from softmax_lab.models.digits import photo
 from softmax_lab.models.digits.evidence import Reading, explain
 from softmax_lab.models.digits.handwriting import sample
@@ -15,6 +15,7 @@ from softmax_lab.models.digits.ink import Stroke, checked, render
 from softmax_lab.models.digits.own import own_reader
 from softmax_lab.models.digits.reader import Reader, shipped
 from softmax_lab.models.digits.teaching import Lesson, taught, with_lesson
+from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.tables.wording import counted
 from softmax_lab.ui.controls import kept, uploader
 from softmax_lab.ui.draw.pad import History, pad

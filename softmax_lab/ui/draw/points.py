@@ -5,8 +5,9 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from softmax_lab.figures.drawing import class_bars, look, percent, plane, probabilities_along
+from softmax_lab.figures.drawing import class_bars, look, plane, probabilities_along
 from softmax_lab.figures.style import COLOURS
+from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.painting import ASPECT, DEGREES, Boundary, Painting, fit_boundary
 from softmax_lab.models.paths import Points, length
 from softmax_lab.tables import write
@@ -100,22 +101,26 @@ def _apply(places: Points) -> None:
     mine, painting = workspace().kept, PAINTING.now
     match mine.get("draw_tool", "paint"):
         case "paint":
-            PAINTING.push(painting.painted(places, mine.get("draw_class", 0)))
+            PAINTING.push(painting.painted(places, min(mine.get("draw_class", 0), _labels(painting)[-1])))
         case "erase":
             PAINTING.push(painting.erased(places, mine.get("draw_brush", BRUSH) / 100))
         case "probe":
             mine["probe"] = places
 
 
-def _class(painting: Painting) -> int:
-    """The classes so far and the first unused one, so that they stay numbered as their colours are on other pages."""
-    unused = [label for label in range(len(COLOURS)) if label not in painting.classes]
-    labels = sorted({0, 1, *painting.classes, *unused[:1], workspace().kept.get("draw_class", 0)})
+def _labels(painting: Painting) -> range:
+    """The classes so far and one more, so that they stay numbered as their colours are on other pages."""
+    return range(min(max(2, len(painting.classes) + 1), len(COLOURS)))
 
+
+def _class(painting: Painting) -> int:
     def name(label: int) -> str:
         return f':color[{GLYPHS[look(label)["marker"]]}]{{foreground="{look(label)["colour"]}"}} {label}'
 
     more = "Once every class has points, another appears."
+    labels = _labels(painting)
+    if workspace().kept.get("draw_class", 0) not in labels:
+        workspace().kept["draw_class"] = labels[-1]
     return st.pills("Class", labels, format_func=name, required=True, help=more, **kept("draw_class", 0)) or 0
 
 

@@ -13,7 +13,11 @@ HEIGHT = 450
 
 def places() -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
     """For progress, the picture and its options. If progress pushed a chart along, it would lose its camera."""
-    return st.container(), st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+    return (
+        st.container(),
+        st.container(),
+        st.container(key="train_options", horizontal=True, vertical_alignment="center"),
+    )
 
 
 def switch(label: str, titles: dict[str, str], key: str, **more: Any) -> str:

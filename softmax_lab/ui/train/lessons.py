@@ -74,7 +74,7 @@ LESSONS = (
         "Momentum",
         "data=overlapping&data_rows=500&data_classes=3&rate=1&steps=100&l2=0.03&momentum=0.9&start=random&view=loss",
         "Each step keeps 90% of the last, which carries the weights past the bottom and back. Set the momentum to 0 "
-        "under More settings, and they no longer overshoot.",
+        "and they no longer overshoot.",
     ),
     Lesson(
         "A race of optimisers",

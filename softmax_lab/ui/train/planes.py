@@ -38,7 +38,7 @@ def probabilities(run: Run, deep: bool) -> None:
             "Class",
             range(-1, len(model.classes)),
             format_func=lambda label: "All classes" if label < 0 else model.classes[label],
-            width=170,
+            width=250,
             **kept("shown", -1, range(-1, len(model.classes))),
         )
         columns = _columns(run)
@@ -81,5 +81,5 @@ def _columns(run: Run) -> tuple[str, ...]:
     for key in ("across", "up")[: len(ranked)]:
         free = [number for number in ranked if number not in chosen]
         memory = kept(key, free[0], free)
-        chosen.append(st.selectbox(key.title(), sorted(free), format_func=names.__getitem__, width=200, **memory))
+        chosen.append(st.selectbox(key.title(), sorted(free), format_func=names.__getitem__, width=250, **memory))
     return tuple(names[number] for number in chosen)

@@ -34,8 +34,6 @@ def show() -> None:
         more = st.expander("More settings", key="train_more", on_change="rerun")
         if more.open:
             with more:
-                if recipe.descends:
-                    _slider("Momentum", "momentum", help="The share of each step that is carried into the next.")
                 _shape(recipe, pictures)
                 _balance(recipe)
     testing = st.expander("Test rows and seed", key="train_testing", on_change="rerun")
@@ -47,6 +45,7 @@ def show() -> None:
 def _by_hand(recipe: Recipe, powers: bool) -> None:
     if recipe.descends:
         _slider("Learning rate", "rate", help="α: each step is this multiple of the gradient.")
+        _slider("Momentum", "momentum", help="The share of each step that is carried into the next.")
     _slider("Steps", "steps")
     if recipe.optimiser == "mini-batch":
         _slider("Batch size", "batch_size")

@@ -57,7 +57,7 @@ def _two_weights(run: Run) -> tuple[Weight, Weight]:
     def one(label: str, free: list[Weight]) -> Weight:
         names = {weight: weight_name(run.trial.model, weight) for weight in sorted(free)}
         memory = kept(f"weight_{label.lower()}", free[0], free)
-        return st.selectbox(label, names, format_func=names.__getitem__, width=240, **memory)
+        return st.selectbox(label, names, format_func=names.__getitem__, width=290, **memory)
 
     across = one("Across", offered)
     return across, one("Up", [weight for weight in offered if weight != across])
@@ -71,7 +71,7 @@ def _race(run: Run) -> None:
         if not run.recipe.descends:  # apart from the recipe, whose change would train the model again
             memory = kept("race_rate", Recipe.rate)
             rate = st.select_slider(
-                "Rate of the descents", RECIPE_CHOICES["rate"], format_func=sentences.plain_number, width=300, **memory
+                "Rate of the descents", RECIPE_CHOICES["rate"], format_func=sentences.plain_number, width=420, **memory
             )
     with progress:
         result = derived("race", rate, lambda told: race(run.trial, rate, told), "Racing")
