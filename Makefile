@@ -16,7 +16,7 @@ check: .venv/dev.stamp
 	$(BIN)/lint-imports
 
 # make bench TABLES=folder adds the rows that need public tables; ONLY="race reading" picks benchmarks.
-ONLY ?= race reading automatic coefficients commands sliders drawing crowd
+ONLY ?= race core reading automatic scoring evaluation coefficients digits commands sliders lesson drawing crowd
 bench: .venv/dev.stamp
 	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name $(if $(TABLES),--tables "$(TABLES)") || exit; done
 

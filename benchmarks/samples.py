@@ -16,7 +16,7 @@ def mixed_csv(megabytes: float, seed: int = 0) -> bytes:
         **{f"measure_{n + 1}": (100 + 20 * column).round(2) for n, column in enumerate(numbers.T)},
         "region": np.char.add("Region ", region.astype(str)),
         "plan": np.array(["basic", "plus", "premium"])[plan],
-        "joined": (np.datetime64("2019-01-01") + rng.integers(2000, size=rows)).astype(str),
+        "joined": (np.datetime64("2019-01-01") + rng.integers(2000, size=rows).astype("m8[D]")).astype(str),
         "outcome": np.array(["stays", "upgrades", "leaves"])[scores.argmax(axis=1)],
     }
     return pd.DataFrame(columns).to_csv(index=False).encode()

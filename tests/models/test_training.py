@@ -99,9 +99,9 @@ def test_groups_stay_together_and_are_no_feature():
 
 def test_the_latest_dates_are_the_test_rows():
     X, y = linear(400)
-    days = np.datetime64("2024-01-01") + np.random.default_rng(0).permutation(400) // 4
+    days = np.datetime64("2024-01-01") + (np.random.default_rng(0).permutation(400) // 4).astype("m8[D]")
     run = train(table(X, y, day=days.astype(str)), replace(AUTOMATIC, latest="day"))
-    assert set(run.tested.rows.index) == set(np.flatnonzero(days >= np.datetime64("2024-01-01") + 75))
+    assert set(run.tested.rows.index) == set(np.flatnonzero(days >= np.datetime64("2024-03-16")))
 
 
 @pytest.mark.parametrize("sizes", [(1, 2), (2, 2), (1, 1, 6), (40, 40, 1), (700, 700, 1, 2)])
