@@ -44,6 +44,16 @@ def scalar(text: str) -> pa.Scalar:
     return strings([text])[0]
 
 
+def spelled(*parts: str | pa.Array) -> pa.Array:
+    """Row by row, the parts one after another."""
+    return pc.binary_join_element_wise(*(scalar(p) if isinstance(p, str) else p for p in parts), scalar(""))
+
+
+def joined(texts: pa.Array, separator: str) -> pa.Buffer:
+    whole = pa.ListArray.from_arrays(to_arrow(np.array([0, len(texts)], np.int32)), texts)
+    return pc.binary_join(whole, scalar(separator))[0].as_buffer()
+
+
 def to_arrow(array: NDArray[Any]) -> pa.Array:
     if array.dtype == bool:
         return to_arrow(array.view(np.uint8)).cast(pa.bool_())

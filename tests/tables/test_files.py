@@ -116,6 +116,18 @@ def test_formulas_and_codes_stay_text_in_xlsx():
     assert read(data)["=name"].cells() == CELLS
 
 
+def test_a_workbook_holds_any_text_in_its_place(monkeypatch):
+    monkeypatch.setattr("softmax_lab.tables.sheets._BATCH_BYTES", 10_000)
+    texts = ["a & <b>", "&amp;", "", " padded ", "two\nlines", "bell\a", "nul\0l", "_x0041_", "日本", "]]>", "a\rb"]
+    numbers = {f"n{place}": np.arange(len(texts)) * 10.0**-place for place in range(30)}
+    data = write(Table.of("", {"text": texts, **numbers}), "xlsx")
+    sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True).active
+    rows = list(sheet.iter_rows(min_row=2, values_only=True))
+    assert sheet.calculate_dimension() == "A1:AE12"
+    assert [openpyxl.utils.escape.unescape(row[0] or "") for row in rows] == texts
+    assert np.array_equal([row[1:] for row in rows], np.transpose(list(numbers.values())))
+
+
 def test_output_follows_the_input_dialect():
     table = read(b"x;k\n1,5;a\n-2,25;b\n")
     scored = replace(table, columns=(*table.columns, Column.of("p(a)", np.array([0.125, 1e-7]))))

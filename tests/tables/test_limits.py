@@ -13,6 +13,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 
 from softmax_lab.tables import Table, write
 
@@ -68,8 +69,9 @@ def far_cell():
 
 
 def one_long_text():
-    data = write(Table.of("", {"y": ["x" * 10] * 1000}), "xlsx")
-    with zipfile.ZipFile(io.BytesIO(data)) as small, zipfile.ZipFile(out := io.BytesIO(), "w") as large:
+    with xlsxwriter.Workbook(data := io.BytesIO()) as book:  # which holds a repeated text once
+        book.add_worksheet().write_column(0, 0, ["x" * 10] * 1000)
+    with zipfile.ZipFile(data) as small, zipfile.ZipFile(out := io.BytesIO(), "w") as large:
         for name in small.namelist():
             large.writestr(name, small.read(name).replace(b"x" * 10, b"x" * 4 * MB))
     return out.getvalue()

@@ -12,7 +12,7 @@ from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import Words
 from softmax_lab.models.model import Model
 from softmax_lab.models.scoring.reasons import Reasons
-from softmax_lab.tables.arrays import scalar, strings, to_arrow
+from softmax_lab.tables.arrays import scalar, spelled, strings, to_arrow
 from softmax_lab.tables.table import trimmed
 
 Index = NDArray[np.intp]
@@ -40,14 +40,12 @@ def reasons_in_words(model: Model, reasons: Reasons, names: Mapping[str, str]) -
     pieces = [
         (usual, _same("the usual answer", len(usual))),
         (rows[:favouring], texts[:favouring]),
-        (rows[favouring:], _spelled("even though ", texts[favouring:])),
+        (rows[favouring:], spelled("even though ", texts[favouring:])),
     ]
     said = by_row(pieces, len(each), "; ")
     if len(model.classes) == 2:
         return said
-    return _spelled(
-        strings([f"rather than {name}: " for name in model.classes]).take(to_arrow(reasons.runner_up)), said
-    )
+    return spelled(strings([f"rather than {name}: " for name in model.classes]).take(to_arrow(reasons.runner_up)), said)
 
 
 def phrases(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Mapping[str, str]) -> pa.Array:
@@ -60,10 +58,10 @@ def phrases(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Ma
             texts = _same(name, len(places))
         elif isinstance(term.source, Words):
             words = _weightiest(model, reasons, rows[places], number, term.source.words)
-            texts = _either(words, _spelled(f"{name} has ", words), f"{name} has no telling word")
+            texts = _either(words, spelled(f"{name} has ", words), f"{name} has no telling word")
         else:
             cells = _cells(reasons.rows.take(rows[places]), term.name)
-            texts = _either(cells, _spelled(f"{name} is ", cells), f"{name} is missing")
+            texts = _either(cells, spelled(f"{name} is ", cells), f"{name} is missing")
         pieces.append((places, texts))
     return by_row(pieces, len(rows), "")
 
@@ -83,10 +81,10 @@ def notes(model: Model, rows: Rows, names: Mapping[str, str]) -> pa.Array:
                 pieces.append((told, _same(f"{name} {doubt}.", len(told))))
             else:
                 cells = _cells(rows.take(told), source.name)
-                pieces.append((told, _either(cells, _spelled(f"{name} “", cells, f"” {doubt}."), f"{name} {doubt}.")))
+                pieces.append((told, _either(cells, spelled(f"{name} “", cells, f"” {doubt}."), f"{name} {doubt}.")))
     untold = np.flatnonzero(counts > MOST_NOTES)
     more = to_arrow(counts[untold] - MOST_NOTES).cast(pa.string())
-    return by_row([*pieces, (untold, _spelled("Further doubtful cells: ", more, "."))], len(rows), " ")
+    return by_row([*pieces, (untold, spelled("Further doubtful cells: ", more, "."))], len(rows), " ")
 
 
 def by_row(pieces: Sequence[Piece], count: int, separator: str) -> pa.Array:
@@ -109,7 +107,7 @@ def word_in_prose(word: str) -> str:
 def _weighed(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Mapping[str, str]) -> pa.Array:
     sizes, size = np.unique(reasons.contributions[rows, terms].round(2), return_inverse=True)
     figures = strings([f" ({value:+.3g})" if abs(value) >= 1e4 else f" ({value:+.2f})" for value in sizes.tolist()])
-    return _spelled(phrases(model, reasons, rows, terms, names), figures.take(to_arrow(size)))
+    return spelled(phrases(model, reasons, rows, terms, names), figures.take(to_arrow(size)))
 
 
 def _weightiest(model: Model, reasons: Reasons, rows: Index, term: int, words: Sequence[str]) -> pa.Array:
@@ -133,7 +131,7 @@ def _cells(rows: Rows, name: str) -> pa.Array:
     column = rows.column(name)
     cells = trimmed(column.values).take(to_arrow(column.codes[rows.index]))
     start = pc.utf8_slice_codeunits(cells, 0, CELL_WIDTH)
-    return pc.if_else(pc.equal(start, cells), cells, _spelled(start, "…"))
+    return pc.if_else(pc.equal(start, cells), cells, spelled(start, "…"))
 
 
 def _either(probe: pa.Array, filled: pa.Array, empty: str) -> pa.Array:
@@ -142,7 +140,3 @@ def _either(probe: pa.Array, filled: pa.Array, empty: str) -> pa.Array:
 
 def _same(text: str, count: int) -> pa.Array:
     return pa.repeat(scalar(text), count)
-
-
-def _spelled(*parts: str | pa.Array | pa.Scalar) -> pa.Array:
-    return pc.binary_join_element_wise(*(scalar(p) if isinstance(p, str) else p for p in parts), scalar(""))
