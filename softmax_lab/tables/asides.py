@@ -64,8 +64,8 @@ def remarks(columns: Sequence[Column], filled: Ints, ragged: Flags, after_gap: F
             start -= 1
         apart = np.logical_or.accumulate(gap[start:end]) | (end < len(filled))
         found[start:end] |= bare[start:end] & (apart | unlike[start:end]) & (start > 0)
-        if start > 2 and _is_total(columns, first, start - 1):
-            found[start - 1] = True
+        for row in range(start - 1, min(start + 3, end)) if start > 2 else ():  # with a sum or two, it is bare too
+            found[row] |= _is_total(columns, first, row)
     return found & (filled > 0)
 
 

@@ -31,7 +31,7 @@ def with_context(table: Table, chosen: Dialect) -> Table:
 
     marks = marks or [distinct_numbers(column).decimal for column in columns if ambiguous_number(column) is not None]
     dated = [replace(column, context=context) for column in dated]
-    orders += [distinct_dates(column).day_first for column in dated if ambiguous_date(column) is not None]
+    orders += [bool(distinct_dates(column).day_first) for column in dated if ambiguous_date(column) is not None]
     # With no fraction to go by, a semicolon marks a country that writes decimal commas.
     decimal = chosen.decimal or max(marks, key=marks.count, default="," if found.separator == ";" else ".")
     day_first = chosen.day_first if chosen.day_first is not None else max(orders, key=orders.count, default=None)

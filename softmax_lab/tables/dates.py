@@ -35,9 +35,10 @@ _MONTHS = {
     for length in range(3, len(name) + 1)
 }
 _GAP = r"(?:\.? de |[-/.,年月년월] ?| |\., )"
+_MONTH = "[a-zà-ÿ]{3,10}"  # a pattern for any alphabet's letters would take longer to compile than a file to read
 _DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-    rf"(?P<a>\d{{1,4}}|\pL{{3,10}})(?:st|nd|rd|th|er)?{_GAP}(?P<b>\d{{1,4}}|\pL{{3,10}})(?:st|nd|rd|th|月)?"
+    rf"(?P<a>\d{{1,4}}|{_MONTH})(?:st|nd|rd|th|er)?{_GAP}(?P<b>\d{{1,4}}|{_MONTH})(?:st|nd|rd|th|月)?"
     rf"(?:{_GAP}(?P<c>\d{{1,4}})[日일.]?)?"
     r"(?:(?:t|,? +| at |:)(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?"
     r"[ \x{202f}]?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:z|utc|[a-z]{2,3}t)? ?(?:[-+]\d\d?(?::?\d\d)?)?)?$"
@@ -54,7 +55,7 @@ _REWRITES = (
 class Dates:
     values: Moments  # (rows,) in seconds, by the clock as written; NaT where missing or unreadable
     unreadable: Flags
-    day_first: bool
+    day_first: bool | None  # None if it makes no difference, as in 2024-01-31
 
 
 def as_dates(column: Column, day_first: bool | None = None) -> Dates:
@@ -66,8 +67,9 @@ def as_dates(column: Column, day_first: bool | None = None) -> Dates:
 def distinct_dates(column: Column, day_first: bool | None = None) -> Dates:
     """As `as_dates`, for each of `column.values`."""
     order = next(o for o in (settled_order(column), day_first, _customary_order(column)) if o is not None)
-    moments = _parse(column.values)[order]
-    return Dates(moments, np.isnat(moments) & ~missing(column.values), order)
+    readings = _parse(column.values)
+    moments, matters = readings[order], not np.array_equal(*readings, equal_nan=True)
+    return Dates(moments, np.isnat(moments) & ~missing(column.values), order if matters else None)
 
 
 @remembered

@@ -123,12 +123,20 @@ def _word_vote(cell: str, below: Sequence[str]) -> float:
         return 2
     if len(counts) <= len(below) / 3:
         return 1
-    if _shape(cell) in set(map(_shape, below)) and any(map(str.isdigit, cell)):
-        return -1
+    if any(map(str.isdigit, cell)):
+        stems = set(map(_stem, counts))
+        if len(stems) <= len(below) / 5 and _stem(text) not in stems:  # Q7 over codes such as L186
+            return 1
+        if _shape(cell) in set(map(_shape, below)):
+            return -1
     if median(map(len, below)) > 25:
         return -1 if len(text.split()) > 3 or len(text) > 25 else 1
     return 0
 
 
+def _stem(cell: str) -> str:
+    return re.sub(r"\d+", "9", cell.strip())
+
+
 def _shape(cell: str) -> str:
-    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", cell.strip()))
+    return re.sub(r"[^\W\d]+", "a", _stem(cell))

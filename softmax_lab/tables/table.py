@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -202,6 +203,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def stem(self) -> str:
+        """What files made from it are named after."""
+        return PurePath(self.name.removesuffix(".gz")).stem or "table"
 
     @cached_property
     def names(self) -> tuple[str, ...]:

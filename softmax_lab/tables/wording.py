@@ -16,7 +16,7 @@ def counted(count: int, noun: str) -> str:
 
 def listed(items: Sequence[str], most: int = 5, total: int | None = None) -> str:
     """Such as 'a, b and c', or 'a, b and 7 more'."""
-    shown = list(items[:most])
+    shown = list(items[: most + ((total or len(items)) == most + 1)])  # one more is as soon named as counted
     if (left := (total or len(items)) - len(shown)) > 0:
         shown.append(f"{left:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
