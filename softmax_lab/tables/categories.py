@@ -11,13 +11,15 @@ import numpy as np
 from softmax_lab.tables.arrays import Ints
 from softmax_lab.tables.numbers import distinct_numbers, missing
 from softmax_lab.tables.table import Column, folded, tidy
-from softmax_lab.tables.wording import listed, quoted, some
+from softmax_lab.tables.wording import listed, quoted, some, vocabulary
 
 BLANK, UNSEEN = -1, -2
 
 # Only programs and questionnaires write these. 'None', 'NA', 'unknown' and '-' are often real categories.
 _NO_VALUE = frozenset(["", "?", ".", "n/a", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "#NULL!", "<NA>", "\\N"])
 _INITIALS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"j", "n"}, {"t", "f"})
+_TRUTHS = dict.fromkeys(vocabulary("1 true t yes y wahr vrai verdadero verdadeiro vero waar prawda истина"), 1)
+_TRUTHS |= dict.fromkeys(vocabulary("0 false f no n falsch faux falso onwaar fałsz ложь"), 0)
 _WHOLE = re.compile(r"(-?\d+)[.,]0")
 _DECIMAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)")
 
@@ -74,8 +76,22 @@ def match(column: Column, levels: Sequence[str]) -> Ints:
             found[place] = index.get(key(texts[place]), UNSEEN)
     if (found == UNSEEN).any():
         _match_amounts(column, levels, found)
+        known, truths = [_TRUTHS.get(_plain(level), UNSEEN) for level in levels], as_truths(column)
+        if sorted(known) == [0, 1] and truths is not None:
+            found = np.select([truths == 0, truths == 1], [known.index(0), known.index(1)], found).astype(np.int32)
         found[(found == UNSEEN) & missing(column.values)] = BLANK
     return found.take(column.codes)
+
+
+def as_truths(column: Column) -> Ints | None:
+    """1, 0 or BLANK for each of `column.values`, if all say true or false as some program spells it."""
+    said = np.flatnonzero((column.counts > 0) & ~missing(column.values))
+    truths = np.full(len(column.values), BLANK)
+    for place in said.tolist():
+        if (truth := _TRUTHS.get(_plain(tidy(column.values[place].as_py())))) is None:
+            return None
+        truths[place] = truth
+    return truths
 
 
 def _match_amounts(column: Column, levels: Sequence[str], found: Ints) -> None:

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from softmax_lab import InputError
+from softmax_lab.models.recipe import Recipe
 from softmax_lab.models.scoring.scored import score
+from softmax_lab.models.training import train
 from softmax_lab.tables import Table, read
 
 
@@ -46,6 +48,50 @@ def test_another_spelling_of_a_file_scores_the_same(model, new, form):
     scored = score(model, read(FORMS[form](new), expect=model.encoder.columns))
     np.testing.assert_allclose(scored.probabilities, model.predict_proba(new), rtol=1e-12)
     assert not scored.noted.any()
+
+
+def flagged(flag=("False", "True"), names=("Is Active", "Signed Up", "Paid"), date="2022-03-{:02}"):
+    rows = [f"{flag[day % 2]},{date.format(day)},{flag[day % 2 == 1 and day > 5]}" for day in range(1, 29)]
+    return read("\n".join([",".join(names), *rows]).encode())
+
+
+def trained_on(table):
+    return train(table, Recipe("Paid", shape="plain", choose_l2=False)).model
+
+
+@pytest.mark.parametrize("first", [("False", "True"), ("0", "1"), ("No", "Yes")])
+@pytest.mark.parametrize("second", [("FALSE", "TRUE"), ("0.0", "1.0"), ("f", "t"), ("FALSCH", "WAHR")])
+def test_true_and_false_score_the_same_as_any_program_spells_them(first, second):
+    model = trained_on(flagged(first))
+    expected, scored = score(model, flagged(first)), score(model, flagged(second))
+    np.testing.assert_array_equal(scored.probabilities, expected.probabilities)
+    assert scored.agreement == expected.agreement and not scored.noted.any()
+
+
+@pytest.mark.parametrize("codes", [("1", "2"), ("f", "m")])
+def test_other_codes_are_not_taken_for_true_and_false(codes):
+    assert score(trained_on(flagged()), flagged(codes)).noted.all()
+
+
+@pytest.mark.parametrize("names", [("is_active", "signed_up", "paid"), ("Is.Active", "SignedUp", "Paid")])
+def test_names_as_other_programs_write_them_are_matched_with_a_notice(names):
+    model = trained_on(flagged())
+    scored = score(model, flagged(names=names))
+    np.testing.assert_array_equal(scored.probabilities, score(model, flagged()).probabilities)
+    assert f"“{names[1]}” for “Signed Up”" in scored.notices[0] and scored.sheet().names[:3] == names
+    with pytest.raises(InputError, match="lacks: “Signed Up”"):
+        score(model, flagged(names=("Is Active", "signed_up", "Signed.Up")))
+
+
+@pytest.mark.parametrize(("date", "read_as"), [("2022-03-{:02}", "02 March"), ("{}/3/2022", "03 February")])
+def test_an_open_date_order_follows_training_only_if_that_had_one(date, read_as):
+    scored = score(trained_on(flagged(date=date)), read(b"Is Active,Signed Up\nTrue,3/2/2022\n"))
+    assert f"was read as {read_as} 2022" in scored.notices[0]
+
+
+def test_the_identifier_is_found_among_the_spare_columns(model, new, as_table):
+    assert score(model, as_table(new.iloc[:, ::-1])).key == "id"
+    assert score(model, as_table(new.drop(columns="id"))).key is None
 
 
 def test_missing_columns_are_named(model, new, as_table):

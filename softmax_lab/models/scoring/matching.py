@@ -1,19 +1,25 @@
 """Which of a table's columns are the model's: by name or, where one side has no names, by place."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from softmax_lab.errors import InputError
+from softmax_lab.features.numbers import Number
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.model import Model
-from softmax_lab.tables import NO_HEADER, UNSEEN, Table, match
-from softmax_lab.tables.wording import counted, quoted, some
+from softmax_lab.tables import BLANK, NO_HEADER, UNSEEN, Column, Table, match
+from softmax_lab.tables.arrays import strings
+from softmax_lab.tables.categories import as_truths
+from softmax_lab.tables.table import PLACEHOLDER, folded
+from softmax_lab.tables.wording import counted, listed, quoted, some
 
 SAMPLE = 300  # rows that a possible order of columns is tried on
 TOLERATED = 0.5  # the share of a column's cells that may be unlike training's, if it is to be matched by place
-_PLACEHOLDER = re.compile(r"column_\d+")
+_GAP, _WORD_GAP = re.compile(r"[ _.-]+"), re.compile(r"(?<=[^\W\d_])[ _.-]+(?=[^\W\d_])")
 _FROM_PANDAS = re.compile(r"(?:Unnamed: |(.+)\.)([0-9]{1,5})")
 
 
@@ -27,8 +33,8 @@ class Matched:
 def line_up(model: Model, table: Table) -> Matched:
     """Raises InputError if a column is missing, or if places leave it open which column is which."""
     headless = table.dialect is not None and table.dialect.header == NO_HEADER
-    nameless = all(map(_PLACEHOLDER.fullmatch, model.layout))
-    table = _with_own_names(model, table)
+    nameless = all(map(PLACEHOLDER.fullmatch, model.layout))
+    table, notices = _with_like_names(model, _with_own_names(model, table))
     missing = _missing(model, table)
     if headless or (nameless and len(missing) == len(model.encoder.columns)):
         return _by_place(model, table, nameless)
@@ -37,7 +43,42 @@ def line_up(model: Model, table: Table) -> Matched:
             f"The model needs {counted(len(missing), 'column')} that this table lacks: {some(missing, 10)}. "
             f"Its columns are {some(table.names, 10)}."
         )
-    return Matched(table)
+    return Matched(_with_flags(model, table), notices=notices)
+
+
+def _with_like_names(model: Model, table: Table) -> tuple[Table, tuple[str, ...]]:
+    """Databases and R turn 'Signed Up' into signed_up and Signed.Up. Such a name counts if no other is like it."""
+
+    def singles(names: Iterable[str]) -> dict[str, str]:
+        keys = {name: _GAP.sub(" ", _WORD_GAP.sub("", folded(name))) for name in names}
+        counts = Counter(keys.values())
+        return {key: name for name, key in keys.items() if counts[key] == 1}
+
+    if not (lacking := {name for name in (*model.encoder.columns, model.target) if table.find(name) is None}):
+        return table, ()
+    found = singles(table.names)
+    moved = {found[key]: name for key, name in singles(model.layout).items() if name in lacking and key in found}
+    if not moved:
+        return table, ()
+    pairs = [f"{quoted(theirs)} for {quoted(ours)}" for theirs, ours in moved.items()]
+    notice = f"Columns with like names were used: {listed(pairs, 3)}."
+    return _renamed(table, tuple(moved.get(name, name) for name in table.names)), (notice,)
+
+
+def _with_flags(model: Model, table: Table) -> Table:
+    """A column that was 0 and 1 in training may come as FALSE and TRUE."""
+    flags = {
+        table.find(source.name)
+        for source in model.encoder.sources
+        if isinstance(source, Number) and set(source.scale.quantiles) == {0, 1}
+    }
+
+    def as_flag(column: Column) -> Column:
+        if column not in flags or (truths := as_truths(column)) is None:
+            return column
+        return Column(column.name, strings(["", "0", "1"]), (truths - BLANK)[column.codes])
+
+    return replace(table, columns=tuple(map(as_flag, table.columns)))
 
 
 def _with_own_names(model: Model, table: Table) -> Table:

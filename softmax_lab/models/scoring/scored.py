@@ -20,11 +20,11 @@ from softmax_lab.models.scoring.matching import Matched, line_up
 from softmax_lab.models.scoring.reasons import explain
 from softmax_lab.models.scoring.remarks import notes, reasons_in_words
 from softmax_lab.models.task import Progress, unwatched
-from softmax_lab.tables import BLANK, Column, Table
+from softmax_lab.tables import BLANK, Column, Kind, Table, profile
 from softmax_lab.tables.arrays import scalar, strings, to_numpy
 from softmax_lab.tables.dates import ambiguous_date, distinct_dates
 from softmax_lab.tables.numbers import ambiguous_number, distinct_numbers
-from softmax_lab.tables.table import folded
+from softmax_lab.tables.table import GLANCE, folded
 from softmax_lab.tables.wording import counted, listed, on_lines, quoted
 
 TEXT_BYTES = 2**31 - 1  # what one Arrow array of strings can hold
@@ -55,6 +55,15 @@ class Scored:
     def confidence(self) -> NDArray[np.float64]:
         """Each row's top probability."""
         return self.probabilities.max(axis=1)
+
+    @cached_property
+    def key(self) -> str | None:
+        """The first column that says which row is which."""
+        used = {self.matched.table.find(name) for name in (*self.model.encoder.columns, self.model.target)}
+        pairs = zip(self.table.columns, self.matched.table.columns, strict=False)
+        spare = [own for own, matched in pairs if matched not in used]
+        found = profile(replace(self.table, columns=tuple(spare[:3])).take(slice(GLANCE)))
+        return next((name for name, about in found.items() if about.kind == Kind.IDENTIFIER), None)
 
     @property
     def wrong(self) -> NDArray[np.bool_]:
