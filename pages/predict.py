@@ -9,7 +9,7 @@ from softmax_lab.ui.controls import kept
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.predict.effects import column_effects
 from softmax_lab.ui.predict.model_choice import choose_model
-from softmax_lab.ui.predict.rows_choice import choose_file, scored_file, scored_table
+from softmax_lab.ui.predict.rows_choice import choose_file, scored_file, scored_table, way_back
 from softmax_lab.ui.predict.scored import downloads, review_control, scored_rows, wanted_columns
 from softmax_lab.ui.predict.what_if import what_if
 from softmax_lab.ui.text import answer, literal
@@ -42,7 +42,9 @@ try:
         scored = scored_file(chosen, file) if file else scored_table(chosen)
 except InputError as error:
     scored, headline = None, (f"{quoted((file or workspace().table).name)} was not scored.", "")
-    right.warning(literal(error), icon=":material/info:")
+    with right:
+        st.warning(literal(error), icon=":material/info:")
+        way_back()
 
 with right:
     if view == "row":

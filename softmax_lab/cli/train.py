@@ -107,12 +107,16 @@ def _recipe(table: Table, options: argparse.Namespace) -> Recipe:
 
 
 def _report(result: Evaluation, checks: list[Check]) -> bytes:
-    from softmax_lab.figures.report import report  # here, as it slows the start of a command that has no use for it
+    from softmax_lab.figures.report import (  # here, as it slows the start of a command that has no use for it
+        coefficients_or_reason,
+        report,
+    )
     from softmax_lab.models.stats import analyse
 
     table, recipe = result.run.table, result.run.recipe
     ignored = (*recipe.ignore, recipe.group) if recipe.group else recipe.ignore
-    return report(result, checks, partial(analyse, table, recipe.target, ignore=ignored, kinds=dict(recipe.kinds)))
+    analysis = partial(analyse, table, recipe.target, ignore=ignored, kinds=dict(recipe.kinds))
+    return report(result, checks, coefficients_or_reason(analysis))
 
 
 def _options(remedy: Remedy, recipe: Recipe) -> list[str]:

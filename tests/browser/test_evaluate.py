@@ -51,7 +51,9 @@ def test_hostile_names_stay_text_from_the_upload_to_the_offline_report(visit, ch
         page.get_by_role("tab", name=name).click()
         live.settle(page)
         assert main.locator("img, i, u, .katex, a[href=b]").count() == 0
-    for label in ("Model file", "Report"):
+    for label in ("Save model", "Download the report"):
+        if "report" in label:
+            page.get_by_role("button", name="Report").click()
         with page.expect_download() as download:
             page.get_by_role("button", name=label).first.click()
         download.value.save_as(tmp_path / download.value.suggested_filename.rpartition("-")[2])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from softmax_lab import examples
-from softmax_lab.figures.report import confusion_matrix, report
+from softmax_lab.figures.report import coefficients_or_reason, confusion_matrix, report
 from softmax_lab.models.evaluation import check, evaluate, sentences
 from softmax_lab.models.recipe import Recipe
 from softmax_lab.models.stats import analyse
@@ -39,7 +39,7 @@ class Page(HTMLParser):
 
 def made(table, recipe, **options):
     result = evaluate(train(table, recipe))
-    content = report(result, check(result), partial(analyse, table, recipe.target), **options)
+    content = report(result, check(result), coefficients_or_reason(partial(analyse, table, recipe.target)), **options)
     return result, Page(content.decode())
 
 

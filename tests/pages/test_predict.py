@@ -67,11 +67,14 @@ def test_the_page_scores_a_file_as_python_does(open_page, penguins, model, birds
     np.testing.assert_allclose(shown.iloc[:, 2:5] / 100, expected.filter(like="p("))
 
 
-def test_a_file_that_lacks_a_column_shows_no_earlier_result(open_page, penguins, birds):
+def test_a_file_that_lacks_a_column_shows_no_earlier_result_and_loses_none(open_page, penguins, birds):
     app = open_page("predict", penguins)
+    upload(app, "Rows", "good.csv", birds.to_csv(index=False).encode())
     upload(app, "Rows", "birds.csv", birds.drop(columns="island").to_csv(index=False).encode())
     assert "“birds.csv” was not scored" in said(app) and "“island”" in app.warning[0].value
     assert "Download CSV" not in [button.label for button in app.get("download_button")]
+    next(button for button in app.button if "Go back" in button.label).click().run()
+    assert f"Scored {len(birds)} rows" in said(app) and "good.csv" in said(app)
 
 
 def test_the_way_a_file_is_read_can_be_changed(open_page, penguins, birds):

@@ -43,16 +43,21 @@ def confusion_matrix(result: Evaluation, buttons: bool = False) -> str:
     )
 
 
+def coefficients_or_reason(statistics: Callable[[], stats.Statistics]) -> stats.Statistics | str:
+    """A table whose coefficients can't be estimated still gets its report, which says why."""
+    try:
+        return statistics()
+    except InputError as error:
+        return str(error)
+
+
 def report(
-    result: Evaluation, checks: Sequence[Check], statistics: Callable[[], stats.Statistics], review_below: float = 0.0
+    result: Evaluation, checks: Sequence[Check], coefficients: stats.Statistics | str, review_below: float = 0.0
 ) -> bytes:
-    """A page that needs no other file and no network. If `statistics` refuses, its reason stands in its place."""
+    """A page that needs no other file and no network."""
     run, shown, review = result.run, result.telling_classes(), result.review(review_below)
     weighed = importance(run.model, Rows.of(run.table, run.task.rows.index))
-    try:
-        inference, refusal = statistics(), ""
-    except InputError as error:
-        inference, refusal = None, str(error)
+    inference, refusal = (None, coefficients) if isinstance(coefficients, str) else (coefficients, "")
     page = _templates.get_template("report.html").render(
         result=result,
         run=run,

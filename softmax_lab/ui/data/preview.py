@@ -33,9 +33,10 @@ def preview(found: Overview, kinds: dict[str, Kind], *, trained: bool) -> None:
     # People check their own file by its cells, and meet ours by its shape.
     first = "Rows" if mine.origin == "upload" and not found.pixels else views[0]
     with st.container(horizontal=True, vertical_alignment="center"):
-        view = st.segmented_control(
-            "View", views, required=True, label_visibility="collapsed", **kept(f"data_view_{first}", first, views)
-        )
+        view = first
+        if len(views) > 1:
+            tied = kept(f"data_view_{first}", first, views)
+            view = st.segmented_control("View", views, required=True, label_visibility="collapsed", **tied)
         note = st.empty()
     if view == "Pictures":
         side = round(len(found.pixels) ** 0.5)

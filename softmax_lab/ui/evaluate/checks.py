@@ -3,17 +3,16 @@
 import html
 from collections.abc import Sequence
 from functools import partial
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from softmax_lab.figures.report import report
+from softmax_lab.figures.report import coefficients_or_reason, report
 from softmax_lab.models.evaluation import Check, Evaluation, Remedy, check, evaluate, in_force, sentences
 from softmax_lab.models.storage import to_json
 from softmax_lab.models.task import Progress, part
-from softmax_lab.ui.coefficients.choices import chosen_analysis
+from softmax_lab.ui.coefficients.choices import current_statistics
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run, derived
 from softmax_lab.ui.text import literal
@@ -31,26 +30,25 @@ def current_evaluation() -> tuple[Evaluation, list[Check]]:
 
 
 def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
-    """Both files are built on a click, in another thread, so what they need of the workspace is gathered now."""
-    stem, below = (
-        PurePath(result.run.table.name.removesuffix(".gz")).stem or "table",
-        workspace().kept.get("review_below", 0.0),
-    )
+    stem = result.run.table.stem
     download = partial(st.download_button, on_click="ignore", icon=":material/download:")
     download(
-        "Model file",
+        "Save model",
         partial(to_json, result.run.model),
         f"{stem}-model.json",
         "application/json",
         help="Scores new rows on the Predict page, from the command line or from Python.",
     )
-    download(
-        "Report",
-        partial(report, result, checks, chosen_analysis(), below),
-        f"{stem}-report.html",
-        "text/html",
-        help="This page, the columns' importance and the coefficient table, in one file that opens offline.",
-    )
+    # The coefficient table can take long, so it waits until it is wanted, and then takes its turn like any job.
+    panel = st.popover("Report", icon=":material/description:", key="evaluate_report", on_change="rerun")
+    if panel.open:
+        with panel:
+            st.text("This page, the columns' importance and the coefficient table, in one file that opens offline.")
+            coefficients = coefficients_or_reason(current_statistics)
+            if isinstance(coefficients, str):
+                st.caption(literal(f"The coefficient table is left out. {coefficients}"))
+            content = partial(report, result, checks, coefficients, workspace().kept.get("review_below", 0.0))
+            download("Download the report", content, f"{stem}-report.html", "text/html", type="primary")
 
 
 def check_list(checks: Sequence[Check]) -> None:

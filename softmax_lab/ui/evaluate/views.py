@@ -90,10 +90,11 @@ def mistakes(result: Evaluation) -> None:
 
 def review(result: Evaluation) -> None:
     controls, picture = st.columns([2, 3], gap="large")
+    telling = (value for value in THRESHOLDS if value > 1 / len(result.classes))  # no winner has less
     below = controls.select_slider(
         "Send a row to a person when the model's confidence is below",
-        sorted({*THRESHOLDS, workspace().kept.get("review_below", 0.0)}),
-        format_func=lambda value: f"{100 * value:g}%",
+        sorted({0.0, *telling, workspace().kept.get("review_below", 0.0)}),
+        format_func=lambda value: f"{100 * value:g}%" if value else "off",
         **kept("review_below", 0.0),
     )
     found = result.review(below)

@@ -49,7 +49,7 @@ def choose_model() -> Chosen:
         model = saved.get(origin) or current_run().model
         title, stem = {
             "shared": ("the model that this server shares", "shared"),
-            "trained": (f"the model trained on {quoted(mine.table.name)}", PurePath(mine.table.name).stem),
+            "trained": (f"the model trained on {quoted(mine.table.name)}", mine.table.stem),
             "file": (f"the model in {quoted(name)}", PurePath(name).stem.removesuffix("-model")),
         }[origin]
         st.markdown(f"**Using {literal(title)}**")

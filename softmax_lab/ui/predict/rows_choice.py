@@ -7,16 +7,19 @@ import streamlit as st
 from softmax_lab.errors import InputError
 from softmax_lab.models.scoring.scored import Scored, score
 from softmax_lab.tables import AUTOMATIC, Table, read
+from softmax_lab.tables.wording import quoted
 from softmax_lab.ui.controls import bound
 from softmax_lab.ui.data.intake import reading_controls, reading_facts, take_file
 from softmax_lab.ui.predict.model_choice import Chosen
 from softmax_lab.ui.results import computed
 from softmax_lab.ui.sources import File
+from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
 
 # Keys of the workspace: the file; how its owner wants it read; whether they turned from it to the loaded table.
 # A new upload undoes the last two, so each is kept with the identity of its file.
 _FILE, _DIALECT, _ASIDE = "predict_file", "predict_dialect", "predict_aside"
+_LAST_SCORED = "predict_last_scored"  # the file, with its dialect, to go back to when a new one can't be scored
 
 
 def choose_file() -> File | None:
@@ -64,7 +67,17 @@ def scored_file(chosen: Chosen, file: File) -> Scored:
         raise
     reading_facts(table)
     controls(table, change)
-    return _scored("scored file", chosen, table, (file.digest, dialect), shared=False)
+    scored = _scored("scored file", chosen, table, (file.digest, dialect), shared=False)
+    kept[_LAST_SCORED] = {_FILE: file, _DIALECT: (file.digest, dialect)}
+    return scored
+
+
+def way_back() -> None:
+    """A file that can't be scored does not cost the visitor the last one that could."""
+    kept = workspace().kept
+    if (last := kept.get(_LAST_SCORED)) and last[_FILE] is not kept[_FILE]:
+        label = literal(f"Go back to {quoted(last[_FILE].name)}")
+        st.button(label, icon=":material/undo:", on_click=kept.update, args=(last,))
 
 
 def scored_table(chosen: Chosen) -> Scored | None:

@@ -1,7 +1,6 @@
 """The scored file on the Predict page: its downloads, what there is to say about it, and its first rows."""
 
 from functools import partial
-from pathlib import PurePath
 from typing import Any, Literal
 
 import numpy as np
@@ -35,7 +34,7 @@ def downloads(scored: Scored, review_below: float) -> None:
     def content(format: Literal["csv", "xlsx"]) -> bytes:
         return write(scored.sheet(review_below), format)
 
-    name = f"{PurePath(scored.table.name.removesuffix('.gz')).stem}-scored"
+    name = f"{scored.table.stem}-scored"
     button = partial(st.download_button, on_click="ignore", icon=":material/download:")
     button("Download CSV", partial(content, "csv"), f"{name}.csv", type="primary")
     try:
@@ -97,15 +96,16 @@ def _grid(scored: Scored, rows: NDArray[np.intp], review_below: float) -> None:
         open_row(scored, int(rows[st.session_state.predict_why.row]))
 
     why = st.column_config.ButtonColumn("", width=55, type="tertiary", on_click=explain, key="predict_why")
+    typed = cells(scored.table, rows.tolist())
     columns: list[tuple[Any, Any]] = [
         ("Why?", why),
+        *([_texts(scored.key, typed.pop(scored.key).tolist(), widest=150)] if scored.key in typed else []),
         _texts("prediction", [classes[j] for j in scored.predicted[rows]]),
         *([_texts("label", scored.rows.column(scored.model.target).cells(rows))] if scored.agreement else []),
         *((100 * p, bar(name)) for name, p in chances.items()),
         *[_texts("notes", notes)] * any(notes),
         _texts("reasons", scored.reasons.cells(rows), widest=560),
     ]
-    typed = cells(scored.table, rows.tolist())
     columns += [_texts(name, typed[name].tolist()) for name in typed]
     # Columns are known by their place, as the user's names may clash with ours or mean something to Streamlit.
     frame = pd.DataFrame({f"c{place}": values for place, (values, _) in enumerate(columns)}, typed.index)
