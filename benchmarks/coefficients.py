@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_lab.errors import InputError
 from softmax_lab.models.recipe import propose
-from softmax_lab.models.stats import analyse
+from softmax_lab.models.stats import Coefficient, analyse
 from softmax_lab.models.stats.design import build
 from softmax_lab.models.stats.estimates import Estimates
 from softmax_lab.tables import Table, read, write
@@ -38,7 +38,8 @@ def problem(m: int, n: int, k: int) -> tuple[Table, np.ndarray, np.ndarray]:
 
 
 def our_table(table: Table) -> list[dict[str, Any]]:
-    return [coefficient.record() for coefficient in Estimates.of(build(table, "y")).coefficients(0)]
+    _, *others = Estimates.of(build(table, "y")).contrasts.against(0)
+    return [Coefficient("", "", term, *figures).record() for found in others for term, figures in found.items()]
 
 
 def their_table(Z: np.ndarray, y: np.ndarray) -> tuple[Any, ...]:

@@ -13,7 +13,7 @@ from softmax_core import scores
 from softmax_core.inference import maximise
 from softmax_core.synthetic import generate
 from softmax_lab.errors import InputError
-from softmax_lab.models.stats import analyse, separation
+from softmax_lab.models.stats import TooLarge, analyse, headline, separation
 from softmax_lab.models.stats.design import build
 from softmax_lab.models.stats.estimates import Estimates
 from softmax_lab.tables import Kind, Table
@@ -56,7 +56,7 @@ def test_the_separated_pairs_and_missing_coefficients_are_those_of_the_full_line
     rescaled = X * 2.0 ** rng.integers(-20, 20, X.shape[1])
     estimates = Estimates.of(build(table_of(rescaled, y), "y", kinds=numbers(X)))
     assert (estimates.limit.separated == separated).all()
-    assert (estimates.exist(0) == exist).all()
+    assert (estimates.contrasts.exist(0) == exist).all()
 
 
 def test_iris_keeps_the_two_classes_that_overlap():
@@ -77,7 +77,7 @@ def test_iris_keeps_the_two_classes_that_overlap():
 
     against_setosa = analyse(table, "y", reference="setosa")
     assert all(c.estimate is None for c in against_setosa.coefficients)
-    assert "Some coefficients do exist with “versicolor” as the reference class." in against_setosa.notices
+    assert headline(against_setosa).endswith("Some can against “versicolor”.")
 
 
 def test_an_empty_cell_withholds_one_coefficient_and_the_rest_match_a_fit_without_its_rows():
@@ -228,3 +228,39 @@ def test_separation_among_too_many_terms_is_refused_with_the_number_that_would_d
     with pytest.raises(InputError, match="room for 3 terms"):
         analyse(table_of(iris.data, iris.target), "y")
     assert analyse(table_of(iris.data[:, :3], iris.target), "y").separation
+
+
+@pytest.mark.parametrize(
+    ("x", "said"),
+    [
+        ([0, 0, 0, 0, 0, 0, 1, 2], "No row with “x” above 0 is of class “a”."),
+        ([1, 2, 0, 0, 0, 0, 0, 0], "Every row with “x” above 0 is of class “a”."),
+        ([0, 1, 1, 1, 1, 1, 1, 1], "Every row with “x” below 1 is of class “a”."),
+        ([1, 2, 3, 3, 3, 3, 3, 3], "Every row with “x” below 3 is of class “a”."),
+    ],
+)
+def test_classes_that_share_only_an_edge_are_described_by_the_rows_beyond_it(x, said):
+    result = analyse(Table.of("", {"x": x, "y": list("aaaabbbb")}), "y", kinds={"x": Kind.NUMBER})
+    assert result.notices[1] == said
+
+
+def test_the_notice_counts_the_rows_in_which_each_class_is_ruled_out():
+    group, y = list("p" * 30 + "q" * 8 + "r" * 4), list("abc" * 10 + "ab" * 4 + "a" * 4)
+    notice = analyse(Table.of("", {"group": group, "y": y}), "y").notices[0]
+    assert "gives no chance to “c” in 12 rows and “b” in 4 rows." in notice
+
+
+@pytest.mark.parametrize("cause", ["one column", "one class", "every class"])
+def test_a_large_model_is_refused_before_any_hessian_once_separation_is_proven(monkeypatch, cause):
+    monkeypatch.setattr(separation, "MOST_SIDE", 12)
+    monkeypatch.setattr(separation, "maximise", None)
+    monkeypatch.setattr(separation, "examine", None)
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200, 6)), rng.integers(0, 3, 200)
+    if cause == "one column":
+        X[:, 0] = np.maximum(X[:, 0], 0) * (y > 0)
+    else:
+        y = X[:, :3].argmax(1) if cause == "every class" else np.where(X.sum(1) > 1, 2, y % 2)
+    with pytest.raises(TooLarge) as refusal:
+        analyse(table_of(X, y), "y")
+    assert refusal.value.fewer == (("x1", "x2", "x3") if cause == "one column" else ("x0", "x1", "x2"))

@@ -2,13 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-import numpy as np
-
 from softmax_core.inference import OnStep
-from softmax_lab.models.stats import diagnosis
-from softmax_lab.models.stats.design import Term, TooLarge, build, default_columns, find_level, usable_columns
+from softmax_lab.models.stats import diagnosis, separation
+from softmax_lab.models.stats.cases import cases
+from softmax_lab.models.stats.design import (
+    Design,
+    Term,
+    TooLarge,
+    build,
+    default_columns,
+    find_level,
+    too_large,
+    usable_columns,
+)
 from softmax_lab.models.stats.estimates import Estimates
-from softmax_lab.models.stats.results import TEXT_HEADINGS, WITHHELD, Coefficient, Separation, Statistics
+from softmax_lab.models.stats.results import Coefficient, Separation, Statistics
+from softmax_lab.models.stats.rounding import TEXT_HEADINGS, WITHHELD
 from softmax_lab.models.stats.sentences import basis, fit_figures, headline, ratio_texts, sentence
 from softmax_lab.tables import Kind, Table
 from softmax_lab.tables.wording import counted, quoted, some
@@ -45,12 +54,14 @@ def analyse(
     stage(0.0, "Gathering complete rows")
     design = build(table, target, columns, kinds, baselines, ignore)
     chosen = None if reference is None else find_level(reference, design.classes, "class", design.target)
-    estimates = Estimates.of(design, stage(0.1, "Fitting without a penalty"))
-    against = estimates.usual_reference() if chosen is None else chosen
+    try:
+        estimates = Estimates.of(design, stage(0.1, "Fitting without a penalty"))
+    except separation.Crowded:
+        raise _refusal(table, design) from None
     tests = tuple(estimates.tests(lambda share, name: stage(0.4 + share / 2, f"Testing {quoted(name)}")))
     effects = tuple(estimates.effects(stage(0.9, "Averaging marginal effects")))
 
-    frame, found = estimates.frame, diagnosis.separation(estimates, against, stage(0.95, "Checking for separation"))
+    frame, found = estimates.frame, diagnosis.separation(estimates, stage(0.95, "Checking for separation"))
     notices = list(found.notices) if found else []
     if estimates.limit.near:
         notices.append(
@@ -58,7 +69,12 @@ def analyse(
             f"{some(estimates.separating, 8)}, so those are withheld."
         )
     notices += [*diagnosis.collinearity_notices(frame.set_aside), *design.notices]
-    sizes = np.bincount(design.y)
+    if inflated := diagnosis.nearly_collinear(frame):
+        notices.append(
+            f"Nearly collinear: the other terms explain over 99% of the variance of {some(inflated, 8)}. "
+            "Such a column can matter and still have a wide interval and a large p."
+        )
+    sizes = estimates.contrasts.sizes
     if sizes.min() < FEW_ROWS * len(frame.terms) and not found:
         notices.append(
             f"Class {quoted(design.classes[sizes.argmin()])} has only {counted(int(sizes.min()), 'row')} for "
@@ -70,15 +86,27 @@ def analyse(
         target=design.target,
         counts=dict(zip(design.classes, sizes.tolist(), strict=True)),
         left_out=design.left_out,
-        reference=design.classes[against],
+        reference=design.classes[estimates.contrasts.usual_reference if chosen is None else chosen],
         columns=design.columns,
-        baselines={term.column: term.baseline for term in design.terms if term.column and term.baseline},
-        coefficients=tuple(estimates.coefficients(against)),
+        terms=design.terms,
+        contrasts=estimates.contrasts,
+        notes=estimates.notes,
         log_likelihood=estimates.limit.optimum.log_likelihood + 0.0,
-        parameters=(len(design.classes) - 1) * (len(frame.terms) + 1),
         tests=tests,
         effects=effects,
         separation=found,
-        set_aside=tuple(term.name for term in frame.set_aside),
         notices=tuple(notices),
     )
+
+
+def _refusal(table: Table, design: Design) -> TooLarge:
+    """For a separated model that is too large to search. It offers only columns that don't separate by themselves."""
+    found, classes = {v.name: next(cases(v, design), "") for v in design.variables}, len(design.classes)
+    room = separation.MOST_SIDE // classes - 1
+    parts = [
+        "These columns separate the classes, or nearly, and are too many to work out which estimates exist.",
+        next(filter(None, found.values()), ""),
+        f"With {classes} classes there is room for {counted(room, 'term')}.",
+    ]
+    widths = {v.name: v.width for v in design.variables if not found[v.name]}
+    return too_large(" ".join(filter(None, parts)), table, widths, room)

@@ -231,20 +231,24 @@ def _complete(variables: Sequence[Variable], labelled: np.ndarray) -> tuple[np.n
 
 def _check_size(table: Table, widths: Mapping[str, int], rows: int, classes: int) -> None:
     room = int(min(min(MAX_HESSIAN_SIDE, (MOST_WORK / rows) ** 0.5) / classes, MOST_CELLS / rows)) - 1
-    if (terms := sum(widths.values())) <= room:
-        return
+    if (terms := sum(widths.values())) > room:
+        reason = (
+            f"This is too large for standard errors, which need the whole Hessian. With {counted(rows, 'row')} and "
+            f"{classes} classes there is room for {counted(max(room, 0), 'term')}, and these columns make "
+            f"{terms:,} or more."
+        )
+        raise too_large(reason, table, widths, room)
+
+
+def too_large(reason: str, table: Table, widths: Mapping[str, int], room: int) -> TooLarge:
+    """A refusal that offers some columns, of so many terms each, that fit in `room` terms."""
     fewer, used = [], 0
     for name in sorted(widths, key=lambda name: 10 * int(table[name].counts.max()) // len(table)):  # the varied first
         if used + widths[name] <= min(room, 12):
             fewer.append(name)
             used += widths[name]
     offer = f"Choose fewer columns, such as {some(fewer, 12)}." if fewer else "Choose fewer levels, classes or rows."
-    raise TooLarge(
-        f"This is too large for standard errors, which need the whole Hessian. With {counted(rows, 'row')} and "
-        f"{classes} classes there is room for {counted(max(room, 0), 'term')}, and these columns make "
-        f"{terms:,} or more. {offer}",
-        fewer,
-    )
+    return TooLarge(f"{reason} {offer}", fewer)
 
 
 def _usual_baseline(variable: Variable, y: np.ndarray) -> int:

@@ -1,19 +1,22 @@
 """Separation and collinearity in words: which classes and columns are behind them."""
 
-from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
 from softmax_core.inference import OnStep
-from softmax_lab.models.stats.design import Design, Term, Variable
+from softmax_lab.models.stats.cases import cases
+from softmax_lab.models.stats.coordinates import Coordinates
+from softmax_lab.models.stats.design import Term, Variable
 from softmax_lab.models.stats.estimates import Estimates
 from softmax_lab.models.stats.results import Separation
 from softmax_lab.models.stats.separation import climb, still_separates, well_behaved
-from softmax_lab.tables.wording import listed, quoted, some
+from softmax_lab.tables.wording import counted, listed, quoted, some
+
+INFLATED = 100  # a variance inflation factor
 
 
-def separation(estimates: Estimates, reference: int, on_step: OnStep = None) -> Separation | None:
+def separation(estimates: Estimates, on_step: OnStep = None) -> Separation | None:
     design, separated = estimates.design, estimates.limit.separated
     if not separated.any():
         return None
@@ -21,26 +24,19 @@ def separation(estimates: Estimates, reference: int, on_step: OnStep = None) -> 
     kind = "complete" if (separated.sum(1) == len(names) - 1).all() else "quasi-complete"
     causes, instead = _causes(estimates, on_step), _instead(estimates, on_step)
     notices = [
-        f"{kind.capitalize()} separation by {some(causes, 8)}: {_classes(names, apart)}. The likelihood then keeps "
+        f"{kind.capitalize()} separation by {some(causes, 8)}: {_classes(estimates)}. The likelihood then keeps "
         "rising as some coefficients grow, so those have no estimate, standard error or p-value, and are withheld."
     ]
     if others := [name for name in columns if name not in causes]:
-        notices[0] += f" So are some of {some(others)}, since the separated rows no longer pin them down."
-    cases = [
-        case
-        for variable in design.variables
-        if variable.name in columns
-        for case in (_empty_cells(variable, design) if variable.levels else _gaps(variable, design, apart))
-    ]
-    if len(cases) > 8:
-        cases[6:] = [f"There are {len(cases) - 6:,} more such cases."]
-    notices += [" ".join(cases)] if cases else []
+        notices[0] += f" So are some coefficients of {some(others)}, since the separated rows no longer pin them down."
+    found = [case for variable in design.variables if variable.name in columns for case in cases(variable, design)]
+    if len(found) > 8:
+        found[6:] = [f"There are {len(found) - 6:,} more such cases."]
+    notices += [" ".join(found)] if found else []
     notices.append(
         "The log-likelihood is its upper limit. AIC, BIC, R² and the likelihood-ratio tests rest on that limit, "
         "and the tests' p-values are rough."
     )
-    if not estimates.has_slopes(reference) and estimates.has_slopes(other := estimates.usual_reference()):
-        notices.append(f"Some coefficients do exist with {quoted(names[other])} as the reference class.")
     if instead:
         notices.append(f"Every coefficient exists in a smaller model, of {some(instead, 20)}.")
     pairs = tuple((names[a], names[b]) for a, b in combinations(range(len(names)), 2) if apart[a, b])
@@ -70,8 +66,8 @@ def _strength(variable: Variable, y: np.ndarray) -> float:
 
 def _instead(estimates: Estimates, on_step: OnStep) -> tuple[str, ...]:
     """Where separation leaves little to report: the columns that remain if each is taken unless it would separate."""
-    design, frame, reference = estimates.design, estimates.frame, estimates.usual_reference()
-    if not estimates.can_refit or np.delete(estimates.exist(reference), reference, 0).mean() >= 0.5:
+    design, frame, reference = estimates.design, estimates.frame, estimates.contrasts.usual_reference
+    if not estimates.can_refit or np.delete(estimates.contrasts.exist(reference), reference, 0).mean() >= 0.5:
         return ()
     columns = [name for name in design.columns if all(term.column != name for term in frame.set_aside)]
     taken = {name for name in columns if name not in estimates.separating}
@@ -95,20 +91,26 @@ def collinearity_notices(set_aside: dict[Term, tuple[Term, ...]]) -> list[str]:
     return [f"Collinear terms set aside: {'; '.join(parts)}. The terms kept carry their effects too."] if parts else []
 
 
-def _classes(names: tuple[str, ...], apart: np.ndarray) -> str:
+def nearly_collinear(frame: Coordinates) -> list[str]:
+    """Numbers with a high variance inflation factor. A level's would mostly say that its baseline is rare."""
+    spreads, axes = np.linalg.eigh(np.atleast_2d(np.corrcoef((frame.scaled / np.abs(frame.scaled).max(0)).T)))
+    factors = axes**2 @ (1 / np.maximum(spreads, 1e-14))
+    return [t.name for t, factor in zip(frame.terms, factors, strict=True) if t.level is None and factor > INFLATED]
+
+
+def _classes(estimates: Estimates) -> str:
     """Such as '“a” is completely separated from the other classes'."""
-    alone = (apart == 1).sum(1) == len(names) - 1
+    names, y, separated = estimates.design.classes, estimates.design.y, estimates.limit.separated
+    alone = (_told_apart(estimates) == 1).sum(1) == len(names) - 1
     if alone.all():
         return f"{some(names, 8)} can be told apart in every row"
     clauses = []
     if lone := [name for name, flag in zip(names, alone, strict=True) if flag]:
         clauses.append(f"{some(lone)} {'are' if lone[1:] else 'is'} completely separated from the other classes")
-    rest = np.triu(np.outer(~alone, ~alone), 1)
-    for which, rows in ((apart == 1, "all their rows"), ((apart > 0) & (apart < 1), "some rows")):
-        rivals = [[names[b] for b in np.flatnonzero(row)] for row in which & rest]
-        if pairs := [f"{quoted(a)} from {some(b, 3)}" for a, b in zip(names, rivals, strict=True) if b]:
-            more = ", among others" if pairs[4:] else ""
-            clauses.append(f"in {rows}, the model can tell without error {'; '.join(pairs[:4])}{more}")
+    rows = separated.sum(0, where=~alone[y, None]) * ~alone
+    if most := [index for index in np.argsort(-rows, kind="stable") if rows[index]]:
+        counts = [f"{quoted(names[index])} in {counted(int(rows[index]), 'row')}" for index in most]
+        clauses.append(f"{'among the rest ' * bool(lone)}the model gives no chance to {listed(counts, 6)}")
     return ", and ".join(clauses)
 
 
@@ -117,24 +119,3 @@ def _told_apart(estimates: Estimates) -> np.ndarray:
     y, separated = estimates.design.y, estimates.limit.separated
     counts, sizes = np.array([np.bincount(y, column) for column in separated.T]), np.bincount(y)
     return (counts + counts.T) / (sizes + sizes[:, None])
-
-
-def _empty_cells(variable: Variable, design: Design) -> Iterator[str]:
-    for level, present in zip(variable.levels, variable.by_class(design.y) > 0, strict=True):
-        absent = [quoted(name) for name, there in zip(design.classes, present, strict=True) if not there]
-        where = f"row with {quoted(f'{variable.name}={level}')} is of class"
-        if present.sum() == 1:
-            yield f"Every {where} {quoted(design.classes[present.argmax()])}."
-        elif absent:
-            yield f"No {where} {' or '.join(absent) if len(absent) < 4 else listed(absent, 3)}."
-
-
-def _gaps(variable: Variable, design: Design, apart: np.ndarray) -> Iterator[str]:
-    """Classes that lie wholly to one side of all the others."""
-    for index, name in enumerate(design.classes[:1] if len(design.classes) == 2 else design.classes):
-        inside, outside = variable.values[design.y == index], variable.values[design.y != index]
-        start = f"{quoted(variable.name)} is"
-        if apart[index].any() and inside.max() <= outside.min():
-            yield f"{start} at most {inside.max():g} in class {quoted(name)} and at least {outside.min():g} elsewhere."
-        elif apart[index].any() and inside.min() >= outside.max():
-            yield f"{start} at least {inside.min():g} in class {quoted(name)} and at most {outside.max():g} elsewhere."

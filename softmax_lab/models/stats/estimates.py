@@ -1,4 +1,4 @@
-"""The fitted model in original units: which coefficients exist, their errors, the columns' tests and the effects."""
+"""What is worked out from the fit and its rows: the columns' tests and the marginal effects."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,12 +8,13 @@ import numpy as np
 
 from softmax_core import Objective
 from softmax_core.inference import OnStep, changes, constrained, slopes
+from softmax_lab.models.stats.cases import cases
+from softmax_lab.models.stats.contrasts import Contrasts
 from softmax_lab.models.stats.coordinates import Coordinates, coordinates
 from softmax_lab.models.stats.design import Design, Term
-from softmax_lab.models.stats.results import COLLINEAR, Coefficient, Effect, RatioTest
-from softmax_lab.models.stats.separation import Limit, refit, settle
+from softmax_lab.models.stats.results import Effect, Notes, RatioTest
+from softmax_lab.models.stats.separation import Crowded, Limit, is_large, refit, settle
 
-LEAK = 1e-6  # a coefficient that a flat direction moves by more than this has no estimate
 REFIT_WORK = 1e10  # columns × rows × the Hessian's side², for the tests that need fresh fits
 
 
@@ -25,23 +26,21 @@ class Estimates:
 
     @staticmethod
     def of(design: Design, on_step: OnStep = None) -> "Estimates":
-        frame = coordinates(design)
-        return Estimates(design, frame, settle(frame.white, design.y, len(design.classes), on_step))
+        frame, classes = coordinates(design), len(design.classes)
+        if is_large(frame.white, classes) and any(any(cases(variable, design)) for variable in design.variables):
+            raise Crowded
+        return Estimates(design, frame, settle(frame.white, design.y, classes, on_step))
 
-    def exist(self, reference: int) -> np.ndarray:
-        """(k, n+1): the coefficients against a class that no flat direction moves."""
-        flat, mix = self.limit.flat, self.frame.mix
-        moves = mix @ (flat - flat[reference])
-        moves *= np.linalg.norm(moves, axis=2, keepdims=True) > LEAK * np.linalg.norm(mix, axis=1, keepdims=True)
-        sizes, intercept = np.linalg.norm(moves, axis=2), self.frame.unscale[0]
-        exist = sizes == 0
-        exist[:, 0] = np.linalg.norm(intercept @ moves, axis=1) <= LEAK * sizes @ np.abs(intercept)
-        return exist
+    @cached_property
+    def contrasts(self) -> Contrasts:
+        optimum, frame, sizes = self.limit.optimum, self.frame, np.bincount(self.design.y)
+        terms = (Term(), *frame.terms)
+        return Contrasts(terms, sizes, optimum.theta, optimum.root, self.limit.flat, frame.mix, frame.unscale)
 
     @cached_property
     def separating(self) -> tuple[str, ...]:
         """The columns with a coefficient that has no estimate."""
-        sound = np.asarray(self.exist(0)[:, 1:].all(0))
+        sound = np.asarray(self.contrasts.exist(0)[:, 1:].all(0))
         return tuple(name for name in self.design.columns if not sound[self.frame.places(name)].all())
 
     @property
@@ -49,26 +48,6 @@ class Estimates:
         """Whether there is time for a fresh fit for each of those columns."""
         side = self.limit.optimum.theta.size
         return len(self.separating) * (len(self.design.y) + side) * side**2 <= REFIT_WORK
-
-    def usual_reference(self) -> int:
-        """The commonest class, passing over any against which separation leaves no slope to estimate."""
-        order = np.argsort(-np.bincount(self.design.y), kind="stable").tolist()
-        return next(filter(self.has_slopes, order), order[0])
-
-    def has_slopes(self, reference: int) -> bool:
-        return bool(np.delete(self.exist(reference), reference, 0)[:, 1:].any())
-
-    def coefficients(self, reference: int) -> Iterator[Coefficient]:
-        optimum, frame, classes = self.limit.optimum, self.frame, self.design.classes
-        back, exist = frame.unscale @ frame.mix, self.exist(reference)
-        values = (optimum.theta - optimum.theta[reference]) @ back.T
-        errors = np.hypot.reduce(back @ (optimum.root - optimum.root[reference]), axis=2, initial=0.0)
-        places = {term: place for place, term in enumerate((Term(), *frame.terms))}
-        for index, name in enumerate(classes):
-            for term in (Term(), *self.design.terms) if index != reference else ():
-                exists = term in places and exist[at := (index, places[term])]
-                value, error = (float(values[at]), float(errors[at])) if exists else (None, None)
-                yield Coefficient(name, classes[reference], term, value, error, self._note(term, exists))
 
     def tests(self, announce: Callable[[float, str], OnStep]) -> Iterator[RatioTest]:
         """Each column against the model without it. `announce` hears of each before its fit."""
@@ -106,11 +85,8 @@ class Estimates:
         for term in self.design.terms:
             for index, name in enumerate(self.design.classes):
                 value, error = found[term][index] if term in found else (None, None)
-                yield Effect(name, term, value, error, self._note(term, term in found))
+                yield Effect(name, term, value, error, self.notes.on(term, error))
 
-    def _note(self, term: Term, exists: bool) -> str:
-        if term in self.frame.set_aside:
-            return COLLINEAR
-        if not exists:
-            return "no estimate: separation" + ", or nearly" * self.limit.near
-        return "also carries a term set aside" * any(term in partners for partners in self.frame.set_aside.values())
+    @cached_property
+    def notes(self) -> Notes:
+        return Notes(self.frame.set_aside, self.limit.near)

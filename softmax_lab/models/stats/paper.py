@@ -6,7 +6,8 @@ from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
-from softmax_lab.models.stats.results import Coefficient, Statistics, p_value
+from softmax_lab.models.stats.results import Coefficient, Statistics
+from softmax_lab.models.stats.rounding import p_value
 from softmax_lab.models.stats.sentences import methods, ratio_texts
 from softmax_lab.tables.wording import quoted
 
@@ -83,7 +84,7 @@ def _footnote(result: Statistics) -> str:
 def _marks(result: Statistics) -> dict[str, str]:
     """A letter for each kind of note."""
     notes = dict.fromkeys(c.note for c in result.coefficients if c.note and c.term.column is not None)
-    return {note: f"[{letter}]" for note, letter in zip(notes, "abc", strict=False)}
+    return {note: f"[{letter}]" for note, letter in zip(notes, "abcd", strict=False)}
 
 
 def _panels(result: Statistics) -> Iterator[tuple[list[str], list[Row]]]:

@@ -1,18 +1,22 @@
 """What inference gives. A figure that does not exist is None."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from softmax_lab.models.stats.design import Term
+from softmax_lab.models.stats.contrasts import Contrasts
+from softmax_lab.models.stats.design import Term, find_level
+from softmax_lab.models.stats.rounding import tabulate
 from softmax_lab.tables import Table
 
-TEXT_HEADINGS = ("Class", "Against", "Term", "Baseline", "Column", "Note")  # the others head figures
-WITHHELD = "–"
 COLLINEAR = "set aside as collinear"
+SHARED = "also carries a term set aside"
+LOOSE = "barely determined: use the column's test"
+WILD = 10  # a level's standard error, past which its interval spans 17 powers of ten
 Z95 = NormalDist().inv_cdf(0.975)
 
 
@@ -96,6 +100,23 @@ class RatioTest:
 
 
 @dataclass(frozen=True, eq=False)
+class Notes:
+    """Why a term's figure is missing, or what to read it with."""
+
+    set_aside: dict[Term, tuple[Term, ...]]
+    near: bool
+
+    def on(self, term: Term, error: float | None) -> str:
+        if term in self.set_aside:
+            return COLLINEAR
+        if error is None:
+            return "no estimate: separation" + ", or nearly" * self.near
+        if term.level is not None and error > WILD:
+            return LOOSE
+        return SHARED * any(term in partners for partners in self.set_aside.values())
+
+
+@dataclass(frozen=True, eq=False)
 class Separation:
     kind: str  # "complete" if every row is told from every other class, or else "quasi-complete"
     pairs: tuple[tuple[str, str], ...]  # classes that are told apart in some rows or in all
@@ -113,15 +134,43 @@ class Statistics:
     left_out: int
     reference: str
     columns: tuple[str, ...]
-    baselines: dict[str, str]
-    coefficients: tuple[Coefficient, ...]
+    terms: tuple[Term, ...]  # those set aside too
+    contrasts: Contrasts
+    notes: Notes
     log_likelihood: float  # under separation, its upper limit
-    parameters: int
     tests: tuple[RatioTest, ...]
     effects: tuple[Effect, ...]
     separation: Separation | None
-    set_aside: tuple[str, ...]
     notices: tuple[str, ...]
+
+    def against(self, reference: str | None) -> "Statistics":
+        """The same fit, read against another class if one is named."""
+        if reference is None:
+            return self
+        return replace(self, reference=self.classes[find_level(reference, self.classes, "class", self.target)])
+
+    @cached_property
+    def coefficients(self) -> tuple[Coefficient, ...]:
+        every = self.contrasts.against(self.classes.index(self.reference))
+        return tuple(
+            Coefficient(name, self.reference, term, value, error, self.notes.on(term, error))
+            for name, found in zip(self.classes, every, strict=True)
+            if name != self.reference
+            for term in (Term(), *self.terms)
+            for value, error in [found.get(term, (None, None))]
+        )
+
+    @property
+    def baselines(self) -> dict[str, str]:
+        return {term.column: term.baseline for term in self.terms if term.column and term.baseline}
+
+    @property
+    def set_aside(self) -> tuple[str, ...]:
+        return tuple(term.name for term in self.notes.set_aside)
+
+    @property
+    def parameters(self) -> int:
+        return (len(self.classes) - 1) * len(self.contrasts.terms)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -158,14 +207,14 @@ class Statistics:
 
     def table(self, rounded: bool = False) -> Table:
         """One row for each coefficient, with every digit for export or rounded for reading."""
-        return _table("coefficients", [coefficient.record() for coefficient in self.coefficients], rounded)
+        return tabulate("coefficients", [coefficient.record() for coefficient in self.coefficients], rounded)
 
     def tests_table(self, rounded: bool = False) -> Table:
         whole = self.model_test.record() | {"column": "All columns together"}
-        return _table("likelihood-ratio tests", [whole, *(test.record() for test in self.tests)], rounded)
+        return tabulate("likelihood-ratio tests", [whole, *(test.record() for test in self.tests)], rounded)
 
     def effects_table(self, rounded: bool = False) -> Table:
-        return _table("average marginal effects", [effect.record() for effect in self.effects], rounded)
+        return tabulate("average marginal effects", [effect.record() for effect in self.effects], rounded)
 
     def record(self) -> dict[str, Any]:
         """Everything, in types that JSON has."""
@@ -181,53 +230,3 @@ class Statistics:
             "column_tests": [test.record() for test in self.tests],
             "marginal_effects": [effect.record() for effect in self.effects],
         }
-
-
-def figure(value: float, digits: int = 4) -> str:
-    """A number to so many significant digits, in powers of ten only when it is very large or very small."""
-    if value and not 1e-4 <= abs(value) < 1e6:
-        return f"{value:.{min(digits, 3) - 1}e}"
-    return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)}f}"
-
-
-def p_value(p: float, places: int = 4) -> str:
-    least = 10.0**-places
-    return f"<{least:.{places}f}" if p < least else f"{p:.{places}f}"
-
-
-_HEADINGS = {
-    "reference": "Against",
-    "std_error": "Std. error",
-    "z": "z",
-    "p": "p",
-    "low": "95% low",
-    "high": "95% high",
-    "odds_low": "OR 95% low",
-    "odds_high": "OR 95% high",
-    "statistic": "χ²",
-    "df": "df",
-}
-
-
-def _table(name: str, records: list[dict[str, Any]], rounded: bool) -> Table:
-    cells = {key: [record[key] for record in records] for key in records[0]}
-    if not rounded:
-        return Table.of(name, cells)
-    for key in ("low", "high") if "odds_ratio" in cells else ():
-        del cells[key]
-    return Table.of(
-        name,
-        {
-            _HEADINGS.get(key, key.replace("_", " ").capitalize()): [_shown(key, cell) for cell in column]
-            for key, column in cells.items()
-            if key not in ("baseline", "note") or any(column)
-        },
-    )
-
-
-def _shown(key: str, cell: str | float | None) -> str:
-    if cell is None:
-        return "" if key == "baseline" else WITHHELD
-    if not isinstance(cell, float):
-        return str(cell)
-    return p_value(cell) if key == "p" else f"{cell:z.2f}" if key in ("z", "statistic") else figure(cell)

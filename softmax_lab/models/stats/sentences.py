@@ -2,7 +2,8 @@
 
 import math
 
-from softmax_lab.models.stats.results import COLLINEAR, Coefficient, Statistics, figure, p_value
+from softmax_lab.models.stats.results import COLLINEAR, LOOSE, SHARED, Coefficient, Statistics
+from softmax_lab.models.stats.rounding import figure, p_value
 from softmax_lab.tables.wording import counted, listed, quoted, some
 
 LEVEL = 0.05
@@ -13,9 +14,11 @@ def headline(result: Statistics) -> str:
     target, total = quoted(result.target), len(result.coefficients)
     withheld = sum(c.estimate is None and c.note != COLLINEAR for c in result.coefficients)
     if (found := result.separation) and not result.has_odds_ratios:
+        usual = result.contrasts.usual_reference
+        others = f" Some can against {quoted(result.classes[usual])}." * result.contrasts.has_slopes(usual)
         return (
             f"With {some(found.causes, 4)}, classes of {target} can be told apart without error, "
-            f"so no odds ratio against {quoted(result.reference)} can be estimated."
+            f"so no odds ratio against {quoted(result.reference)} can be estimated.{others}"
         )
     tested = sorted((t for t in result.tests if t.p is not None), key=lambda t: (t.p, -(t.statistic or 0) / t.df))
     clear = [test.column or "" for test in tested if (test.p or 0) < LEVEL]
@@ -27,9 +30,11 @@ def headline(result: Statistics) -> str:
         answer = f"Together the columns are linked to {target} (p < 0.05){none}."
     else:
         answer = f"These rows show no clear link between {target} and {some(result.columns, 3)}."
-    if found:
-        answer += f" Separation leaves {withheld:,} of the {total:,} coefficients with no estimate."
-    return answer
+    if not withheld:
+        return answer
+    cause = "Separation" if found else "Near separation"
+    loss = f"{cause} leaves {withheld:,} of the {total:,} coefficients with no estimate."
+    return f"{answer} {loss}" if clear or withheld <= total / 2 else loss  # the tests then have too little power
 
 
 def basis(result: Statistics) -> str:
@@ -94,7 +99,9 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
         )
     held = ", with the other columns held fixed" if len(result.columns) > 1 else ""
     doubt = " The data are also consistent with no effect." if p >= LEVEL else ""
-    shared = " This includes the effect of a collinear term that was set aside." if coefficient.note else ""
+    if coefficient.note == LOOSE:
+        doubt = " The likelihood is almost flat here, so go by the column's likelihood-ratio test rather than this p."
+    shared = " This includes the effect of a collinear term that was set aside." if coefficient.note == SHARED else ""
     return f"{change}{held} ({interval}).{doubt}{shared}"
 
 

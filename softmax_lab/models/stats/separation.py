@@ -31,6 +31,10 @@ class Unsettled(InputError):
     """Neither a maximum nor a limit could be pinned down. In a side question, that costs only its own answer."""
 
 
+class Crowded(Unsettled):
+    """There are signs of separation, and too many weights to search for it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Limit:
     optimum: Optimum
@@ -40,21 +44,23 @@ class Limit:
     near: bool = False  # some of `flat` do have a maximum, but among probabilities too small to locate it
 
 
+def is_large(X: np.ndarray, classes: int) -> bool:
+    return min(classes * (X.shape[1] + 1), len(X)) > MOST_SIDE
+
+
 def settle(X: np.ndarray, y: np.ndarray, classes: int, on_step: OnStep = None) -> Limit:
     """A fit that proves its own maximum finite needs no more. Otherwise a linear program finds the separated pairs."""
     whole = Objective(X, y, classes=classes)
     zero = np.zeros((classes, X.shape[1] + 1))
     rough = fit(X, y, 0.0, classes=classes, tolerance=PRECISION / 1000, steps=30, on_step=on_step)
-    large = min(zero.size, len(y)) > MOST_SIDE
+    if (large := is_large(X, classes)) and _parts_a_class(scores(rough.theta, X), y):
+        raise Crowded
     theta = (rough if rough.converged else maximise(whole, [zero, rough.theta], on_step, 10 if large else 40)).theta
     optimum = examine(whole, theta, _contrasts(*zero.shape))
     if _proven(optimum):
         return Limit(optimum, np.zeros_like(optimum.fading), np.zeros((*zero.shape, 0)))
     if large:
-        raise Unsettled(
-            "These columns separate the classes, or nearly, and are too many to work out which estimates exist. "
-            f"Choose fewer columns: with {classes} classes there is room for {MOST_SIDE // classes - 1} terms."
-        )
+        raise Crowded
 
     tied, limit = _surely_tied(optimum, on_step)
     *_, (separated, direction) = _narrow(X, y, tied, limit.flat, theta, on_step)
@@ -123,6 +129,13 @@ def climb(limit: Limit) -> np.ndarray:
         first, last = max(int((gaps >= depth).sum()) - 1, 0), int((gaps > depth / 300).sum())
         distances = np.geomspace(distances[first], 1.2 * distances[min(last, len(gaps) - 1)], 20)
     return np.array([distances / distances[0], heights(distances)])
+
+
+def _parts_a_class(S: np.ndarray, y: np.ndarray) -> bool:
+    """Whether scores prove separation: they get every row right, or one class's is highest in just its own rows."""
+    own, S = y[:, None] == np.arange(S.shape[1]), S - S.mean(1, keepdims=True)
+    apart = S.min(0, where=own, initial=np.inf) > S.max(0, where=~own, initial=-np.inf)
+    return bool(apart.any() or (S.argmax(1) == y).all())
 
 
 def _contrasts(classes: int, width: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The columns, reference class and baselines that the visitor chooses, and the statistics that follow."""
 
 from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -56,36 +56,28 @@ def _ignored() -> tuple[str, ...]:
     return (*recipe.ignore, recipe.group) if recipe.group else recipe.ignore
 
 
-def chosen_analysis() -> partial[Statistics]:
-    """`analyse` with the visitor's present choices filled in. It can be called from any thread."""
-    mine, chosen = workspace(), choices()
-    return partial(
-        analyse,
-        mine.table,
-        mine.recipe.target,
-        columns=None if chosen.columns == chosen.suggested else tuple(chosen.columns),
-        ignore=_ignored(),
-        kinds=dict(mine.recipe.kinds),
-        reference=chosen.reference,
-        baselines=chosen.baselines,
-    )
-
-
 def current_statistics() -> Statistics:
-    """The result for the visitor's present choices. It outlasts changes to how the predictive model is trained."""
-    source, analysis = workspace().source, chosen_analysis()
+    """The result for the visitor's present choices. One fit serves every reference class."""
+    source, chosen = workspace().source, choices()
+    table, target = source.table, source.recipe.target
+    options: dict[str, Any] = {
+        "columns": None if chosen.columns == chosen.suggested else chosen.columns,
+        "ignore": _ignored(),
+        "kinds": dict(source.recipe.kinds),
+        "baselines": chosen.baselines,
+    }
 
     def work(progress: Progress) -> Statistics | TooLarge:
         try:
-            return analysis(progress=progress)
+            return analyse(table, target, **options, progress=progress)
         except TooLarge as error:  # a job's error keeps only its message, and the page needs the offer too
             return TooLarge(str(error), error.fewer)
 
-    key = (source.table.digest, source.recipe.target, repr(analysis.keywords))
-    found = computed("statistics", key, work, "Estimating", size=source.table.nbytes, shared=source.public)
+    key = (table.digest, target, repr(options))
+    found = computed("statistics", key, work, "Estimating", size=table.nbytes, shared=source.public)
     if isinstance(found, TooLarge):
         raise TooLarge(str(found), found.fewer)
-    return found
+    return found.against(chosen.reference)
 
 
 def controls() -> None:
