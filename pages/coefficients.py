@@ -36,10 +36,10 @@ else:
             findings.odds_ratios(result, label)
         if result.separation:
             findings.why_withheld(result, result.separation)
-    with st.container(horizontal=True):
+    findings.notices(result)
+    with st.container(horizontal=True, key="coefficients_fit"):
         for name, value in fit_figures(result).items():
             st.metric(name, value, border=True)
-    findings.notices(result)
     tables(result)
 
 st.divider()

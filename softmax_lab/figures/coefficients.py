@@ -1,6 +1,7 @@
 """The forest plot of odds ratios, and the likelihood's climb under separation."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,26 +17,38 @@ def estimated(result: Statistics, label: str | None = None) -> list[Coefficient]
     return [c for c in result.coefficients if c.span and c.term.column is not None and label in (None, c.label)]
 
 
-def plotted(result: Statistics, label: str | None = None) -> list[Coefficient]:
-    """The slopes of one class, or of the first few, for as many terms as can be read: those with the largest |z|."""
+def plotted(result: Statistics, label: str | None = None, every: bool = False) -> list[Coefficient]:
+    """The slopes of one class, or of the first few, for every term or those with the largest |z|."""
     slopes = estimated(result, label)
     labels = list(dict.fromkeys(c.label for c in slopes))[:MOST_CLASSES]
     ranked = dict.fromkeys(c.term for c in sorted(slopes, key=lambda c: -abs(c.z or 0)) if c.label in labels)
-    terms = set(list(ranked)[: MOST_MARKS // len(labels)])
+    terms = set(ranked if every else list(ranked)[: MOST_MARKS // len(labels)])
     return [c for c in result.coefficients if c.label in labels and c.term in terms]
 
 
-def forest_height(shown: Sequence[Coefficient]) -> int:
-    """Pixels: enough for a line of figures beside each interval."""
-    return 90 + max(14 * len(shown), min(44 * len(shown), 330), 100)
+def forest_height(shown: Sequence[Coefficient], narrow: bool = False) -> int:
+    """Pixels: room for figures beside each interval and, if narrow, for wrapped names and a stacked legend."""
+    rows = max(14 * len(shown), min(44 * len(shown), 330), 100)
+    if narrow:
+        return 70 + 20 * len({c.label for c in shown}) + max(rows, 44 * len({c.term for c in shown}))
+    return 90 + rows
 
 
-def forest(result: Statistics, shown: Sequence[Coefficient] | None = None, chosen: Coefficient | None = None) -> Figure:
-    """Odds ratios with their 95% intervals. The axis holds logarithms, since a ratio can be too large for a float."""
+def forest(
+    result: Statistics,
+    shown: Sequence[Coefficient] | None = None,
+    chosen: Coefficient | None = None,
+    narrow: bool = False,
+) -> Figure:
+    """Odds ratios with their 95% intervals. The axis holds logarithms, since a ratio can be too large for a float.
+
+    A narrow one, for a phone, wraps the names and prints each ratio without its interval.
+    """
     shown = plotted(result) if shown is None else shown
     places, traces = positions(shown), list[Figure]()
     spans = {c: np.multiply(c.span, c.term.step) for c in shown if c.span}
     words = {c: "{} ({} to {})".format(*ratio_texts(c)) for c in spans}
+    printed = {c: ratio_texts(c)[0] for c in spans} if narrow else words
     low, high = _range(np.array(list(spans.values())))
     for label in dict.fromkeys(c.label for c in shown):
         index, known = result.classes.index(label), [c for c in spans if c.label == label]
@@ -43,7 +56,7 @@ def forest(result: Statistics, shown: Sequence[Coefficient] | None = None, chose
         bars = {"array": np.minimum(ends - middles, 10 * (high - low)), "width": 0, "thickness": 2}
         traces.append(
             {
-                "name": f"{text(label, 24)} against {text(result.reference, 24)}",
+                "name": " against ".join(text(name, 10 if narrow else 24) for name in (label, result.reference)),
                 "mode": "markers",
                 "x": middles,
                 "y": [places[c] for c in known],
@@ -58,17 +71,24 @@ def forest(result: Statistics, shown: Sequence[Coefficient] | None = None, chose
     ring = {"mode": "markers", "marker": {"symbol": "circle-open", "size": 19, "color": MUTED}, "yaxis": "y2"}
     point = {"x": [spans[c][0] for c in ringed] or [math.nan], "y": [places[c] for c in ringed] or [math.nan]}
     traces.append(ring | point | {"showlegend": False, "hoverinfo": "skip"})
-    terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ticks(low, high)
+    terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ticks(low, high, 4 if narrow else 7)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}, "opacity": 0.4}
-    xaxis = axis("Odds ratio and 95% interval (log scale)", range=[low, high], zerolinecolor=MUTED)
-    rows: Figure = {"range": [len(terms) - 0.5, -0.5], "fixedrange": True, "ticklabelstandoff": 8}
-    rows["tickfont"] = {"size": 12.5, "color": INK}
+    xaxis = axis(
+        "Odds ratio and 95% interval" + " (log scale)" * (not narrow),
+        range=[low, high],
+        tickangle=0,
+        zerolinecolor=MUTED,
+    )
+    rows: Figure = {"range": [len(terms) - 0.5, -0.5], "fixedrange": True, "ticklabelstandoff": 4 if narrow else 8}
+    rows["tickfont"] = {"size": 11 if narrow else 12.5, "color": INK}
     beside: Figure = {"overlaying": "y", "side": "right", "tickvals": list(places.values())}
     return figure(
         traces,
         xaxis=xaxis | {"tickvals": list(ticks), "ticktext": list(ticks.values())},
-        yaxis=named_axis([], **rows, tickvals=list(range(len(terms))), ticktext=[_label(term) for term in terms]),
-        yaxis2=named_axis([words.get(c, "no estimate") for c in shown], **rows, **beside),
+        yaxis=named_axis(
+            [], **rows, tickvals=list(range(len(terms))), ticktext=[_label(term, narrow) for term in terms]
+        ),
+        yaxis2=named_axis([printed.get(c, "–" if narrow else "no estimate") for c in shown], **rows, **beside),
         shapes=[band | {"y0": row - 0.5, "y1": row + 0.5, "fillcolor": FAINT} for row in range(0, len(terms), 2)],
         showlegend=True,
         uirevision=f"{low} {high}",
@@ -97,9 +117,11 @@ def climb(result: Statistics, separation: Separation) -> Figure:
     )
 
 
-def _label(term: Term) -> str:
+def _label(term: Term, narrow: bool) -> str:
     """A long one loses its middle, since its end holds the level or the step."""
-    return text(term.label if len(term.label) <= 60 else f"{term.label[:34]}…{term.label[-25:]}")
+    longest = 42 if narrow else 60
+    name = term.label if len(term.label) <= longest else f"{term.label[: longest - 26]}…{term.label[-25:]}"
+    return "<br>".join(map(text, textwrap.wrap(name, 19 if narrow else longest)))
 
 
 def _range(spans: np.ndarray) -> tuple[float, float]:
@@ -109,20 +131,21 @@ def _range(spans: np.ndarray) -> tuple[float, float]:
     return min(low - (high - low) / 25, -high / 5), max(high + (high - low) / 25, -low / 3)
 
 
-def _ticks(low: float, high: float) -> dict[float, str]:
-    """Round ratios, by their logarithms."""
+def _ticks(low: float, high: float, most: int) -> dict[float, str]:
+    """About `most` round ratios, by their logarithms."""
     decades = (high - low) / math.log(10)
     if decades > 3.2:
-        powers = _round_numbers(low / math.log(10), high / math.log(10), least=1)
+        powers = _round_numbers(low / math.log(10), high / math.log(10), most, least=1)
         return {p * math.log(10): f"{10**p:g}" if abs(p) < 4 else f"10<sup>{p:g}</sup>" for p in powers}
     if decades > 0.8:
-        ratios = [first * 10.0**power for power in range(-3, 3) for first in (1, 2, 5)]
+        firsts = (1, 2, 5) if 2 * decades < most else (1,)
+        ratios = [first * 10.0**power for power in range(-3, 3) for first in firsts]
     else:
-        ratios = _round_numbers(math.exp(low), math.exp(high))
+        ratios = _round_numbers(math.exp(low), math.exp(high), most)
     return {math.log(ratio): f"{ratio:g}" for ratio in ratios if ratio > 0}
 
 
-def _round_numbers(low: float, high: float, least: float = 0) -> list[float]:
-    unit = 10.0 ** math.floor(math.log10((high - low) / 7))
-    step = max(next(unit * times for times in (1, 2, 5, 10) if 7 * unit * times >= high - low), least)
+def _round_numbers(low: float, high: float, most: int, least: float = 0) -> list[float]:
+    unit = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = max(next(unit * times for times in (1, 2, 5, 10) if most * unit * times >= high - low), least)
     return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]

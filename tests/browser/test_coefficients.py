@@ -76,5 +76,7 @@ def test_separation_on_a_phone(visit):
     page = visit("/coefficients?data=iris", viewport={"width": 390, "height": 800})
     expect(page.get_by_text("“setosa” is completely separated")).to_be_visible()
     assert page.locator(".lab-figures tr.withheld td:first-child").all_text_contents() == ["setosa"] * 5
-    assert page.locator(".st-key-coefficients_forest .y2tick").count() == 4
+    assert page.locator(".st-key-coefficients_narrow .y2tick").count() == 4
+    for part in (".st-key-coefficients_narrow", ".lab-sheet"):
+        assert page.locator(part).evaluate("part => part.scrollWidth <= part.clientWidth")
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

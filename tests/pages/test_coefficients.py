@@ -7,6 +7,7 @@ import pytest
 from softmax_lab.cli import main
 from softmax_lab.models.recipe import Recipe
 from softmax_lab.tables import Table, read, write
+from softmax_lab.ui.coefficients import choices
 from softmax_lab.ui.sources import Source
 
 
@@ -111,3 +112,24 @@ def test_few_classes_and_many(open_page, classes):
     app = open_page("coefficients", data="overlapping", data_classes=str(classes), data_rows="1000")
     assert len(rows(app)) == 1 + 3 * (classes - 1)
     assert ("Class in the plot" in [box.label for box in app.selectbox]) == (classes > 2)
+
+
+def test_another_reference_class_needs_no_fit(open_page, monkeypatch):
+    app = open_page("coefficients", upload(school()))
+    monkeypatch.setattr(choices, "analyse", None)
+    for reference in ("arts", "trade"):
+        widget(app.selectbox, "Reference class").select(reference).run()
+        assert {row[1] for row in rows(app)[1:]} == {reference}
+
+
+def test_terms_beyond_a_screenful_can_join_the_plot(open_page):
+    rng = np.random.default_rng(0)
+    cells = {f"v{i}": rng.normal(size=400).round(2) for i in range(17)} | {"y": np.arange(400) % 3}
+    app = open_page("coefficients", Source("upload", Table.of("wide", cells), Recipe("y", optimiser="batch", steps=5)))
+
+    def drawn():
+        return set(re.findall(r"v\d+: ", app.get("bidi_component")[0].proto.json))
+
+    assert len(drawn()) == 15
+    app.toggle[0].set_value(True).run()
+    assert len(drawn()) == 17

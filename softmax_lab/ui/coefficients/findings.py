@@ -28,7 +28,8 @@ def class_shown(result: Statistics) -> str | None:
 
 def odds_ratios(result: Statistics, label: str | None) -> None:
     """A sentence for the coefficient that is picked from the list or in the forest plot, and the plot."""
-    shown = plotted(result, label)
+    everything = kept(table_key("every_term"), False)
+    shown = plotted(result, label, st.session_state[everything["key"]])
     named = {_name(coefficient): coefficient for coefficient in result.coefficients}
     clearest = max(shown or result.coefficients, key=lambda c: abs(c.z or 0))
     memory = kept(table_key(f"explained.{label}"), _name(clearest), named)
@@ -36,13 +37,14 @@ def odds_ratios(result: Statistics, label: str | None) -> None:
     chosen = named[picker.selectbox("Put a coefficient into words", list(named), **memory)]
     words.markdown(literal(sentence(result, chosen)))
     about = "Forest plot of odds ratios with 95% intervals. The table below holds the same figures."
-    if click := chart(forest(result, shown, chosen), "coefficients_forest", about, forest_height(shown), clicks=True):
-        places = positions(shown)
-        workspace().kept[memory["key"]] = _name(min(shown, key=lambda c: abs(places[c] - click["y"])))
-        st.rerun()
-    terms = len({c.term for c in shown})
-    if terms < (every := len({c.term for c in estimated(result, label)})):
-        st.caption(f"The {terms} terms of {every:,} with the largest |z|. The table below has them all.")
+    for key, narrow in (("coefficients_forest", False), ("coefficients_narrow", True)):  # the stylesheet shows one
+        if click := chart(forest(result, shown, chosen, narrow), key, about, forest_height(shown, narrow), clicks=True):
+            places = positions(shown)
+            workspace().kept[memory["key"]] = _name(min(shown, key=lambda c: abs(places[c] - click["y"])))
+            st.rerun()
+    clearest_terms = len({c.term for c in plotted(result, label)})
+    if clearest_terms < (terms := len({c.term for c in estimated(result, label)})):
+        st.toggle(f"Plot all {terms:,} terms, not just the {clearest_terms} with the largest |z|", **everything)
 
 
 def _name(coefficient: Coefficient) -> str:

@@ -18,11 +18,15 @@ def tables(result: Statistics) -> None:
     coefficients, tests, effects, printed = st.tabs(names, key="coefficients_tab", on_change="rerun")
     if coefficients.open:
         with coefficients:
-            meaning = "Log odds of each class against the reference: per unit of a number, or against a baseline."
+            meaning = (
+                "Log odds of each class against the reference: per unit of a number, or against a baseline. "
+                "The odds ratio is e to the estimate, which Stata calls the relative-risk ratio."
+            )
             _table(result.table, "coefficients", meaning, "Class")
     if tests.open:
         with tests:
             meaning = "The first row compares the model with one of intercepts alone. Each other row drops one column."
+            meaning += " Collinear terms that were set aside stay out of both models." * bool(result.set_aside)
             _table(result.tests_table, "tests", meaning)
     if effects.open:
         with effects:
