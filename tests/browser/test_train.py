@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import numpy as np
@@ -92,3 +93,26 @@ def test_a_long_run_shows_progress_and_stops(visit):
     page.locator(".st-key-train_top").get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Training was stopped.")).to_be_visible(timeout=30_000)
     expect(page.locator(".lab-replay")).to_have_count(0)
+
+
+def test_the_points_show_where_plotly_puts_them_through_a_zoom_and_the_legend(visit):
+    page = visit("/train?data=blobs&data_rows=300")
+    picture = page.locator(".lab-map")
+
+    def pixels():
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(700)
+        return np.array(Image.open(io.BytesIO(picture.screenshot())).convert("L"), int)
+
+    box = picture.bounding_box()
+    page.mouse.move(box["x"] + 100, box["y"] + 80)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 450, box["y"] + 350, steps=3)
+    page.mouse.up()
+    picture.locator(".legendtoggle").nth(1).click()
+    page.wait_for_function("document.querySelectorAll('.lab-map .scatterlayer .points').length === 6")
+    stamped = pixels()
+    page.add_style_tag(content=".lab-map .scatterlayer .points > g { display: none }")
+    assert np.sum(abs(pixels() - stamped) > 40) > 500
+    page.add_style_tag(content=".lab-map .scatterlayer .point { display: inline !important }")
+    assert np.sum(abs(pixels() - stamped) > 40) < 50

@@ -9,6 +9,24 @@ export default function ({ parentElement, data }) {
   return keepDrawn(root, root.querySelectorAll(".lab-chart"), root.player);
 }
 
+/**
+ * Show each trace's points as the markers of one path. Plotly gives every point an element with a transform, and the
+ * browser would go through them all for each frame of anything on the page. replay.css hides those.
+ */
+function stampPoints(map) {
+  map.querySelectorAll(".scatterlayer .points").forEach((group, index) => {
+    const points = [...group.querySelectorAll(":scope > .point")];
+    const places = points.map((point) => point.getAttribute("transform").slice("translate(".length, -1)).join(" ");
+    const [shape, look] = ["d", "style"].map((name) => points[0]?.getAttribute(name));
+    if (!changed(group, places, shape, look, index)) return;
+    group.stamps ??= group.appendChild(document.createElementNS(group.namespaceURI, "g"));
+    group.stamps.innerHTML = points.length
+      ? `<marker id="lab-stamp-${index}" overflow="visible" markerUnits="userSpaceOnUse"><path d="${shape}" style="${look}"/></marker>
+         <path d="M${places}" style="fill: none; marker: url(#lab-stamp-${index})"/>`
+      : "";
+  });
+}
+
 /** Wire up the controls, and give the function that brings everything in line with `root.wanted`. */
 function player(root) {
   const [map, losses, weights] = root.querySelectorAll(".lab-chart");
@@ -98,6 +116,8 @@ function player(root) {
     const [mapSize, lossesSize, weightsSize] = [map, losses, weights].map(size);
     const samePoints = !changed(map, wanted.map, ink, mapSize.width);
     await (samePoints ? showRegions() : plot.draw(map, wanted.map, { ...plot.shading(run.field, frame), ...mapSize }));
+    stampPoints(map);
+    map.stamping ??= map.on("plotly_afterplot", () => stampPoints(map)); // after a zoom or a click on the legend
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))); // the eye is on the regions
     if (!root.isConnected) return;
     await Promise.all([plot.draw(losses, wanted.losses, lossesSize), plot.draw(weights, wanted.weights, weightsSize)]);
