@@ -7,9 +7,10 @@ import pytest
 
 from softmax_core import Stop
 from softmax_lab.models.evaluation import check, evaluate
-from softmax_lab.models.learning.findings import examine
+from softmax_lab.models.learning.findings import examine, overshoot
 from softmax_lab.models.learning.history import measure
 from softmax_lab.models.learning.race import race
+from softmax_lab.models.learning.scene import by_weight
 from softmax_lab.models.training import train
 from softmax_lab.ui.links import from_link
 from softmax_lab.ui.train.lessons import BLOBS, DIGITS, LESSONS, PRESETS
@@ -72,6 +73,7 @@ def test_overfitting_learns_every_training_row_and_the_penalty_mends_it():
 def test_no_rate_suits_unscaled_columns():
     run, history, finding = play("Why scaling matters")
     assert "“proline”" in finding.detail
+    assert by_weight(run)[0] == "proline"  # its weights are not the largest, but its range is
     assert rises(history) == 0
     assert run.estimate.accuracy < 0.75
     assert rises(play("Why scaling matters", rate=1e-4)[1]) > 10
@@ -90,7 +92,10 @@ def test_the_penalty_changes_confidence_far_more_than_accuracy():
 
 
 def test_momentum_overshoots_where_plain_descent_does_not():
-    assert rises(play("Momentum")[1]) > 0
+    run, history, fault = play("Momentum")
+    assert fault is None
+    assert "keeps 90%" in overshoot(run, history)
+    assert not overshoot(*play("Momentum", momentum=0.0)[:2])
     assert rises(play("Momentum", momentum=0.0)[1]) == 0
 
 

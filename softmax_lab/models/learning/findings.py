@@ -45,6 +45,11 @@ def examine(run: Run, history: History, progress: Progress = unwatched) -> Check
     return _overfitting(run, history)
 
 
+def overshoot(run: Run, history: History) -> str:
+    """Why batch descent's J rose on its way, if it did. That is no fault in a run that then settled."""
+    return _why_it_rose(run) if run.recipe.optimiser == "batch" and len(_rises(run.recipe, history)) else ""
+
+
 def safe_rate(trial: Trial) -> float:
     """The rate below which every step of batch descent lowers J: 2 over the most that J can curve anywhere.
 
@@ -78,12 +83,16 @@ def _divergence(run: Run, history: History) -> Check | None:
     return _unsettled("The run diverged", detail, _slower(recipe, safe_rate(run.trial)))
 
 
+def _rises(recipe: Recipe, history: History) -> np.ndarray:
+    """The kept steps at which a descent's J went up, by more than sampling explains."""
+    J, exact = history.penalised, recipe.optimiser == "batch" and not history.sampled
+    return 1 + np.flatnonzero(recipe.descends & (J[1:] > (1.002 * J[:-1] + 1e-6 if exact else 1.1 * J[:-1] + 0.01)))
+
+
 def _bouncing(run: Run, history: History) -> Check | None:
     """Whether J still rises late in a descent, or ends above its start."""
-    recipe, J = run.recipe, history.penalised
-    exact = recipe.optimiser == "batch" and not history.sampled
-    rises = np.flatnonzero(J[1:] > J[:-1] * (1.002 if exact else 1.1) + (1e-6 if exact else 0.01)) + 1
-    if not (recipe.descends and len(rises) and (rises[-1] >= 0.75 * (len(J) - 1) or J[-1] > J[0])):
+    recipe, J, rises = run.recipe, history.penalised, _rises(run.recipe, history)
+    if not (len(rises) and (rises[-1] >= 0.75 * (len(J) - 1) or J[-1] > J[0])):
         return None
     if recipe.optimiser != "batch":
         rows = "one row" if recipe.optimiser == "stochastic" else f"{recipe.batch_size:,} rows"
@@ -92,14 +101,16 @@ def _bouncing(run: Run, history: History) -> Check | None:
             "larger batches average that noise out."
         )
         return _unsettled("The loss jitters", detail, _slower(recipe, recipe.rate / 5))
-    safe = safe_rate(run.trial)
-    detail = (
-        f"Each step keeps {recipe.momentum:.0%} of the last, which carries the weights past the bottom and back."
-        if recipe.momentum
-        else f"Steps of α = {plain_number(recipe.rate)} jump across the valley and land higher on its far side. "
-        f"Here, any rate up to {plain_number(_offered(safe))} is sure to lower the loss J at every step."
+    return _unsettled("The loss oscillates", _why_it_rose(run), _slower(recipe, safe_rate(run.trial)))
+
+
+def _why_it_rose(run: Run) -> str:
+    if momentum := run.recipe.momentum:
+        return f"Each step keeps {momentum:.0%} of the last, which carries the weights past the bottom and back."
+    return (
+        f"Steps of α = {plain_number(run.recipe.rate)} jump across the valley and land higher on its far side. Here, "
+        f"any rate up to {plain_number(_offered(safe_rate(run.trial)))} is sure to lower the loss J at every step."
     )
-    return _unsettled("The loss oscillates", detail, _slower(recipe, safe))
 
 
 def _shortfall(run: Run, progress: Progress) -> Check | None:

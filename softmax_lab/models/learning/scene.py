@@ -31,11 +31,12 @@ def whole_view(model: Model) -> tuple[str, ...]:
     return names if len(names) == len(model.encoder.sources) <= 2 else ()
 
 
-def by_weight(model: Model) -> list[str]:
+def by_weight(run: Run) -> list[str]:
     """The columns that can be an axis, those first that move the scores most. Products are not counted."""
-    starts, sizes = model.encoder.starts, {}
+    model, X = run.trial.model, features(run.trial, sample(run.trial.train, 200))[0]
+    starts, sways, sizes = model.encoder.starts, model.theta[:, 1:].std(axis=0) * X.std(axis=0), {}
     for source, start, end in zip(model.encoder.sources, starts, starts[1:], strict=False):
-        sizes[source.name] = model.theta[:, 1 + start : 1 + end].std(axis=0).max(initial=0)
+        sizes[source.name] = sways[start:end].max(initial=0)
     return sorted(drawable(model), key=lambda name: -sizes[name])
 
 

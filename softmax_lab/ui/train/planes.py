@@ -38,7 +38,7 @@ def probabilities(run: Run, deep: bool) -> None:
             "Class",
             range(-1, len(model.classes)),
             format_func=lambda label: "All classes" if label < 0 else model.classes[label],
-            width=250,
+            width=210,
             **kept("shown", -1, range(-1, len(model.classes))),
         )
         columns = _columns(run)
@@ -73,7 +73,7 @@ def _columns(run: Run) -> tuple[str, ...]:
     model, names = run.trial.model, run.table.names
     if whole := whole_view(model):
         return whole
-    ranked = [names.index(name) for name in by_weight(model)]
+    ranked = [names.index(name) for name in derived("ranking", None, lambda _: by_weight(run), "Drawing")]
     labels = {"projection": "Projection", "columns": "Two columns" if len(ranked) > 1 else "One column"}
     if not ranked or switch("Draw over", labels, "plane") == "projection":
         return ()
@@ -81,5 +81,5 @@ def _columns(run: Run) -> tuple[str, ...]:
     for key in ("across", "up")[: len(ranked)]:
         free = [number for number in ranked if number not in chosen]
         memory = kept(key, free[0], free)
-        chosen.append(st.selectbox(key.title(), sorted(free), format_func=names.__getitem__, width=250, **memory))
+        chosen.append(st.selectbox(key.title(), sorted(free), format_func=names.__getitem__, width=240, **memory))
     return tuple(names[number] for number in chosen)

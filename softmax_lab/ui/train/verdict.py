@@ -6,7 +6,7 @@ import streamlit as st
 
 from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.learning import sentences
-from softmax_lab.models.learning.findings import Remedy, examine
+from softmax_lab.models.learning.findings import Remedy, examine, overshoot
 from softmax_lab.models.learning.history import History, measure
 from softmax_lab.models.training import Run
 from softmax_lab.ui.results import derived
@@ -31,6 +31,8 @@ def note(run: Run, history: History) -> None:
         _note(fault.title, f"{fault.detail} {lesson.text if lesson else ''}", fault.remedy)
     elif lesson:
         _note(lesson.title, lesson.text)
+    elif reason := derived("overshoot", None, lambda _: overshoot(run, history), "Checking the fit"):
+        _note("The loss overshot, then settled", reason)
 
 
 def _note(title: str, text: str, remedy: Remedy | None = None) -> None:
