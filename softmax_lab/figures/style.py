@@ -19,7 +19,6 @@ Figure = dict[str, Any]
 INK, MUTED, FAINT, PAPER, ACCENT = "@ink", "@muted", "@faint", "@paper", "@accent"
 FOR, AGAINST = "#2f7fd1", "#e0692f"
 DIVERGING = [[0, AGAINST], [0.5, "rgba(150,150,150,0.08)"], [1, FOR]]
-SEQUENTIAL = [[0, "rgba(47,127,209,0.04)"], [1, FOR]]
 MATT = {  # the finish of any 3-D surface
     "lighting": {"ambient": 0.82, "diffuse": 0.35, "specular": 0.04, "roughness": 0.9, "fresnel": 0.05},
     "contours": {side: {"highlight": False} for side in "xyz"},
