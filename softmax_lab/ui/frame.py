@@ -37,13 +37,14 @@ def show(pages: dict[str, StreamlitPage]) -> None:
     page = st.navigation(list(pages.values()), position="top")
     st.set_page_config(page_title=f"{page.title} · Softmax Lab")
     st.session_state.pages = pages
-    if "arrived" not in st.session_state:
-        st.session_state.arrived = True
+    connected, known = "arrived" in st.session_state, "arrived" in workspace().kept
+    st.session_state.arrived = workspace().kept["arrived"] = True
+    if not (connected and known):
         links.follow(st.query_params.to_dict())
-        first_visit = not workspace().kept.get("visited")
-        workspace().kept["visited"] = True
-        if first_visit and shared_model() and not st.query_params and not page.url_path:
-            st.switch_page(pages["predict"])
+    if connected and not known:
+        st.toast("The server no longer holds your earlier work: it was left idle, or forgotten in another tab.")
+    if not (connected or known or st.query_params or page.url_path) and shared_model():
+        st.switch_page(pages["predict"])
     links.publish()
     _corner()
     try:
@@ -80,6 +81,7 @@ def _corner() -> None:
 
 def _forget() -> None:
     forget()
+    workspace().kept["arrived"] = True
     for key in st.session_state.keys() - {"visitor", "arrived"}:
         del st.session_state[key]
     st.toast("Your files, models and drawings are forgotten.")

@@ -6,6 +6,7 @@ from app import PAGES
 from benchmarks.samples import mixed_csv
 from softmax_lab.models.recipe import Recipe
 from softmax_lab.tables import read
+from softmax_lab.ui import workspace
 from softmax_lab.ui.sources import File, Source
 
 
@@ -20,3 +21,11 @@ def test_forgetting_leaves_nothing_of_a_table_in_memory(open_page):
     next(button for button in app.button if button.label == "Forget my data now").click().run()
     gc.collect()
     assert [trace() for trace in traces] == [None] * len(traces)
+
+
+def test_an_open_tab_whose_work_expired_says_so_and_keeps_its_link(open_page):
+    app = open_page("train", data="moons", degree="3")
+    del workspace._workspaces[app.session_state["visitor"]]
+    app.run()
+    assert "no longer holds" in app.toast[0].value
+    assert workspace._workspaces[app.session_state["visitor"]].recipe.degree == 3
