@@ -88,7 +88,8 @@ def parse(text: str, separator: str, start: int, width: int) -> Grid:
     notices = (f"In {counted(len(mended), 'row')} with too many fields, {how} ({on_lines(mended)}).",) if mended else ()
     after_gap = (fields[starts - 1] == 0) & (starts > start)
     block = max(_BLOCK, 2 * lines.longest(starts - 1))  # Arrow refuses a record that spans its blocks
-    return Grid(_columns(out.getbuffer(), mark, width, block), starts, fields[starts], by_row, after_gap, notices)
+    columns = _columns(out.getbuffer(), mark, width, block, spanning=bool((fields < 0).any()))
+    return Grid(columns, starts, fields[starts], by_row, after_gap, notices)
 
 
 def _mended(cells: list[str], width: int, separator: str) -> list[str] | None:
@@ -101,14 +102,15 @@ def _mended(cells: list[str], width: int, separator: str) -> list[str] | None:
     return None
 
 
-def _columns(regular: memoryview, mark: str, width: int, block: int) -> list[Column]:
+def _columns(regular: memoryview, mark: str, width: int, block: int, *, spanning: bool) -> list[Column]:
+    """Unless records are `spanning` lines, Arrow can cut its blocks without following the quotes."""
     if not regular:
         return [Column.of("", [])] * width
     names = [str(place) for place in range(width)]
     parsed = pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(regular)),
         pyarrow.csv.ReadOptions(column_names=names, block_size=block),
-        pyarrow.csv.ParseOptions(delimiter=mark, newlines_in_values=True),
+        pyarrow.csv.ParseOptions(delimiter=mark, newlines_in_values=spanning),
         pyarrow.csv.ConvertOptions(
             check_utf8=False, column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
         ),

@@ -54,6 +54,12 @@ def test_very_wide_rows_with_quotes(width):
     assert rows_of(read(out.getvalue().encode(), "", Dialect(header=0))) == rows
 
 
+def test_lines_inside_cells_survive_the_cuts_between_blocks(monkeypatch):
+    monkeypatch.setattr("softmax_lab.tables.parsing._BLOCK", 64)
+    rows = [[str(number), f"one\ntwo\n{number}"] for number in range(200)]
+    assert rows_of(read(("n,text\n" + "".join(f'{n},"{text}"\n' for n, text in rows)).encode())) == rows
+
+
 def test_quotes_inside_quotes():
     table = read(b'n,text,k\n1,"a \\"b\\", c",x\n2,"a "b" and, c",y\n3,"a ""b"", c",x\n')
     assert table["text"].cells() == ['a "b", c', 'a "b" and, c', 'a "b", c']
