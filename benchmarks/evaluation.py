@@ -15,7 +15,7 @@ from sklearn.calibration import calibration_curve
 
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_lab import examples
-from softmax_lab.figures.report import report
+from softmax_lab.figures.report import coefficients_or_reason, report
 from softmax_lab.models.evaluation import check, evaluate
 from softmax_lab.models.evaluation.leaks import find_leaks
 from softmax_lab.models.recipe import Recipe
@@ -63,7 +63,8 @@ def speed(table: Table, target: str) -> list[object]:
     result = evaluate(run)
     ours, peer = best_time(partial(evaluate, run)), best_time(partial(peer_figures, run.tested.y, run.probabilities))
     checking = best_time(partial(check, result))
-    reporting = best_time(partial(report, result, check(result), partial(analyse, table, target)), repeats=2)
+    checks, analysis = check(result), partial(analyse, table, target)
+    reporting = best_time(lambda: report(result, checks, coefficients_or_reason(analysis)), repeats=2)
     return [table.name, duration(ours), f"{peer / ours:.0f}×", duration(checking), duration(reporting)]
 
 

@@ -118,7 +118,7 @@ def mistakes(result: Evaluation, shown: int) -> str:
     if not (total := int(result.errors.sum())):
         return "The model made no mistake on the rows tested."
     part = f", of which these are the {shown:,} most confident" if shown < total else ""
-    return f"{counted(total, 'mistake')}{part}. A very confident mistake is often a wrong label in the file."
+    return f"{counted(total, 'mistake')}{part}. A very confident one may be a wrong label in the file."
 
 
 def calibration(result: Evaluation) -> str:

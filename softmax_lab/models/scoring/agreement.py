@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.model import Model
 from softmax_lab.models.task import POOLED
 from softmax_lab.tables import BLANK, UNSEEN, Column, Table, match
@@ -23,7 +24,7 @@ class Agreement:
 
     @property
     def sentence(self) -> str:
-        said = f"{self.accuracy:.1%} of the {counted(self.rows, 'row')} with a label are predicted right"
+        said = f"{percent(self.accuracy)} of the {counted(self.rows, 'row')} with a label are predicted right"
         return said + (", but the model was trained on this table, which flatters it." if self.trained_on else ".")
 
 

@@ -10,6 +10,7 @@ import streamlit as st
 
 from softmax_lab.figures.overview import mosaic, scatter
 from softmax_lab.figures.regions import regions
+from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.overview import Overview, gallery, telling_points, trained_plane
 from softmax_lab.tables import Kind, Table
 from softmax_lab.tables.wording import counted
@@ -61,8 +62,8 @@ def preview(found: Overview, kinds: dict[str, Kind], *, trained: bool) -> None:
 def score_so_far() -> None:
     estimate = current_run().estimate
     st.html(
-        f'<p class="lab-score"><b>{estimate.accuracy:.1%}</b> right on {counted(estimate.rows, "row")} held out of '
-        f"training. Guessing gets {estimate.baseline:.0%}.</p>"
+        f'<p class="lab-score"><b>{percent(estimate.accuracy)}</b> right on {counted(estimate.rows, "row")} held out '
+        f"of training. Guessing gets {estimate.baseline:.0%}.</p>"
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from softmax_lab.errors import InputError
+from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.model import Model
 from softmax_lab.models.storage import from_json, to_json
 from softmax_lab.tables.wording import counted, quoted
@@ -75,5 +76,5 @@ def _open(file: File) -> None:
 def _about(model: Model) -> str:
     said = f"It predicts {quoted(model.target)} and learned from {counted(model.rows, 'row')}."
     if model.estimate:
-        said += f" It was {model.estimate.accuracy:.1%} right on {model.estimate.method}."
+        said += f" It was {percent(model.estimate.accuracy)} right on {model.estimate.method}."
     return said + " Its probabilities take all classes to be equally common." * model.balanced

@@ -84,7 +84,7 @@ def _check_workbook(scored: Scored) -> None:
 
 
 def _grid(scored: Scored, rows: NDArray[np.intp], review_below: float) -> None:
-    """The answers come before the cells here, where they would otherwise be out of sight."""
+    """The answers come between the identifier and the other cells here, where they would otherwise be out of sight."""
     classes = scored.model.classes
     chances = {"probability": scored.confidence[rows]}
     if len(classes) <= MOST_BARS:
@@ -99,7 +99,7 @@ def _grid(scored: Scored, rows: NDArray[np.intp], review_below: float) -> None:
     typed = cells(scored.table, rows.tolist())
     columns: list[tuple[Any, Any]] = [
         ("Why?", why),
-        *([_texts(scored.key, typed.pop(scored.key).tolist(), widest=150)] if scored.key in typed else []),
+        *[_texts(name, typed.pop(name).tolist(), widest=150) for name in list(typed) if name == scored.key],
         _texts("prediction", [classes[j] for j in scored.predicted[rows]]),
         *([_texts("label", scored.rows.column(scored.model.target).cells(rows))] if scored.agreement else []),
         *((100 * p, bar(name)) for name, p in chances.items()),
