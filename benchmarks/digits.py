@@ -14,10 +14,12 @@ import pandas as pd
 from benchmarks.live import LAUNCHER
 from benchmarks.timing import duration, parser, print_table
 from softmax_lab.examples import EXAMPLES
+from softmax_lab.features.rows import Rows
 from softmax_lab.models.digits.evidence import SURE
 from softmax_lab.models.digits.ink import Stroke, checked, render
 from softmax_lab.models.digits.reader import VIEWS, shipped
 from softmax_lab.models.storage import load_model
+from softmax_lab.tables import Table
 
 Drawing = list[Stroke]
 
@@ -64,7 +66,10 @@ def picture_tables(test: Path, others: list[Path]) -> Iterator[list[str]]:
                 [*LAUNCHER, "train", file, "--target", "label", "-o", saved], check=True, capture_output=True
             )
             seconds, model = time.perf_counter() - began, load_model(saved)
-            right = np.array(model.classes, int)[model.predict_proba(unseen).argmax(1)] == unseen["label"]
+            right = (
+                np.array(model.classes, int)[model.probabilities(Rows.of(Table.from_frame(unseen))).argmax(1)]
+                == unseen["label"]
+            )
             yield [file.name, f"{model.rows:,}", model.shape, duration(seconds), f"{right.mean():.2%}"]
 
 

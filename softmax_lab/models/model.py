@@ -1,7 +1,7 @@
 """A trained classifier: the one thing that is saved."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -11,10 +11,6 @@ from softmax_core import scores, softmax
 from softmax_lab.errors import InputError
 from softmax_lab.features.encoder import Encoder, Shape
 from softmax_lab.features.rows import Rows, Share
-from softmax_lab.tables import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 BLOCK_ROWS, BLOCK_CELLS = 16_384, 4_000_000
 
@@ -67,7 +63,3 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
         """(rows, classes)."""
         parts = [softmax(scores(self.theta, X)) for X in self.blocks(rows)]
         return np.concatenate(parts) if parts else np.empty((0, len(self.classes)))
-
-    def predict_proba(self, frame: "pd.DataFrame") -> NDArray[np.float64]:
-        """Each row's probabilities, in the order of `classes`. Columns are matched by name."""
-        return self.probabilities(Rows.of(Table.from_frame(frame)))

@@ -19,6 +19,7 @@ from softmax_lab.ui.workspace import KEEP_MINUTES, forget, workspace
 
 LOGO = (WEB / "logo.svg").read_text("utf-8")
 STYLE = f"<style>{(WEB / 'page.css').read_text('utf-8')}</style>"
+KEYS = f"<script>{(WEB / 'keys.js').read_text('utf-8')}</script>"
 
 logging.getLogger("streamlit.error_util").disabled = True  # `report_fault` logs in its place
 
@@ -45,7 +46,6 @@ def show(pages: dict[str, StreamlitPage]) -> None:
         st.toast("The server no longer holds your earlier work: it was left idle, or forgotten in another tab.")
     if not (connected or known or st.query_params or page.url_path) and shared_model():
         st.switch_page(pages["predict"])
-    links.publish()
     _corner()
     try:
         page.run()
@@ -71,7 +71,9 @@ def report_fault(error: Exception) -> bool:
 def _corner() -> None:
     """Which table the pages are working on, and the way to be forgotten."""
     name = workspace().table.name or "Your table"
-    with st.container(key="corner"), st.popover(literal(name[:28]), icon=":material/table:", type="tertiary"):
+    corner = st.container(key="corner", gap=None)
+    corner.html(KEYS, unsafe_allow_javascript=True)  # here, where it takes no room on the page
+    with corner.popover(literal(name[:28]), icon=":material/table:", type="tertiary"):
         st.caption(
             f"Your files, models and drawings stay in this server's memory until {KEEP_MINUTES:g} minutes after you "
             "last use them. They are never written to its disk, and only this browser can reach them."

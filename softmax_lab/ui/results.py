@@ -10,6 +10,7 @@ import streamlit as st
 from softmax_lab.errors import InputError
 from softmax_lab.models.task import Progress
 from softmax_lab.models.training import Run, train
+from softmax_lab.ui import links
 from softmax_lab.ui.jobs import Job
 from softmax_lab.ui.memory import BUDGET, footprint
 from softmax_lab.ui.text import literal
@@ -43,6 +44,7 @@ def computed(
         raise InputError(f"{label} was stopped.")
     job = _job(slot, key, work, size, shared)
     if not job.done.wait(0.5):
+        links.publish()  # so that a reload during the wait comes back to this job
         place = st.empty()
         with place.container(horizontal=True, vertical_alignment="bottom"):
             bar = st.empty()
@@ -82,6 +84,7 @@ def current_run() -> Run:
             record.recipe for record in mine.history if record.digest == table.digest and record.recipe != recipe
         ]:
             st.button("Go back to the last settings that worked", on_click=lambda: mine.adjust(**vars(earlier[-1])))
+        links.publish()
         st.stop()
     record = Record(table.name, table.digest, recipe, run.choice, run.estimate, run.seconds)
     for same in [old for old in mine.history if (old.digest, old.recipe) == (record.digest, recipe)]:

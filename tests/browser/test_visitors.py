@@ -95,3 +95,12 @@ def test_replicas_behind_the_documented_proxy_take_an_upload_and_give_a_download
         assert len(rows) == 510
         assert {row["prediction"] for row in rows} == {"stays", "upgrades", "leaves"}
         assert page.context.browser.new_context().request.get(front.url).status == 401
+
+
+def test_the_keyboard_goes_from_a_menu_straight_into_it(visit):
+    page = visit()
+    page.locator(".st-key-corner button").first.press("Enter")
+    forget = page.get_by_role("button", name="Forget my data now")
+    expect(forget).to_be_visible()
+    page.keyboard.press("Tab")
+    expect(forget).to_be_focused()

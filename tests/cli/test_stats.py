@@ -76,7 +76,7 @@ def test_only_gaps_in_the_chosen_columns_cost_rows(stats):
 
 def test_a_baseline_makes_numbers_a_category_and_dates_count_in_years(stats):
     days = np.arange(200) * 37 % 3000
-    frame = noise(grade=np.arange(200) % 3 + 1, day=np.datetime64("2015-01-01") + days)
+    frame = noise(grade=np.arange(200) % 3 + 1, day=np.datetime64("2015-01-01") + days.astype("m8[D]"))
     found = stats(frame, "--target", "y", "--reference", "no", "--baseline", "grade=2", "--json")["coefficients"]
     Z = np.c_[np.ones(200), frame.x, frame.grade == 1, frame.grade == 3, days / 365.2425]
     assert [row["term"] for row in found] == ["Intercept", "x", "grade=1", "grade=3", "day"]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as peer
 
+from softmax_lab.features.rows import Rows
 from softmax_lab.models.evaluation import evaluate, listings, sentences
 from softmax_lab.models.recipe import Recipe
 from softmax_lab.models.training import train
@@ -46,7 +47,7 @@ def test_a_cell_lists_its_own_rows_with_their_lines_and_cells(result):
     assert len(rows) == result.counts[0, 1] > 0
     assert set(table["y"].cells(rows)) == {result.classes[0]}
     assert listing["Line_2"] == table["Line"].cells(rows)
-    P = result.run.model.predict_proba(table.to_frame(rows))
+    P = result.run.model.probabilities(Rows.of(table, rows))
     assert (P.argmax(axis=1) == 1).all()
     np.testing.assert_allclose(listing["Confidence"], np.sort(P[:, 1])[::-1], rtol=1e-6)
 

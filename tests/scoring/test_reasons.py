@@ -69,7 +69,7 @@ def test_a_plain_column_contributes_its_slope_times_its_distance_from_the_mean(f
     model, frame = fit(table, "class"), table.to_frame()[["x1", "x2"]].astype(float)
 
     def log_odds(rows):
-        return np.diff(np.log(model.predict_proba(rows)))[:, 0]
+        return np.diff(np.log(model.probabilities(Rows.of(Table.from_frame(rows)))))[:, 0]
 
     average = frame.mean().to_frame().T
     slopes = [(log_odds(average.assign(**{name: average[name] + 1})) - log_odds(average))[0] for name in frame]
@@ -105,7 +105,9 @@ def test_edits_score_as_if_they_were_typed_in_the_file(model, new, as_table):
     edits = {"joined": datetime.date(2023, 2, 1), "plan": "Gold", "spend": 1.234, "visits": None, "comment": "great"}
     german = as_table(new.assign(joined=[f"{day:%d.%m.%Y}" for day in new.joined]), sep=";", decimal=",")
     case = one_row(model, german, 3, **edits)
-    np.testing.assert_allclose(case.probabilities, model.predict_proba(new.assign(**edits))[3], rtol=1e-6)
+    np.testing.assert_allclose(
+        case.probabilities, model.probabilities(Rows.of(Table.from_frame(new.assign(**edits))))[3], rtol=1e-6
+    )
     assert case.notes == "visits is missing, which it never was in training."
 
 
@@ -115,7 +117,7 @@ def test_per_cent_columns_keep_their_unit_in_one_row(fit, as_table):
     frame = pd.DataFrame({"rate": [f"{rate}%" for rate in rates], "y": rates + rng.normal(0, 20, 300) > 50})
     model = fit(as_table(frame), "y")
     shares = as_table(pd.DataFrame({"rate": [0.45, 0.5, 0.6, 0.7, 0.005, 12]}))
-    half, huge = model.predict_proba(pd.DataFrame({"rate": ["0.5%", "1200%"]}))
+    half, huge = model.probabilities(Rows.of(Table.from_frame(pd.DataFrame({"rate": ["0.5%", "1200%"]}))))
     np.testing.assert_allclose(one_row(model, shares, 0, rate=0.5).probabilities, half)
     np.testing.assert_allclose(one_row(model, shares, 5).probabilities, huge)
 
@@ -125,7 +127,7 @@ def test_an_effect_is_the_mean_probability_with_the_column_set(model, new, as_ta
     effect = effects.effect(model, Rows.of(as_table(new)), column)
     values = effect.points or [re.sub("only “|”|no text", "", label) for label in effect.labels]
     for place in (0, len(values) // 2, -1):
-        expected = model.predict_proba(new.assign(**{column: values[place]})).mean(axis=0)
+        expected = model.probabilities(Rows.of(Table.from_frame(new.assign(**{column: values[place]})))).mean(axis=0)
         np.testing.assert_allclose(effect.probabilities[place], expected, rtol=1e-6)
 
 

@@ -109,7 +109,7 @@ class Row:
         picture = next((s.images(rows)[0] for s in encoder.sources if isinstance(s, Picture)), None)
         return cls(
             number=int(index[0]) + 1,
-            x=np.append(1.0, encoder.encode(rows)),
+            x=np.append(1.0, encoder.encode(rows).astype(float)),
             label=int(run.task.y[position]),
             held_out=index[0] not in run.trial.train.rows.index,
             cells={name: rows.column(name).cells()[0] for name in run.task.kinds},
