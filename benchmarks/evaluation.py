@@ -39,7 +39,7 @@ def planted_leaks(y: np.ndarray) -> dict[str, Any]:
         "a finer category": [f"reason {label}{rng.choice(list('abcd'))}" for label in y],
         "a coarser category": usual.astype(int),
         "the score behind the class": (y + rng.random(len(y))).round(4),
-        "a date": np.datetime64("2020-01-01") + 100 * y + rng.integers(90, size=len(y)),
+        "a date": np.datetime64("2020-01-01") + (100 * y + rng.integers(90, size=len(y))).astype("m8[D]"),
         "zero in one class": np.where(usual, 0, rng.gamma(2, 50, len(y)).round(2)),
         "blank in one class": np.where(usual, np.nan, rng.normal(size=len(y)).round(2)),
         "a word in a note": [

@@ -76,7 +76,7 @@ def test_a_nameless_column_of_spilled_cells_is_left_out():
 
 def test_kinds_of_columns_too_long_to_look_at_whole():
     count = np.arange(6000)
-    days = (np.datetime64("2000-01-01") + count).astype(str)
+    days = (np.datetime64("2000-01-01") + count.astype("m8[D]")).astype(str)
     table = Table.of("", {"ref": [f"K-{n}" for n in count], "cost": [f"${n}.50" for n in count], "day": days})
     assert [found.kind for found in profile(table).values()] == ["identifier", "number", "date"]
 
