@@ -80,7 +80,7 @@ def main() -> None:
     options.add_argument("--train", type=Path, nargs="*", default=[], help="more tables in that layout to train on")
     arguments = options.parse_args()
     if not (arguments.pen_digits or arguments.test):
-        options.error("give --pen-digits, --test or both")
+        print("Digits are measured on public data: give --pen-digits, --test or both.")
     if arguments.pen_digits:
         header = ["Features", "Drawings", "Right", "Worst digit", "Doubtful", "Right when not doubtful"]
         print_table("Pen digits", header, pen_digits(arguments.pen_digits))
