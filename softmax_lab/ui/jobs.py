@@ -18,6 +18,10 @@ LARGE = 8_000_000  # bytes of input from which a job takes its turn at once, bec
 # Large jobs go one at a time, and long jobs on small data have a lane of their own, so neither holds up the other.
 _LARGE_LANE = threading.Semaphore(max(1, (os.cpu_count() or 1) // 4))
 _LONG_LANE = threading.Semaphore(max(1, (os.cpu_count() or 1) // 2))
+# Small jobs are many short NumPy calls, which run several times slower when threads pass the interpreter between them.
+# So each has a first moment to itself, in which most of them finish.
+_STARTING = threading.Lock()
+MOMENT = 0.05  # seconds
 
 
 class Abandoned(Exception):
@@ -35,7 +39,9 @@ class Job:
     watchers: dict[int, float] = field(default_factory=dict)  # when each visitor last looked
 
     def start(self, work: Callable[[Progress], Any], size: int) -> None:
-        threading.Thread(target=self._run, args=(work, size), daemon=True).start()
+        with _STARTING:
+            threading.Thread(target=self._run, args=(work, size), daemon=True).start()
+            self.done.wait(MOMENT)
 
     def watch(self, visitor: int) -> None:
         self.watchers[visitor] = time.monotonic()

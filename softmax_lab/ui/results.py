@@ -103,13 +103,13 @@ def _job(slot: str, key: Hashable, work: Callable[[Progress], T], size: int, sha
         fresh = job is None or job.abandoned
         mine.jobs[slot] = job = Job(key) if job is None or fresh else job
         job.watch(id(mine))
-        if fresh:
-            job.start(work, size)
         if shared:
             _shared[key] = job, 0 if fresh else _shared.get(key, (job, 0))[1]
             _shared.move_to_end(key)
             while len(_shared) > MOST_SHARED or sum(size for _, size in _shared.values()) > BUDGET // 8:
                 _shared.popitem(last=False)
+    if fresh:
+        job.start(work, size)
     return job
 
 
