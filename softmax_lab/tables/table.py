@@ -253,7 +253,7 @@ class Table:
                 state.update(part or b"")
         return state.hexdigest()[:32]
 
-    @property
+    @cached_property
     def nbytes(self) -> int:
         return self.lines.nbytes + sum(column.values.nbytes + column.codes.nbytes for column in self.columns)
 
