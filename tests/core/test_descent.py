@@ -27,6 +27,17 @@ def test_each_step_follows_the_equations(size, momentum):
         theta = theta + velocity
 
 
+@pytest.mark.parametrize("rows", [200, 70_000])
+def test_batch_descent_is_the_textbook_loop_at_any_size(rows):
+    X, y = generate("overlapping", rows=rows, classes=3, noise=1.0, seed=1)
+    weights, Z, theta = 1 + 3.0 * (y == 1), np.column_stack([np.ones(rows), X]), ZERO
+    for _ in range(13):
+        powers = np.exp(Z @ theta.T)
+        errors = powers / powers.sum(1, keepdims=True) - np.eye(3)[y]
+        theta = theta - 0.3 * ((errors.T * weights) @ Z / weights.sum() + 0.05 * theta * [0, 1, 1])
+    assert run(13, Objective(X, y, 0.05, weights), rate=0.3).theta == pytest.approx(theta, abs=1e-12)
+
+
 @pytest.mark.parametrize(("size", "momentum"), list(itertools.product([None, 20, 1], [0.0, 0.9])))
 def test_every_descent_nears_the_weighted_optimum(size, momentum):
     weights = 1 + 9.0 * (y == 0)
