@@ -74,108 +74,99 @@ function scoresOf(field, step) {
   for (let j = 0; j < ny; j++)
     for (let c = 0; c < k; c++) {
       for (let t = 0; t < terms; t++) weights[t] = coefficients[first + c * terms + t] * up[j * terms + t];
-      for (let i = 0; i < nx; i++) {
-        let sum = 0;
-        for (let t = 0; t < terms; t++) sum += weights[t] * across[i * terms + t];
-        scores[(j * nx + i) * k + c] = sum;
-      }
+      scoreRow(scores, j * nx * k + c, k, weights, across);
     }
   return { scores, nx, ny, k };
 }
 
-/** For each pixel along an axis: the cell before it, and how far it lies towards the next. */
-function between(pixels, cells) {
-  const at = Float64Array.from({ length: pixels }, (_, pixel) => ((pixel + 0.5) * cells) / pixels - 0.5);
-  const low = Int32Array.from(at, (place) => Math.max(0, Math.min(cells - 2, Math.floor(place))));
-  return { low, share: at.map((place, pixel) => place - low[pixel]) };
+function scoreRow(scores, at, stride, weights, across) {
+  for (let term = 0; term < across.length; at += stride) {
+    let sum = 0;
+    for (let t = 0; t < weights.length; t++) sum += weights[t] * across[term++];
+    scores[at] = sum;
+  }
 }
 
 const FADING = Float64Array.from({ length: 7 * 128 + 1 }, (_, i) => Math.exp(-i / 128)); // fine enough for shading
 
-/** One row of pixels from the scores along a `line` of cells: each one's class, its lead, and how sure it is (0 to 1). */
-function judgeRow(line, k, { low, share }, first, { winners, leads, sureness }) {
-  const here = new Float64Array(k);
-  for (let x = 0; x < low.length; x++) {
-    const cell = low[x] * k, along = share[x];
-    let best = 0, top = -Infinity, second = -Infinity, total = 0;
-    for (let c = 0; c < k; c++) {
-      const score = (here[c] = line[cell + c] + along * (line[cell + k + c] - line[cell + c]));
-      if (score > top) (second = top), (top = score), (best = c);
-      else if (score > second) second = score;
-    }
-    for (let c = 0; c < k; c++) if (top - here[c] < 7) total += FADING[((top - here[c]) * 128) | 0];
-    winners[first + x] = best;
-    leads[first + x] = top - second;
-    sureness[first + x] = (k / total - 1) / (k - 1);
+/** Give a cell's pixel the colour of its likeliest class, deeper where the model is surer, and return that class. */
+function shade(pixels, at, scores, first, rgb, palest, range) {
+  const k = rgb.length / 3;
+  let best = 0, top = -Infinity, tied = false, total = 0;
+  for (let c = 0; c < k; c++)
+    if (scores[first + c] >= top) (tied = scores[first + c] === top), (top = scores[first + c]), (best = tied ? best : c);
+  for (let c = 0; c < k; c++) if (top - scores[first + c] < 7) total += FADING[((top - scores[first + c]) * 128) | 0];
+  for (let part = 0; part < 3; part++) pixels[at + part] = rgb[3 * best + part];
+  pixels[at + 3] = tied ? 0 : (palest + (range * (k / total - 1)) / (k - 1)) | 0;
+  return best;
+}
+
+/** The borders, as pairs of [across, up] in shares of the plane. One passes between two cells where their classes tie. */
+function borders({ scores, nx, ny, k }, winners) {
+  const crossing = (a, b) => {
+    const lead = (cell) => scores[cell * k + winners[a]] - scores[cell * k + winners[b]];
+    const along = lead(a) / (lead(a) - lead(b)) || 0;
+    const place = (from, to, cells) => (from + along * (to - from) + 0.5) / cells;
+    return [place(a % nx, b % nx, nx), place(Math.floor(a / nx), Math.floor(b / nx), ny)];
+  };
+  const lines = [];
+  for (let a = 0; a < nx * (ny - 1); a++) {
+    const own = winners[a];
+    if ((a + 1) % nx === 0 || (own === winners[a + 1] && own === winners[a + nx] && own === winners[a + nx + 1])) continue;
+    const sides = [[a, a + 1], [a + 1, a + nx + 1], [a + nx, a + nx + 1], [a, a + nx]];
+    const ends = sides.filter(([from, to]) => winners[from] !== winners[to]).map((side) => crossing(...side));
+    const middle = [0, 1].map((axis) => ends.reduce((sum, end) => sum + end[axis], 0) / ends.length);
+    lines.push(...(ends.length === 2 ? [ends] : ends.map((end) => [end, middle])));
   }
+  return lines;
 }
 
-function fill(pixels, rgb, { winners, leads, sureness }, palest, range) {
-  for (let at = 0; at < winners.length; at++) {
-    for (let part = 0; part < 3; part++) pixels[4 * at + part] = rgb[3 * winners[at] + part];
-    pixels[4 * at + 3] = leads[at] > 0 ? (palest + range * sureness[at]) | 0 : 0;
-  }
-}
-
-/** A border runs between two pixels `stride` apart. Each is inked by how near it lies, which smooths the line. */
-function inkBorders(pixels, { winners, leads }, width, stride) {
-  for (let a = 0, b = stride; b < winners.length; a++, b++)
-    if (winners[a] !== winners[b] && (stride > 1 || b % width))
-      for (const [at, other] of [[a, b], [b, a]]) {
-        const near = leads[other] / (leads[a] + leads[b]) || 0;
-        for (let part = 0; part < 3; part++) pixels[4 * at + part] += near * (128 - pixels[4 * at + part]);
-        pixels[4 * at + 3] = Math.max(pixels[4 * at + 3], 190 * near);
-      }
-}
-
-/** Each class's probability at each pixel of a plane with one axis. */
-function curves(scores, k, { low, share }) {
-  const chances = Array.from({ length: k }, () => new Float32Array(low.length));
-  low.forEach((cell, x) => {
-    const here = chances.map((_, c) => (1 - share[x]) * scores[cell * k + c] + share[x] * scores[cell * k + k + c]);
+/** Each class's probability along a plane with one axis, with the scores carried straight from cell to cell. */
+function curves({ scores, nx, k }, count) {
+  const chances = Array.from({ length: k }, () => []);
+  for (let x = 0; x < count; x++) {
+    const at = ((x + 0.5) * nx) / count - 0.5, cell = Math.max(0, Math.min(nx - 2, Math.floor(at))), along = at - cell;
+    const here = chances.map((_, c) => (1 - along) * scores[cell * k + c] + along * scores[cell * k + k + c]);
     const top = Math.max(...here);
     const total = here.reduce((sum, score) => sum + Math.exp(score - top), 0);
-    here.forEach((score, c) => (chances[c][x] = Math.exp(score - top) / total));
-  });
+    here.forEach((score, c) => chances[c].push([(x + 0.5) / count, Math.exp(score - top) / total]));
+  }
   return chances;
 }
 
-/** The regions of `figures.regions` on a canvas: the likeliest class's colour, deeper where the model is surer. */
+const path = (places) => `M${places.map(([x, y]) => `${x.toFixed(4)} ${(1 - y).toFixed(4)}`).join(" ")}`;
+
+/**
+ * The regions of `figures.regions`: a canvas with a pixel for each cell, and lines to draw over it, as paths in a unit
+ * square. They are the borders or, with one axis, each class's curve.
+ */
 export function paint(field, step) {
-  const { scores, nx, ny, k } = scoresOf(field, step);
-  const side = Math.round(Math.max(200, Math.min(320, Math.sqrt(1.6e6 / k))));
-  const [width, height] = ny > 1 ? [side, side] : [900, 1];
-  const [columns, rows, count] = [between(width, nx), between(height, ny), width * height];
-  const judged = { winners: new Uint16Array(count), leads: new Float32Array(count), sureness: new Float32Array(count) };
-  const line = new Float64Array(nx * k);
-  for (let y = 0; y < height; y++) {
-    const [below, gap, along] = [rows.low[y] * nx * k, ny > 1 ? nx * k : 0, rows.share[y]];
-    for (let n = 0; n < nx * k; n++) line[n] = scores[below + n] + along * (scores[below + gap + n] - scores[below + n]);
-    judgeRow(line, k, columns, (height - 1 - y) * width, judged);
-  }
+  const grid = scoresOf(field, step), { scores, nx, ny, k } = grid;
   const rgb = Uint8Array.from(field.colours.flatMap((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16))));
-  const image = new ImageData(width, height);
-  fill(image.data, rgb, judged, ...(ny > 1 ? [14, 84] : [8, 40]));
-  for (const stride of ny > 1 ? [1, width] : []) inkBorders(image.data, judged, width, stride);
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  const [image, winners, [palest, range]] = [new ImageData(nx, ny), new Uint16Array(nx * ny), ny > 1 ? [14, 84] : [8, 40]];
+  for (let j = 0, cell = 0, { data } = image; j < ny; j++)
+    for (let i = 0; i < nx; i++, cell++)
+      winners[cell] = shade(data, 4 * ((ny - 1 - j) * nx + i), scores, cell * k, rgb, palest, range);
+  const canvas = Object.assign(document.createElement("canvas"), { width: nx, height: ny });
   canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
-  return { canvas, chances: ny > 1 ? null : curves(scores, k, columns) };
+  if (ny > 1) return { canvas, lines: [{ path: borders(grid, winners).map(path).join(""), colour: "#888", width: 1.5 }] };
+  const [bottom, top] = field.box.slice(2);
+  const curve = (points) => path(points.map(([x, chance]) => [x, (chance - bottom) / (top - bottom)]));
+  return { canvas, lines: curves(grid, 900).map((points, c) => ({ path: curve(points), colour: field.colours[c], width: 2.5 })) };
 }
 
-/** The parts of a layout that show a field at one step: its regions and, with one axis, each class's curve. */
+/** The images of a layout that show a field at one step. As Plotly shapes, new lines would have every point drawn again. */
 export function shading(field, step) {
-  const { canvas, chances } = paint(field, step);
+  const { canvas, lines } = paint(field, step);
+  const strokes = lines.map(
+    ({ path, colour, width }) => `<path d="${path}" stroke="${colour}" stroke-width="${width}" vector-effect="non-scaling-stroke"/>`,
+  );
+  const drawing = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1" preserveAspectRatio="none" fill="none"
+    stroke-linecap="round" stroke-linejoin="round">${strokes.join("")}</svg>`;
   const [left, right, bottom, top] = field.box;
-  const place = { xref: "x", yref: "y", x: left, y: top, sizex: right - left, sizey: top - bottom };
-  const path = (curve) => Array.from(curve, (p, x) => `${left + ((x + 0.5) / curve.length) * (right - left)},${p.toFixed(4)}`);
-  return {
-    images: [{ source: canvas.toDataURL(), ...place, sizing: "stretch", layer: "below" }],
-    shapes: (chances ?? []).map((curve, c) => ({
-      type: "path",
-      path: `M${path(curve).join("L")}`,
-      line: { color: field.colours[c], width: 2.5 },
-    })),
-  };
+  const place = { xref: "x", yref: "y", x: left, y: top, sizex: right - left, sizey: top - bottom, sizing: "stretch", layer: "below" };
+  const over = { source: `data:image/svg+xml;base64,${btoa(drawing)}`, y: bottom, yanchor: "bottom" }; // Plotly keeps one image a corner
+  return { images: [{ ...place, source: canvas.toDataURL() }, { ...place, ...over }] };
 }
 
 /** Download what the element shows, dark on white whatever the theme. `layout.meta.save` may set format and filename. */

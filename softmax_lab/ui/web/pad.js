@@ -52,6 +52,16 @@ function dots(ctx, places, { colour, marker }, size, paper) {
   for (const [x, y] of places) ctx.drawImage(stamp.canvas, x - 2 * size, y - 2 * size, 4 * size, 4 * size);
 }
 
+function regions(ctx, { field, aspect }, { pixels }) {
+  const { canvas, lines } = paint(field);
+  ctx.drawImage(canvas, 0, 0, aspect, 1);
+  for (const { path, colour, width } of lines) {
+    const stretched = new Path2D();
+    stretched.addPath(new Path2D(path), { a: aspect });
+    Object.assign(ctx, { lineWidth: width / pixels, strokeStyle: colour, lineCap: "round" }).stroke(stretched);
+  }
+}
+
 function axes(ctx, { axes: { names, corner: [left, top], height }, aspect }, { ink, font, pixels }) {
   const decade = 10 ** Math.floor(Math.log10(height / 6));
   const step = decade * [1, 2, 5, 10].find((times) => times * decade >= height / 7);
@@ -211,7 +221,7 @@ class Pad {
     if (!look.pixels) return;
     element.style.backgroundImage = scene.picture ? `url(${scene.picture})` : "";
     this.wipe(back);
-    if (scene.field) back.drawImage(paint(scene.field).canvas, 0, 0, scene.aspect, 1);
+    if (scene.field) regions(back, scene, look);
     if (scene.axes) axes(back, scene, look);
     const groups = (scene.groups ?? []).map((group) => [group, pairs(unpack(group.places))]);
     const count = groups.reduce((sum, [, places]) => sum + places.length, 0);

@@ -48,9 +48,8 @@ function player(root) {
 
   /** Changing single attributes spares Plotly from drawing the points again. */
   function showRegions() {
-    const { images, shapes } = plot.shading(run.field, frame);
-    const curves = shapes.map((shape, c) => [`shapes[${c}].path`, shape.path]);
-    return Plotly.relayout(map, { "images[0].source": images[0].source, ...Object.fromEntries(curves) });
+    const [regions, lines] = plot.shading(run.field, frame).images;
+    return Plotly.relayout(map, { "images[0].source": regions.source, "images[1].source": lines.source });
   }
 
   function showFrame() {
