@@ -1,6 +1,7 @@
 """A real server, driven without a browser."""
 
 import http.client
+import json
 
 import psutil
 import pytest
@@ -50,6 +51,12 @@ def test_another_sites_websocket_is_refused(small_server):
     address = f"ws://127.0.0.1:{small_server.port}/_stcore/stream"
     with pytest.raises(InvalidStatus, match="403"):
         connect(address, origin=f"http://127.0.0.1:{small_server.port + 1}", proxy=None)
+
+
+def test_no_site_that_frames_the_app_may_command_it(small_server):
+    connection = http.client.HTTPConnection("127.0.0.1", small_server.port)
+    connection.request("GET", "/_stcore/host-config")
+    assert json.load(connection.getresponse())["allowedOrigins"] == []
 
 
 def test_a_full_server_refuses_an_upload_and_keeps_the_earlier_one(small_server):
