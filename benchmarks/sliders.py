@@ -1,7 +1,8 @@
 """From releasing the learning-rate slider to the redrawn picture, in Chromium, against plain st.plotly_chart.
 
 The peer is the same page on the four blobs, with the same regions, points, loss curves and weights. Every move is to a
-rate that the server has not seen, so nothing comes from a cache. The two take turns, so that both meet the same load.
+rate and split that the server has not seen, so nothing comes from a cache. The two take turns, so that both meet the
+same load.
 """
 
 import sys
@@ -17,6 +18,7 @@ from softmax_lab.ui.links import RECIPE_CHOICES
 
 RATES = [rate for rate in RECIPE_CHOICES["rate"] if 0.002 <= rate <= 20 and rate != 0.5]
 WARM_UPS = 2
+VISITS = 4
 PEER = (sys.executable, "-m", "benchmarks.plain_charts")
 # One clock stops after the frame that shows new regions, and one once the loss curves and weights are new as well.
 WATCH = """() => {
@@ -61,11 +63,11 @@ def _moves(page: Page) -> Iterator[list[float]]:
         page.wait_for_timeout(300)
 
 
-def measure(browser: Browser, server: live.Server) -> Iterator[tuple[float, float, float, float]]:
+def measure(browser: Browser, server: live.Server, seed: int) -> Iterator[tuple[float, float, float, float]]:
     """For each move: the two waits, the server's processor time and the bytes that it sent."""
     page, sizes = browser.new_context(viewport=live.LAPTOP).new_page(), []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
-    page.goto(f"{server.url}/train")
+    page.goto(f"{server.url}/train?data=blobs&seed={seed}")
     page.wait_for_function("document.querySelectorAll('.js-plotly-plot .main-svg').length >= 9", timeout=90_000)
     process = psutil.Process(server.pid)
     busy = sum(process.cpu_times()[:2])
@@ -73,13 +75,19 @@ def measure(browser: Browser, server: live.Server) -> Iterator[tuple[float, floa
         before, busy = busy, sum(process.cpu_times()[:2])
         yield regions, everything, busy - before, sum(sizes)
         sizes.clear()
+    page.context.close()
 
 
 def main() -> None:
     parser(__doc__).parse_args()
     with live.browser() as browser, live.server() as server, live.server(launcher=PEER) as peer:
-        turns = list(zip(measure(browser, server), measure(browser, peer), strict=True))
-    ours, plain = np.median(turns[WARM_UPS:], axis=0)
+        visits = np.array(
+            [
+                list(zip(measure(browser, server, seed), measure(browser, peer, seed), strict=True))
+                for seed in range(VISITS)
+            ]
+        )
+    ours, plain = np.median(visits[:, WARM_UPS:], axis=(0, 1))
     print_table(
         "Slider release to redrawn picture, four blobs, medians",
         ["Drawn by", "2-D picture", "All three figures", "Server processor time", "Sent", "Speed-up (picture, all)"],
