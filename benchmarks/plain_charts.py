@@ -13,14 +13,15 @@ from softmax_lab.models.learning.scene import stage, whole_view
 from softmax_lab.models.plane import Floats, Plane
 from softmax_lab.models.training import Run
 from softmax_lab.ui.train import planes
+from softmax_lab.ui.train.layout import Places
 
 THEME = {style.INK: "#1d2433", style.MUTED: "#737880", style.PAPER: "#ffffff"}
 
 
-def replay(run: Run, history: History) -> None:
+def replay(run: Run, history: History, places: Places) -> None:
     scene = stage(run, whole_view(run.model))
     figures = replay_data(run.model, history, scene)
-    left, right = st.columns([11, 8])
+    left, right = places.picture.columns([11, 8])
     with left:
         _show(figures["map"], 444, _regions(scene.plane, run.model.theta))
     with right:

@@ -2,29 +2,32 @@
 
 import streamlit as st
 
+from softmax_lab.ui import later
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run
-from softmax_lab.ui.train import lessons, settings, verdict, views
+from softmax_lab.ui.train import layout, lessons, settings, verdict, views
 
 st.html(WEB / "train.css")
 top = st.container(key="train_top")
 side, main = st.columns([1, 4], gap="medium")
-with side.container(key="train_controls"):
-    settings.show()
+settings.show(side.container(key="train_controls"))
 picture = main.container(key="train_picture")
 with picture.container(horizontal=True, gap="xsmall"):
     view = views.choose()
     st.space("stretch")
     lessons.buttons()
+with picture:  # laid out now, so that the browser has nothing else to do when the picture comes
+    note, places = st.container(), layout.places()
 
 with top:
     run = current_run()
-    history = verdict.current_history(run)
     verdict.headline(run)
+with places.progress:
+    history = verdict.current_history(run)
 with picture:
-    note = st.container()
-    views.show(view, run, history)
+    views.show(view, run, history, places)
+    later.let_paint()
     with note:  # the picture doesn't wait for the diagnosis
         verdict.note(run, history)
     if run.recipe.automatic:

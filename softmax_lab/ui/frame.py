@@ -11,7 +11,7 @@ from streamlit.navigation.page import StreamlitPage
 from softmax_lab.errors import InputError
 from softmax_lab.models.model import Model
 from softmax_lab.models.storage import load_model
-from softmax_lab.ui import links
+from softmax_lab.ui import later, links
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.controls import release_old_widgets
 from softmax_lab.ui.text import literal
@@ -32,7 +32,7 @@ def shared_model() -> Model | None:
 
 
 def show(pages: dict[str, StreamlitPage]) -> None:
-    st.set_page_config(page_icon=LOGO, layout="wide")
+    st.set_page_config(page_icon=LOGO, layout="wide")  # first, or the browser asks another host for the page's icon
     st.logo(LOGO)
     st.html(STYLE)
     page = st.navigation(list(pages.values()), position="top")
@@ -48,7 +48,8 @@ def show(pages: dict[str, StreamlitPage]) -> None:
         st.switch_page(pages["predict"])
     _corner()
     try:
-        page.run()
+        with later.page():
+            page.run()
     except InputError as error:
         st.warning(literal(error), icon=":material/info:")
     links.publish()

@@ -10,7 +10,7 @@ import streamlit as st
 from softmax_lab.errors import InputError
 from softmax_lab.models.task import Progress
 from softmax_lab.models.training import Run, train
-from softmax_lab.ui import links
+from softmax_lab.ui import later, links
 from softmax_lab.ui.jobs import Job
 from softmax_lab.ui.memory import BUDGET, footprint
 from softmax_lab.ui.text import literal
@@ -43,6 +43,8 @@ def computed(
         )
         raise InputError(f"{label} was stopped.")
     job = _job(slot, key, work, size, shared)
+    if not job.done.is_set():
+        later.catch_up()
     if not job.done.wait(0.5):
         links.publish()  # so that a reload during the wait comes back to this job
         place = st.empty()
@@ -84,6 +86,7 @@ def current_run() -> Run:
             record.recipe for record in mine.history if record.digest == table.digest and record.recipe != recipe
         ]:
             st.button("Go back to the last settings that worked", on_click=lambda: mine.adjust(**vars(earlier[-1])))
+        later.catch_up()
         links.publish()
         st.stop()
     record = Record(table.name, table.digest, recipe, run.choice, run.estimate, run.seconds)

@@ -1,5 +1,8 @@
+import base64
 import io
+import re
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
@@ -8,7 +11,9 @@ from playwright.sync_api import expect
 
 from benchmarks import live
 from benchmarks.sliders import drag
+from softmax_lab.features.rows import Rows
 from softmax_lab.models.training import train
+from softmax_lab.tables import Table
 from softmax_lab.ui.links import from_link
 
 MOVING = """() => ({
@@ -47,6 +52,33 @@ def test_a_run_plays_steps_and_scrubs_without_the_server(visit):
     page.get_by_role("button", name="Play", exact=True).click()
     assert shown_at(page, 30) == end
     assert page.evaluate("window.sent") == 0
+
+
+def drawn_lines(page):
+    """The corners of each line over the regions, in the plane's own units."""
+    image = page.evaluate("document.querySelector('.lab-map').layout.images[1]")
+    paths = re.findall(r' d="([^"]*)"', base64.b64decode(image["source"].partition(",")[2]).decode())
+    shares = [np.array(path.replace("M", " ").split(), float).reshape(-1, 2) for path in paths]
+    return [[image["x"], image["y"] + image["sizey"]] + share * [image["sizex"], -image["sizey"]] for share in shares]
+
+
+def chances(query, **columns):
+    source = from_link(dict(parse_qsl(query)))
+    return train(source.table, source.recipe).model.probabilities(Rows.of(Table.of("places", columns)))
+
+
+def test_the_borders_run_where_the_two_likeliest_classes_tie(visit):
+    query = "data=rings&data_rows=500&data_classes=3&optimiser=lbfgs&degree=2"
+    (border,) = drawn_lines(visit(f"/train?{query}"))
+    first, second, _ = -np.sort(-chances(query, x1=border[:, 0], x2=border[:, 1])).T
+    assert len(border) > 800
+    assert first == pytest.approx(second, abs=0.005)
+
+
+def test_one_columns_curves_are_the_probabilities(visit):
+    query = "data=blobs&data_rows=500&ignore=1"
+    curves = np.array(drawn_lines(visit(f"/train?{query}")))
+    np.testing.assert_allclose(curves[:, :, 1].T, chances(query, x1=curves[0, :, 0]), atol=0.001)
 
 
 def test_the_camera_stays_through_a_slider_move(visit):
@@ -90,6 +122,7 @@ def test_a_long_run_shows_progress_and_stops(visit):
     page = visit("/train?data=blobs&data_rows=20000&data_classes=26&rate=0.001&steps=1")
     page.get_by_role("slider", name="Steps").press("End")
     expect(page.get_by_text("Training. Fitting 15,000 rows, step")).to_be_visible(timeout=30_000)
+    expect(page.locator(".st-key-train_controls [data-stale=true]")).to_have_count(0)
     page.locator(".st-key-train_top").get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Training was stopped.")).to_be_visible(timeout=30_000)
     expect(page.locator(".lab-replay")).to_have_count(0)

@@ -124,6 +124,9 @@ def test_a_refused_setting_leaves_the_controls(open_page):
     app = open_page("train", data="wine", optimiser="batch", degree="9")
     assert "Lower the degree" in app.warning[0].value
     assert pictures(app.select_slider(key="recipe_degree").set_value(1).run())
+    app.select_slider(key="recipe_degree").set_value(9).run()
+    assert "Lower the degree" in app.warning[0].value
+    assert pictures(app.select_slider(key="recipe_degree").set_value(2).run())
 
 
 def test_a_preset_is_one_click_and_shows_its_times(open_page):

@@ -1,6 +1,6 @@
 """The arrangement that the views share: a picture, a row of options under it, and a caption."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -11,12 +11,15 @@ from softmax_lab.ui.text import literal
 HEIGHT = 450
 
 
-def places() -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
-    """For progress, the picture and its options. If progress pushed a chart along, it would lose its camera."""
-    return (
-        st.container(),
-        st.container(),
-        st.container(key="train_options", horizontal=True, vertical_alignment="center"),
+class Places(NamedTuple):
+    progress: DeltaGenerator  # if it pushed a chart along, the chart would lose its camera
+    picture: DeltaGenerator
+    options: DeltaGenerator
+
+
+def places() -> Places:
+    return Places(
+        st.container(), st.container(), st.container(key="train_options", horizontal=True, vertical_alignment="center")
     )
 
 

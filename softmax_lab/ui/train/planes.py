@@ -12,14 +12,14 @@ from softmax_lab.models.training import Run
 from softmax_lab.ui.components import WEB, chart, component
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.results import derived
-from softmax_lab.ui.train.layout import HEIGHT, caption, places, switch
+from softmax_lab.ui.train.layout import HEIGHT, Places, caption, switch
 
 REPLAY = (WEB / "replay.html").read_text("utf-8")
 HOLLOW = "Hollow points are held out."
 
 
-def replay(run: Run, history: History) -> None:
-    progress, picture, options = places()
+def replay(run: Run, history: History, places: Places) -> None:
+    progress, picture, options = places
     with options:
         columns = _columns(run)
     with progress:
@@ -30,9 +30,9 @@ def replay(run: Run, history: History) -> None:
     caption(scene.about, shade, HOLLOW, sentences.about_replay(run, history), sentences.about_fit(run))
 
 
-def probabilities(run: Run, deep: bool) -> None:
+def probabilities(run: Run, places: Places, deep: bool) -> None:
     model = run.trial.model
-    progress, picture, options = places()
+    progress, picture, options = places
     with options:
         number = st.selectbox(
             "Class",

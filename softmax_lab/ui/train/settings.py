@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from softmax_lab.errors import InputError
 from softmax_lab.models.learning.sentences import plain_number, shape_name
 from softmax_lab.models.optimisers import NAMES
 from softmax_lab.models.recipe import Recipe, column_kinds, inputs
 from softmax_lab.tables import Kind, Table
+from softmax_lab.ui import later
 from softmax_lab.ui.controls import bound, setting
 from softmax_lab.ui.links import RECIPE_CHOICES
 from softmax_lab.ui.workspace import workspace
@@ -20,7 +22,20 @@ BALANCED = (
 )
 
 
-def show() -> None:
+def show(place: DeltaGenerator) -> None:
+    """A slider changes no other control, so after its move they can all wait for the picture."""
+
+    def draw() -> None:
+        with place:
+            _controls()
+
+    if st.session_state.pop("slid", False):
+        later.put_off(draw)
+    else:
+        draw()
+
+
+def _controls() -> None:
     table, recipe = workspace().table, workspace().recipe
     st.selectbox("Optimiser", RECIPE_CHOICES["optimiser"], format_func=NAMES.__getitem__, **setting("optimiser"))
     kinds, pictures = _inputs(table, recipe)
@@ -112,8 +127,14 @@ def _column(label: str, name: str, columns: list[str], about: str) -> None:
 
 def _slider(label: str, name: str, written: Callable[[float], str] = plain_number, **more: Any) -> None:
     """It offers what a link can carry, and the present value in case another page set one in between."""
-    options = sorted({*RECIPE_CHOICES[name], getattr(workspace().recipe, name)})
-    st.select_slider(label, options, format_func=written, **more, **setting(name))
+
+    def store(value: float) -> None:
+        workspace().adjust(**{name: value})
+        st.session_state.slid = True
+
+    now = getattr(workspace().recipe, name)
+    memory = bound(f"recipe_{name}", now, store)
+    st.select_slider(label, sorted({*RECIPE_CHOICES[name], now}), format_func=written, **more, **memory)
 
 
 def _inputs(table: Table, recipe: Recipe) -> tuple[set[Kind], bool]:

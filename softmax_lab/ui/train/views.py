@@ -16,7 +16,7 @@ from softmax_lab.ui.controls import kept
 from softmax_lab.ui.links import RECIPE_CHOICES
 from softmax_lab.ui.results import derived
 from softmax_lab.ui.train import planes
-from softmax_lab.ui.train.layout import HEIGHT, caption, places, switch
+from softmax_lab.ui.train.layout import HEIGHT, Places, caption, switch
 from softmax_lab.ui.workspace import workspace
 
 TITLES = {"replay": "Replay", "maps": "Maps", "surfaces": "3-D", "loss": "Loss surface", "race": "Race"}
@@ -27,17 +27,17 @@ def choose() -> str:
     return switch("View", titles, "view", label_visibility="collapsed", width="content")
 
 
-def show(view: str, run: Run, history: History) -> None:
+def show(view: str, run: Run, history: History, places: Places) -> None:
     if view == "replay":
-        planes.replay(run, history)
+        planes.replay(run, history, places)
     elif view in ("maps", "surfaces"):
-        planes.probabilities(run, deep=view == "surfaces")
+        planes.probabilities(run, places, deep=view == "surfaces")
     else:
-        {"loss": _loss, "race": _race, "validation": _validation}[view](run)
+        {"loss": _loss, "race": _race, "validation": _validation}[view](run, places)
 
 
-def _loss(run: Run) -> None:
-    progress, picture, options = places()
+def _loss(run: Run, places: Places) -> None:
+    progress, picture, options = places
     with options:
         slices = {"directions": "The path's main directions", "weights": "Two weights"}
         weights = _two_weights(run) if switch("Slice along", slices, "slice") == "weights" else None
@@ -63,8 +63,8 @@ def _two_weights(run: Run) -> tuple[Weight, Weight]:
     return across, one("Up", [weight for weight in offered if weight != across])
 
 
-def _race(run: Run) -> None:
-    progress, picture, options = places()
+def _race(run: Run, places: Places) -> None:
+    progress, picture, options = places
     rate = run.recipe.rate
     with options:
         gaps = switch("Show", {"loss": "The loss J", "gap": "Its distance from the optimum"}, "race") == "gap"
@@ -81,10 +81,12 @@ def _race(run: Run) -> None:
     st.table(sentences.standings(result), border="horizontal", hide_index=True)
 
 
-def _validation(run: Run) -> None:
+def _validation(run: Run, places: Places) -> None:
     if not run.choice.curves:
         st.info("Nothing was validated: the features and λ are fixed, or the rows are too few to compare them.")
         return
     names = [name.capitalize() for name in sentences.shape_names(run, [curve.shape for curve in run.choice.curves])]
-    chart(validation(run.choice, names), "validation", "The validation loss of each shape of features along λ", HEIGHT)
+    about = "The validation loss of each shape of features along λ"
+    with places.picture:
+        chart(validation(run.choice, names), "validation", about, HEIGHT)
     caption(sentences.about_choice(run))
