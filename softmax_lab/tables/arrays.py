@@ -15,6 +15,8 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_CACHED = 1 << 18  # bytes that a processor's cache holds with ease
+
 
 def remembered(function: Function) -> Function:
     """Cache a function for as long as its first argument lives, by that argument's identity."""
@@ -49,6 +51,22 @@ def spelled(*parts: str | pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(*(scalar(p) if isinstance(p, str) else p for p in parts), scalar(""))
 
 
+def composed(texts: pa.Array, choices: Ints) -> pa.Array:
+    """For each row of `choices`, the texts that it picks, one after another. Each byte is copied only once."""
+    picked = texts.take(to_arrow(choices.ravel()))
+    starts = np.ascontiguousarray(_offsets(picked)[:: choices[0].size])
+    return pa.Array.from_buffers(pa.string(), len(choices), [None, pa.py_buffer(starts), picked.buffers()[2]])
+
+
+def lengths(texts: pa.Array) -> Ints:
+    """In bytes."""
+    return np.diff(_offsets(texts))
+
+
+def _offsets(texts: pa.Array) -> Ints:
+    return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
+
+
 def joined(texts: pa.Array, separator: str) -> pa.Buffer:
     whole = pa.ListArray.from_arrays(to_arrow(np.array([0, len(texts)], np.int32)), texts)
     return pc.binary_join(whole, scalar(separator))[0].as_buffer()
@@ -77,9 +95,8 @@ def matching(values: pa.Array, pattern: str) -> Flags:
 @remembered
 def holds(values: pa.Array, characters: str) -> bool:
     """Whether any byte of these characters occurs in any string. Far cheaper than a pattern."""
-    _, offsets, data = values.buffers()
-    if not len(values) or data is None:
+    if not len(values) or (data := values.buffers()[2]) is None:
         return False
-    start, end = np.frombuffer(offsets, np.int32)[[values.offset, values.offset + len(values)]]
-    text = data[start:end].to_pybytes()
-    return any(character in text for character in characters.encode())
+    start, end = _offsets(values)[[0, -1]]
+    texts = (data[first : min(first + _CACHED, end)].to_pybytes() for first in range(start, end, _CACHED))
+    return any(character in text for text in texts for character in characters.encode())

@@ -7,7 +7,7 @@ import pandas as pd
 from softmax_lab.models.model import Model
 from softmax_lab.models.scoring.scored import check_threshold
 from softmax_lab.models.scoring.scored import score as score_table
-from softmax_lab.tables import Column, Table
+from softmax_lab.tables import Table
 from softmax_lab.tables.arrays import strings, to_arrow
 
 
@@ -21,7 +21,8 @@ def score(model: Model, frame: pd.DataFrame, review_below: float = 0.0) -> pd.Da
     scored = score_table(model, Table.from_frame(frame))
     for message in scored.messages:
         warnings.warn(message, stacklevel=2)
-    texts = Column("", strings(model.classes), scored.predicted), scored.reasons, scored.marked_notes(review_below)
-    prediction, reasons, notes = (pd.array(text.values.take(to_arrow(text.codes)), dtype="str") for text in texts)
+    marked = scored.marked_notes(review_below)
+    classes, noted = strings(model.classes).take(to_arrow(scored.predicted)), marked.values.take(to_arrow(marked.codes))
+    prediction, reasons, notes = (pd.array(texts, dtype="str") for texts in (classes, scored.reasons.values, noted))
     added = dict(zip(scored.added_names, [prediction, *scored.probabilities.T, reasons, notes], strict=True))
     return pd.concat([frame, pd.DataFrame(added, frame.index)], axis=1)

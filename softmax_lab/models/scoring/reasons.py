@@ -59,9 +59,11 @@ def explain(model: Model, rows: Rows) -> Iterator[Reasons]:
         products = X.T[plain:] - means[plain:, None]
         products *= gaps.T.take(pair, axis=1)
         contributions = shares @ products  # (terms, rows)
+        won, lost = winner * len(X) + each, runner_up * len(X) + each
         for contribution, term, offset in zip(contributions, terms, offsets, strict=True):
-            part = weights[:, term.features] @ X.T[term.features]  # (classes, rows)
-            contribution += part[winner, each] - offset[winner] - (part[runner_up, each] - offset[runner_up])
+            part = np.dot(weights[:, term.features], X.T[term.features])  # (classes, rows)
+            part -= offset[:, None]
+            contribution += part.take(won) - part.take(lost)
 
         base = typical[winner] - typical[runner_up]
         yield Reasons(rows.take(done + each), terms, X, probabilities, winner, runner_up, base, contributions.T)

@@ -12,11 +12,12 @@ from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import Words
 from softmax_lab.models.model import Model
 from softmax_lab.models.scoring.reasons import Reasons
-from softmax_lab.tables.arrays import scalar, spelled, strings, to_arrow
+from softmax_lab.tables.arrays import composed, lengths, scalar, spelled, strings, to_arrow, to_numpy
 from softmax_lab.tables.table import trimmed
 
 Index = NDArray[np.intp]
 Piece = tuple[Index, pa.Array]  # some rows, and a text for each
+Choices = tuple[pa.Array, Index]  # some texts, and which one each row has
 
 MOST_REASONS, MOST_WORDS, MOST_NOTES = 3, 3, 5
 SLIGHT = 0.005  # log-odds that would be printed as 0.00
@@ -35,35 +36,24 @@ def reasons_in_words(model: Model, reasons: Reasons, names: Mapping[str, str]) -
         ranked[rank] = left.argmax(axis=1)
         told[rank] = left[each, ranked[rank]] >= SLIGHT
         left[each, ranked[rank]] = 0
-    rows, favouring, usual = np.nonzero(told)[1], int(told[:-1].sum()), each[~told[0]]
-    texts = _weighed(model, reasons, rows, ranked[told], names)
-    pieces = [
-        (usual, _same("the usual answer", len(usual))),
-        (rows[:favouring], texts[:favouring]),
-        (rows[favouring:], spelled("even though ", texts[favouring:])),
-    ]
-    said = by_row(pieces, len(each), "; ")
-    if len(model.classes) == 2:
-        return said
-    return spelled(strings([f"rather than {name}: " for name in model.classes]).take(to_arrow(reasons.runner_up)), said)
+    rows, terms = np.nonzero(told)[1], ranked[told]
+    texts, text = _phrases(model, reasons, rows, terms, names)
+    figures, figure = _figures(reasons.contributions[rows, terms])
+    openings = [f"rather than {name}: " * (len(model.classes) > 2) for name in model.classes]
+    joints = strings(["", "; ", "; even though ", *openings, *(f"{opening}the usual answer" for opening in openings)])
+    # Each rank is three choices from all these texts: a joint, a phrase and a figure. The first text is empty.
+    choices = np.zeros((3, *told.shape), dtype=np.int32)
+    choices[0] = told
+    choices[0, 0] = 3 + reasons.runner_up + len(openings) * ~told[0]
+    choices[0, -1] *= 2
+    choices[1][told], choices[2][told] = len(joints) + text, len(joints) + len(texts) + figure
+    return composed(pa.concat_arrays([joints, texts, figures]), choices.T)
 
 
 def phrases(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Mapping[str, str]) -> pa.Array:
     """What each of these rows holds in its own one of `terms`, such as 'age is 8' or 'text has “free”, “win”'."""
-    pieces = []
-    for number in np.unique(terms).tolist():
-        places, term = np.flatnonzero(terms == number), reasons.terms[number]
-        name = names.get(term.name, term.name)
-        if isinstance(term.source, Picture):
-            texts = _same(name, len(places))
-        elif isinstance(term.source, Words):
-            words = _weightiest(model, reasons, rows[places], number, term.source.words)
-            texts = _either(words, spelled(f"{name} has ", words), f"{name} has no telling word")
-        else:
-            cells = _cells(reasons.rows.take(rows[places]), term.name)
-            texts = _either(cells, spelled(f"{name} is ", cells), f"{name} is missing")
-        pieces.append((places, texts))
-    return by_row(pieces, len(rows), "")
+    texts, text = _phrases(model, reasons, rows, terms, names)
+    return texts.take(to_arrow(text))
 
 
 def notes(model: Model, rows: Rows, names: Mapping[str, str]) -> pa.Array:
@@ -104,10 +94,30 @@ def word_in_prose(word: str) -> str:
     return f"{'an' if len(word) in (8, 11) else 'a'} {len(word)}-digit number"
 
 
-def _weighed(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Mapping[str, str]) -> pa.Array:
-    sizes, size = np.unique(reasons.contributions[rows, terms].round(2), return_inverse=True)
-    figures = strings([f" ({value:+.3g})" if abs(value) >= 1e4 else f" ({value:+.2f})" for value in sizes.tolist()])
-    return spelled(phrases(model, reasons, rows, terms, names), figures.take(to_arrow(size)))
+def _phrases(model: Model, reasons: Reasons, rows: Index, terms: Index, names: Mapping[str, str]) -> Choices:
+    order = np.argsort(terms.astype(np.min_scalar_type(len(reasons.terms))), kind="stable")  # narrow types sort fastest
+    counts = np.bincount(terms)
+    used, pieces = np.flatnonzero(counts), [strings([])]
+    for number, held in zip(used.tolist(), np.split(rows[order], counts[used].cumsum()), strict=False):
+        term = reasons.terms[number]
+        name = names.get(term.name, term.name)
+        if isinstance(term.source, Picture):
+            pieces.append(_same(name, len(held)))
+        elif isinstance(term.source, Words):
+            words = _weightiest(model, reasons, held, number, term.source.words)
+            pieces.append(_either(words, spelled(f"{name} has ", words), f"{name} has no telling word"))
+        else:
+            cells = _cells(reasons.rows.take(held), term.name)
+            pieces.append(_either(cells, spelled(f"{name} is ", cells), f"{name} is missing"))
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return pa.concat_arrays(pieces), places
+
+
+def _figures(sizes: NDArray[np.float64]) -> Choices:
+    found = to_arrow(sizes.round(2)).dictionary_encode()
+    figures = [f" ({size:+.3g})" if abs(size) >= 1e4 else f" ({size:+.2f})" for size in found.dictionary.to_pylist()]
+    return strings(figures), to_numpy(found.indices)
 
 
 def _weightiest(model: Model, reasons: Reasons, rows: Index, term: int, words: Sequence[str]) -> pa.Array:
@@ -130,12 +140,15 @@ def _cells(rows: Rows, name: str) -> pa.Array:
     """The cells as typed, without padding, and cut short if they are long."""
     column = rows.column(name)
     cells = trimmed(column.values).take(to_arrow(column.codes[rows.index]))
+    if lengths(cells).max(initial=0) <= CELL_WIDTH:
+        return cells
     start = pc.utf8_slice_codeunits(cells, 0, CELL_WIDTH)
     return pc.if_else(pc.equal(start, cells), cells, spelled(start, "…"))
 
 
 def _either(probe: pa.Array, filled: pa.Array, empty: str) -> pa.Array:
-    return pc.if_else(pc.equal(probe, scalar("")), scalar(empty), filled)
+    blank = lengths(probe) == 0
+    return pc.if_else(to_arrow(blank), scalar(empty), filled) if blank.any() else filled
 
 
 def _same(text: str, count: int) -> pa.Array:

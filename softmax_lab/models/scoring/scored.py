@@ -21,7 +21,7 @@ from softmax_lab.models.scoring.reasons import explain
 from softmax_lab.models.scoring.remarks import notes, reasons_in_words
 from softmax_lab.models.task import Progress, unwatched
 from softmax_lab.tables import BLANK, Column, Kind, Table, profile
-from softmax_lab.tables.arrays import scalar, strings, to_numpy
+from softmax_lab.tables.arrays import scalar, strings, to_arrow, to_numpy
 from softmax_lab.tables.dates import ambiguous_date, distinct_dates
 from softmax_lab.tables.numbers import ambiguous_number, distinct_numbers
 from softmax_lab.tables.table import GLANCE, folded
@@ -36,6 +36,7 @@ class Scored:
     table: Table  # as it was given
     matched: Matched
     probabilities: NDArray[np.float64]  # (rows, classes)
+    predicted: NDArray[np.intp]
     labels: NDArray[np.intp]  # each row's own class, or BLANK, or UNSEEN
     reasons: Column
     notes: Column
@@ -46,10 +47,6 @@ class Scored:
     @property
     def rows(self) -> Rows:
         return Rows.of(self.matched.table)
-
-    @cached_property
-    def predicted(self) -> NDArray[np.intp]:
-        return self.probabilities.argmax(axis=1)
 
     @cached_property
     def confidence(self) -> NDArray[np.float64]:
@@ -81,7 +78,7 @@ class Scored:
         table, probabilities = self.table.take(rows), self.probabilities[rows]
         added = [
             Column("", strings(self.model.classes), self.predicted[rows]),
-            *(Column.of("", p.astype(np.float32)) for p in probabilities.T),  # seven digits, however small it is
+            *map(_in_digits, probabilities.T),
             self.reasons.take(rows),
             self.marked_notes(review_below, rows),
         ]
@@ -133,6 +130,12 @@ class Scored:
         return [*(f"Drift: {warning}" for warning in self.warnings), *self.notices]
 
 
+def _in_digits(probabilities: NDArray[np.float64]) -> Column:
+    """Seven digits each, however small it is. They are too seldom alike to look for repeats."""
+    digits = to_arrow(probabilities.astype(np.float32)).cast(pa.string())
+    return Column("", digits, np.arange(len(digits)), np.ones(len(digits), bool))
+
+
 def check_threshold(review_below: float) -> None:
     if not 0 <= review_below <= 1:
         raise InputError(f"The review threshold must be a probability from 0 to 1, such as 0.8, not {review_below:g}.")
@@ -154,11 +157,11 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
     labelled = y != BLANK
     may_be_training = labelled.sum() == model.rows
 
-    probabilities, reasons, total = np.empty((len(rows), len(model.classes))), [], np.zeros(len(model.means))
-    written = 0
+    probabilities, predicted = np.empty((len(rows), len(model.classes)), order="F"), np.empty(len(rows), np.intp)
+    reasons, total, written = [], np.zeros(len(model.means)), 0
     for block in explain(model, rows):
         index = block.rows.index
-        probabilities[index] = block.probabilities
+        probabilities[index], predicted[index] = block.probabilities, block.winner
         reasons.append(reasons_in_words(model, block, matched.names))
         if (written := written + reasons[-1].nbytes) > TEXT_BYTES:
             raise InputError("The reasons for so many rows come to more than 2 GB. Score the file in parts.")
@@ -167,12 +170,13 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
         progress(0.95 * (index[-1] + 1) / len(rows), f"Row {index[-1] + 1:,} of {len(rows):,}")
 
     trained_on = trained_on or bool(may_be_training and np.allclose(total / model.rows, model.means, atol=1e-6))
-    right = int(np.sum(probabilities.argmax(axis=1) == y))
+    right = int(np.sum(predicted == y))
     return Scored(
         model,
         table,
         matched,
         probabilities,
+        predicted,
         y,
         Column("reasons", pa.concat_arrays(reasons), np.arange(len(rows))),  # too seldom alike to look for repeats
         Column.from_arrow("notes", notes(model, rows, matched.names)),
