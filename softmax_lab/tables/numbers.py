@@ -23,6 +23,7 @@ _UNIT = (
     r"[mk]?g|lbs?|oz|[kcmµ]?m[²³23]?|mi|ft|in|sq\.? ?ft|m?[lL]|m?s|sec|min|h|hrs?|hours?|days?|weeks?|months?"
     r"|yrs?|years?|° ?[CF]?|mph|km/h|m/s|cc|CC|b?hp|k?Wh?|[KMGT]B|k?cal|bpm|mmHg|mg/d[lL]|岁"
 )
+_POINT_ONLY = r"-?(?:0\.\d{3}|\d{1,15}\.(?:\d\d?|\d{4,}))"  # the point can't be grouping thousands
 _CLOCK = r"(?i)^(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?(?:\pZ?(?P<half>[ap])m)?$"
 _BARE = (  # rewritten in this order
     (r"[−–]", "-"),
@@ -82,6 +83,9 @@ def decimal_evidence(column: Column) -> str | None:
 
 @remembered
 def _likelier_mark(values: pa.Array) -> str | None:
+    sure = 0 if holds(values, ",") else matching(values[:GLANCE], _POINT_ONLY).sum()
+    if sure and sure > np.isnan(_parse(values, ".")).sum():  # the usual case, and reading by commas is slow
+        return "."
     if len(values) > GLANCE:
         point, comma = _readable(values[:GLANCE])
         # The first cells settle it if they are all words, or if they favour the only mark that occurs.
