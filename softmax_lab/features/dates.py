@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from softmax_lab.features.numbers import Scale
 from softmax_lab.features.rows import Block, Rows
+from softmax_lab.features.scales import Scale, learn_scales
 from softmax_lab.tables import Dates, as_dates
 
 Cycle = Literal["month", "weekday", "hours"]
@@ -37,7 +37,8 @@ class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fie
         values = dates.values[rows.index]
         known = values[~np.isnat(values)]
         cycles = tuple(cycle for cycle in CYCLES if np.diff(_position(known, cycle)).any())
-        return cls(name, dates.day_first, Scale.learn((values - EPOCH) / DAY, True, pieces), cycles)
+        (scale,) = learn_scales((values[None] - EPOCH) / DAY, True, pieces)
+        return cls(name, dates.day_first, scale, cycles)
 
     @property
     def features(self) -> list[str]:

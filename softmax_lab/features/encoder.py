@@ -1,6 +1,6 @@
 """From a table's rows to the matrix that the model sees."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Literal
 
@@ -12,9 +12,10 @@ from softmax_lab import limits
 from softmax_lab.errors import InputError
 from softmax_lab.features.categories import Category
 from softmax_lab.features.dates import Date
-from softmax_lab.features.numbers import FARTHEST, FEWEST_PIECES, MOST_PIECES, Number
+from softmax_lab.features.numbers import Number, encode_numbers, learn_numbers
 from softmax_lab.features.picture import Picture
-from softmax_lab.features.rows import Ordinary, Rows
+from softmax_lab.features.rows import Block, Ordinary, Rows
+from softmax_lab.features.scales import FARTHEST, FEWEST_PIECES, MOST_PIECES
 from softmax_lab.features.words import Words
 from softmax_lab.tables import Kind
 
@@ -55,9 +56,11 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         pieces = max(affordable_pieces(rows, kinds), FEWEST_PIECES) if shape in ("curves", "pairs") else 0
         texts = sum(kind is Kind.TEXT for kind in kinds.values())
         sources: list[Source] = [Picture.learn(rows, pixels, standardise, shape == "strokes")] if pixels else []
+        names = [name for name, kind in kinds.items() if kind is Kind.NUMBER]
+        numbers = learn_numbers(rows, names, standardise or pieces > 0, pieces)
         for name, kind in kinds.items():
             if kind is Kind.NUMBER:
-                sources.append(Number.learn(rows, name, standardise or pieces > 0, pieces))
+                sources.append(next(numbers))
             elif kind is Kind.DATE:
                 sources.append(Date.learn(rows, name, pieces))
             elif kind is Kind.TEXT:
@@ -99,11 +102,12 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
                 f"{limits.MATRIX_CELLS:,} numbers. Leave out columns with many different values, or use fewer rows."
             )
         if len(self.sources) == 1 and not self.products:
-            return self.sources[0].encode(rows).T
-        block = np.empty((self.width, len(rows)), dtype=np.float32)
-        for source, start, end in zip(self.sources, self.starts, self.starts[1:], strict=False):
-            block[start:end] = source.encode(rows)
-        products = block[self.starts[-1] :]
+            return next(self._parts(rows)).T
+        block, done = np.empty((self.width, len(rows)), dtype=np.float32), 0
+        for part in self._parts(rows):
+            block[done : done + len(part)] = part
+            done += len(part)
+        products = block[done:]
         with np.errstate(over="ignore", invalid="ignore"):  # only high powers of wild cells, which are capped below
             for out, product in zip(products, self.products, strict=True):
                 out[:] = product.gain
@@ -112,6 +116,18 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         if not -FARTHEST < products.min(initial=0) <= products.max(initial=0) < FARTHEST:
             np.clip(np.nan_to_num(products, copy=False), -FARTHEST, FARTHEST, out=products)
         return block.T
+
+    def _parts(self, rows: Rows) -> Iterator[Block]:
+        """The sources' features in order. Neighbouring numbers are encoded together."""
+        numbers: list[Number] = []
+        for source in self.sources:
+            if isinstance(source, Number):
+                numbers.append(source)
+                continue
+            yield from encode_numbers(rows, numbers)
+            yield source.encode(rows)
+            numbers = []
+        yield from encode_numbers(rows, numbers)
 
 
 def affordable_pieces(rows: Rows, kinds: Mapping[str, Kind]) -> int:

@@ -10,8 +10,8 @@ from softmax_core import fit, fit_path, log_softmax, scores
 from softmax_core.selection import hold_out, simplest_good, until_worse
 from softmax_lab import limits
 from softmax_lab.features.encoder import CURVE_CELLS, Encoder, Matrix, Shape, affordable_pieces
-from softmax_lab.features.numbers import FEWEST_PIECES
 from softmax_lab.features.products import PAIR_CELLS, pair_budget, with_pairs
+from softmax_lab.features.scales import FEWEST_PIECES
 from softmax_lab.models.task import Progress, Task, part
 from softmax_lab.tables import Kind
 
@@ -94,8 +94,10 @@ def _shapes(task: Task) -> list[Shape]:
     kinds = list(task.kinds.values())
     numbers = kinds.count(Kind.NUMBER) + kinds.count(Kind.DATE)
     shapes: list[Shape] = ["plain"]
+    if numbers > 200 or affordable_pieces(task.rows, task.kinds) < FEWEST_PIECES:
+        return shapes
     cells = len(task.rows.table) * Encoder.learn(task.rows, task.kinds, (), "plain").width + CURVE_CELLS + PAIR_CELLS
-    if cells <= limits.MATRIX_CELLS and numbers <= 200 and affordable_pieces(task.rows, task.kinds) >= FEWEST_PIECES:
+    if cells <= limits.MATRIX_CELLS:
         shapes += ["curves"] if numbers else []
         shapes += ["pairs"] if numbers + kinds.count(Kind.CATEGORY) > 1 else []
     return shapes

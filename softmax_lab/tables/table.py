@@ -231,7 +231,7 @@ class Table:
 
     def find(self, name: str) -> Column | None:
         """The column of this name, whatever its case or padding."""
-        return self._by_name.get(name, self._by_folded_name.get(folded(name)))
+        return self._by_name[name] if name in self._by_name else self._by_folded_name.get(folded(name))
 
     def take(self, rows: Rows) -> Table:
         rows = np.arange(len(self))[rows]

@@ -33,6 +33,28 @@ def test_missing_numbers_are_filled_and_flagged():
     np.testing.assert_allclose(learn(training, Kind.NUMBER, standardise=False).encode(training), expected)
 
 
+@pytest.mark.parametrize("length", [40, 9000])
+def test_each_number_column_is_scaled_by_its_own_cells(length):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(range(9), range(1, 10), (length, 9)), columns=list("abcdefghi"))
+    frame = frame.mask(random.random(frame.shape) < [0, 0.5, 0, 0, 0.1, 0.2, 0, 0.3, 0])
+    training = rows(**{name: cells.to_numpy() for name, cells in frame.items()})
+    found = named(learn(training, Kind.NUMBER), training)
+    filled = frame.fillna(frame.quantile(interpolation="lower"))
+    np.testing.assert_allclose(found[frame.columns], (filled - frame.mean()) / frame.std(ddof=0), atol=1e-6)
+    np.testing.assert_array_equal(found.drop(columns=frame.columns), frame[list("befh")].isna())
+
+
+@pytest.mark.parametrize("shape", ["plain", "curves"])
+def test_a_columns_features_do_not_depend_on_its_neighbours(shape):
+    x = np.random.default_rng(0).exponential(size=60)
+    cells = {"x": x, "none": x * np.nan, "same": 0 * x, "c": ["a", "b"] * 30, "slip": np.append(x[1:], 1e6)}
+    cells["gaps"] = np.where(x > 1, np.nan, x)
+    training, kinds = rows(**cells), dict.fromkeys(cells, Kind.NUMBER) | {"c": Kind.CATEGORY}
+    alone = [Encoder.learn(training, {name: kind}, (), shape).encode(training) for name, kind in kinds.items()]
+    np.testing.assert_array_equal(Encoder.learn(training, kinds, (), shape).encode(training), np.hstack(alone))
+
+
 @pytest.mark.parametrize(
     ("training", "scored", "expected"),
     [
@@ -49,6 +71,12 @@ def test_missing_numbers_are_filled_and_flagged():
 def test_per_cent_signs_and_shares_mean_the_same(training, scored, expected):
     encoder = learn(rows(x=training), Kind.NUMBER, standardise=False)
     np.testing.assert_allclose(encoder.encode(rows(x=scored))[:, 0], expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("value", [0.1, 1e22 / 3, 1e120])
+def test_a_number_that_never_varies_in_training_is_zero(value):
+    training = rows(x=np.full(250, value))
+    assert not learn(training, Kind.NUMBER).encode(training).any()
 
 
 def test_far_off_centre_numbers_keep_their_differences():
