@@ -71,6 +71,13 @@ def test_the_journey_shows_the_models_own_numbers(lesson):
     assert np.isinf(powers).all() and np.isnan(naive).all() and safe == near(softmax(s))
 
 
+def test_equal_classes_leave_the_intercepts_at_zero_in_the_first_step(open_page):
+    app = open_page("explain", data="blobs", data_rows="200", data_classes="5", optimiser="lbfgs")
+    assert len(set(np.bincount(app.workspace.jobs["run"].result.trial.train.y))) == 1
+    turn_to(app, 4).select_slider[0].set_value(0).run()
+    assert [row[0] for row in sheet(app, "+ the step")] == [0] * 5
+
+
 def test_cost_gradient_and_update_show_the_cores_numbers(lesson):
     app, run, _, label = lesson
     objective, theta, history = run.trial.objective(run.trial.train), run.model.theta, run.trial.fit.history

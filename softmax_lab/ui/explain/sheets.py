@@ -83,7 +83,8 @@ def term_heads(scene: Scene) -> list[str]:
 
 
 def matrix(scene: Scene, title: str, corner: np.ndarray, term: str, places: int = 3) -> str:
-    """The shown corner of a matrix shaped like Θ."""
+    """The shown corner of a matrix shaped like Θ. What is zero but for rounding error is shown as zero."""
+    corner = np.where(np.abs(corner) < 1e-13 * np.abs(corner).max(), 0, corner)
     return class_sheet(scene, title, term_heads(scene), shaded(corner, term, places=places))
 
 
