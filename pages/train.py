@@ -4,6 +4,7 @@ import streamlit as st
 
 from softmax_lab.ui import later
 from softmax_lab.ui.components import WEB
+from softmax_lab.ui.data.shelf import table_menu
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run
 from softmax_lab.ui.train import layout, lessons, settings, verdict, views
@@ -13,10 +14,10 @@ top = st.container(key="train_top")
 side, main = st.columns([1, 4], gap="medium")
 settings.show(side.container(key="train_controls"))
 picture = main.container(key="train_picture")
-with picture.container(horizontal=True, gap="xsmall"):
+with picture.container(key="train_bar", horizontal=True, gap="xsmall"):
     view = views.choose()
-    st.space("stretch")
     lessons.buttons()
+    table_menu()
 with picture:  # laid out now, so that the browser has nothing else to do when the picture comes
     note, places = st.container(), layout.places()
 

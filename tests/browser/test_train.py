@@ -118,6 +118,25 @@ def test_a_lessons_address_opens_the_same_picture_in_a_fresh_browser(visit, serv
     assert grey[-45:].min() < 80
 
 
+def test_the_table_menu_keeps_the_settings_and_an_upload(visit):
+    page = visit("/?data=blobs&data_rows=300&optimiser=lbfgs&degree=2")
+    rows = "".join(f"{number % 7 + number % 2 * 3}.5,{'ab'[number % 2]}\n" for number in range(40))
+    file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": f"size,kind\n{rows}".encode()}
+    page.set_input_files("input[type=file]", file)
+    expect(page.locator(".lab-answer")).to_contain_text("40 rows", timeout=30_000)
+    live.go_to(page, "Train")
+    for title, name, query in [
+        ("Rings", "rings", "data=rings&data_rows=300&optimiser=lbfgs&degree=2"),
+        ("Iris", "iris.csv", "data=iris"),
+        ("Yours", "mine.csv", ""),
+    ]:
+        page.locator(".st-key-table_menu").get_by_role("button").click()
+        page.get_by_role("menuitem", name=title).click()
+        expect(page.locator(".st-key-corner")).to_contain_text(name)
+        live.settle(page)
+        assert dict(parse_qsl(page.url.partition("?")[2])) == dict(parse_qsl(query))
+
+
 def test_a_long_run_shows_progress_and_stops(visit):
     page = visit("/train?data=blobs&data_rows=20000&data_classes=26&rate=0.001&steps=1")
     page.get_by_role("slider", name="Steps").press("End")

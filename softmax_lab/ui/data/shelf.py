@@ -1,5 +1,6 @@
 """Choosing the table to work on: generated points, a bundled example, or one of the visitor's own."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -40,6 +41,20 @@ def choose_table() -> None:
         _example_controls(made_from)
 
 
+def table_menu() -> None:
+    """The same tables in one menu, for changing them without leaving a page."""
+    actions: dict[str, Callable[[], None]] = {
+        **{ORIGINS[own]: partial(_switch, own) for own, source in workspace().shelf.items() if not source.public},
+        **{_title(shape): partial(_regenerate, "name", shape) for shape in GENERATORS},
+        **{found.title: partial(_open_example, name) for name, found in EXAMPLES.items()},
+    }
+    st.menu_button("Table", actions, key="table_menu", on_click=lambda: actions[st.session_state.table_menu]())
+
+
+def _open_example(name: str) -> None:
+    workspace().open(example(name))
+
+
 def _switch(origin: Origin) -> None:
     workspace().open(workspace().shelf.get(origin) or example("penguins"))
 
@@ -76,7 +91,7 @@ def _example_controls(name: str) -> None:
         list(EXAMPLES),
         format_func=lambda key: EXAMPLES[key].title,
         label_visibility="collapsed",
-        **bound("data_example", name, lambda key: workspace().open(example(key))),
+        **bound("data_example", name, _open_example),
     )
     found = EXAMPLES[name]
     st.markdown(literal(found.about))
