@@ -19,7 +19,7 @@ from softmax_lab.ui.workspace import KEEP_MINUTES, forget, workspace
 
 LOGO = (WEB / "logo.svg").read_text("utf-8")
 STYLE = f"<style>{(WEB / 'page.css').read_text('utf-8')}</style>"
-KEYS = f"<script>{(WEB / 'keys.js').read_text('utf-8')}</script>"
+SCRIPT = f"<script>{(WEB / 'page.js').read_text('utf-8')}</script>"
 
 logging.getLogger("streamlit.error_util").disabled = True  # `report_fault` logs in its place
 
@@ -73,7 +73,7 @@ def _corner() -> None:
     """Which table the pages are working on, and the way to be forgotten."""
     name = workspace().table.name or "Your table"
     corner = st.container(key="corner", gap=None)
-    corner.html(KEYS, unsafe_allow_javascript=True)  # here, where it takes no room on the page
+    corner.html(SCRIPT, unsafe_allow_javascript=True)  # here, where it takes no room on the page
     with corner.popover(literal(name[:28]), icon=":material/table:", type="tertiary"):
         st.caption(
             f"Your files, models and drawings stay in this server's memory until {KEEP_MINUTES:g} minutes after you "

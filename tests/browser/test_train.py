@@ -137,6 +137,22 @@ def test_the_table_menu_keeps_the_settings_and_an_upload(visit):
         assert dict(parse_qsl(page.url.partition("?")[2])) == dict(parse_qsl(query))
 
 
+def test_back_leaves_a_page_however_often_its_link_has_changed(visit):
+    page = visit("/?data=blobs&data_rows=300")
+    live.go_to(page, "Train")
+    for _ in range(2):
+        page.get_by_role("slider", name="Steps").press("ArrowLeft")
+        live.settle(page)
+    link = page.url
+    live.go_to(page, "Explain")
+    page.go_back()
+    expect(page.locator(".lab-replay")).to_be_visible(timeout=30_000)
+    live.settle(page)
+    assert page.url == link and "steps=" in link
+    page.go_back()
+    expect(page.locator(".lab-answer")).to_contain_text("300 rows in 4 classes", timeout=30_000)
+
+
 def test_a_long_run_shows_progress_and_stops(visit):
     page = visit("/train?data=blobs&data_rows=20000&data_classes=26&rate=0.001&steps=1")
     page.get_by_role("slider", name="Steps").press("End")

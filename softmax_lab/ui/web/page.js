@@ -8,3 +8,9 @@ document.onkeydown = (event) => {
   event.preventDefault();
   first.focus();
 };
+
+// Streamlit adds an entry to the history whenever the link changes, so Back would have to pass every slider move.
+history.pushState = (state, title, url) => {
+  const stays = new URL(url, location.href).pathname === location.pathname;
+  History.prototype[stays ? "replaceState" : "pushState"].call(history, state, title, url);
+};
