@@ -10,7 +10,11 @@ from softmax_lab.tables.arrays import Flags, Ints, matching, scalar, to_numpy
 from softmax_lab.tables.numbers import as_numbers
 from softmax_lab.tables.table import Column, trimmed
 
-_TOTAL = re.compile(r"(?:grand )?totals?|sum|summe|gesamt|totale|totaal|average|mean|итого|合计|总计|合計", re.I)
+_TOTAL = re.compile(
+    r"(?:grand |sub-? ?|eind)?tota(?:ls?|le|al)(?: g[eé]n[eé]rale?| geral| complessivo)?|sum|average|avg|mean"
+    r"|median|(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?|mittelwert|(?:общий )?итого?|合计|总计|合計|総計",
+    re.I,
+)
 _RULE = re.compile(r"\s*(?:[-=:+]{2,}\s*)?")
 _PHRASE = r"\s*\S+\s+\S.*"
 
@@ -64,13 +68,17 @@ def remarks(columns: Sequence[Column], filled: Ints, ragged: Flags, after_gap: F
             start -= 1
         apart = np.logical_or.accumulate(gap[start:end]) | (end < len(filled))
         found[start:end] |= bare[start:end] & (apart | unlike[start:end]) & (start > 0)
-        for row in range(start - 1, min(start + 3, end)) if start > 2 else ():  # with a sum or two, it is bare too
-            found[row] |= _is_total(columns, first, row)
+        for row in range(start, min(start + 3, end)) if start > 2 else ():  # with a sum or two, it is bare too
+            found[row] |= _is_total(columns, row)
+        while start > 2 and (not filled[start - 1] or _is_total(columns, start - 1)):
+            found[start := start - 1] = True
     return found & (filled > 0)
 
 
-def _is_total(columns: Sequence[Column], first: Column, row: int) -> bool:
-    if not _TOTAL.fullmatch(first.cells([row])[0].strip(" :")) or first.counts[first.codes[row]] > 1:
+def _is_total(columns: Sequence[Column], row: int) -> bool:
+    """Its first cell is a word for it that no other row has there, and the rest are numbers."""
+    first = next((column for column in columns if not column.blank[column.codes[row]]), columns[0])
+    if not _TOTAL.fullmatch(first.cells([row])[0].partition(" (")[0].strip(" :")) or first.counts[first.codes[row]] > 1:
         return False
     others = [column.cells([row])[0] for column in columns if column is not first]
     return not as_numbers(Column.of("", others)).unreadable.any()

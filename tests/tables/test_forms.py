@@ -90,6 +90,8 @@ FORMS = {
     "footer": inserted(13, "", "Source: the county, 2021"),
     "footer without a gap": inserted(13, "(12 rows affected)"),
     "totals": inserted(13, "Total,23,,"),
+    "several totals": inserted(13, "Subtotal,23,4,5", "", "Gesamtergebnis,23,4,5", "Mean (12 rows),2,1,1"),
+    "a total under the second name": inserted(13, ",Total general,4,5"),
     "single quotes": text(",", [[f"'{cell}'" for cell in row] for row in [NAMES, *ROWS]]),
     "each line saved as one cell": text(",", [[f'"{",".join(row)}"'] for row in [NAMES, *ROWS]]),
     "some lines saved as one cell": text().replace(",".join(ROWS[3]), '"{},{},""{}"",{}"'.format(*ROWS[3])),
