@@ -1,5 +1,7 @@
 """Date columns: the passing of time as a number, and the month, weekday and time of day where they repeat."""
 
+import math
+from datetime import date
 from typing import Literal
 
 import numpy as np
@@ -33,7 +35,7 @@ class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fie
 
     @classmethod
     def learn(cls, rows: Rows, name: str, pieces: int) -> "Date":
-        dates = _read(rows, name, None)
+        dates = _read(rows, name, None, None)
         values = dates.values[rows.index]
         known = values[~np.isnat(values)]
         cycles = tuple(cycle for cycle in CYCLES if np.diff(_position(known, cycle)).any())
@@ -49,12 +51,18 @@ class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fie
     def factors(self) -> tuple[int, ...]:
         return self.scale.factors
 
+    @property
+    def century(self) -> int | None:
+        """The first of the hundred years around the training dates, if they fit: two-digit years fall in these."""
+        first, last = (date.fromordinal(1 - FIRST_DAY + math.floor(self.scale.quantiles[end])).year for end in (0, -1))
+        return (first + last - 99) // 2 if last - first < 100 else None
+
     def values(self, rows: Rows) -> NDArray[np.float64]:
         """Days since 1970."""
-        return (self._dates(rows) - EPOCH) / DAY
+        return (self._read(rows).values[rows.index] - EPOCH) / DAY
 
     def encode(self, rows: Rows) -> Block:
-        dates = self._dates(rows)
+        dates = self._read(rows).values[rows.index]
         parts = [self.scale.encode(self.values(rows))]
         for cycle in self.cycles:
             size = len(CYCLES[cycle])
@@ -62,19 +70,19 @@ class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fie
         return np.vstack(parts, dtype=np.float32)
 
     def doubts(self, rows: Rows) -> dict[str, NDArray[np.bool_]]:
-        unreadable, days = _read(rows, self.name, self.day_first).unreadable[rows.index], self.values(rows)
+        unreadable, days = self._read(rows).unreadable[rows.index], self.values(rows)
         return {
             "is not a date, so it counts as missing": unreadable,
             "is far outside the training dates": self.scale.far_outside(days),
             "is missing, which it never was in training": np.isnan(days) & ~unreadable & (not self.scale.missing),
         }
 
-    def _dates(self, rows: Rows) -> NDArray[np.datetime64]:
-        return _read(rows, self.name, self.day_first).values[rows.index]
+    def _read(self, rows: Rows) -> Dates:
+        return _read(rows, self.name, self.day_first, self.century)
 
 
-def _read(rows: Rows, name: str, day_first: bool | None) -> Dates:
-    return rows.once(("date", name, day_first), lambda: as_dates(rows.column(name), day_first))
+def _read(rows: Rows, name: str, day_first: bool | None, since: int | None) -> Dates:
+    return rows.once(("date", name, day_first, since), lambda: as_dates(rows.column(name), day_first, since))
 
 
 def _position(dates: NDArray[np.datetime64], cycle: Cycle) -> NDArray[np.int64]:

@@ -50,6 +50,10 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
     def encode(self, values: Floats) -> Block:
         return encode_scales([self], values[None])
 
+    def fit(self, values: Floats) -> float:
+        """The share of the values that lie within the training range."""
+        return float(np.mean((self.quantiles[0] <= values) & (values <= self.quantiles[-1])))
+
     def far_outside(self, values: Floats) -> NDArray[np.bool_]:
         """Beyond the training range by more than half of that range."""
         low, high = self.quantiles[0], self.quantiles[-1]

@@ -11,7 +11,7 @@ from softmax_lab.errors import InputError
 from softmax_lab.models.model import Model
 
 FORMAT = "softmax-lab model"
-VERSION = 1
+VERSION = 2  # format 1 is the same without the number columns' units
 MODEL_BYTES = 100_000_000
 
 

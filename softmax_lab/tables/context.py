@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from softmax_lab.tables.arrays import holds, matching
+from softmax_lab.tables.arrays import Flags, holds, matching
 from softmax_lab.tables.dates import ambiguous_date, could_hold_dates, distinct_dates, order_evidence
 from softmax_lab.tables.numbers import ambiguous_number, decimal_evidence, distinct_numbers
 from softmax_lab.tables.table import AUTOMATIC, Column, Context, Dialect, Table
@@ -36,6 +37,13 @@ def with_context(table: Table, chosen: Dialect) -> Table:
     decimal = chosen.decimal or max(marks, key=marks.count, default="," if found.separator == ";" else ".")
     day_first = chosen.day_first if chosen.day_first is not None else max(orders, key=orders.count, default=None)
     return replace(table, columns=columns, dialect=replace(found, decimal=decimal, day_first=day_first))
+
+
+def contested(taken: NDArray[Any], other: NDArray[Any]) -> Flags:
+    """Of two readings, the values that differ, unless they are outnumbered by those that read only as `taken`."""
+    read, both = np.isfinite(taken), np.isfinite(taken) & np.isfinite(other)
+    differing = both & (taken != other)
+    return differing & (differing.sum() >= (read & ~both).sum())
 
 
 def _mostly_numbers(column: Column) -> bool:

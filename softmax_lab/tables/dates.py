@@ -14,6 +14,8 @@ from softmax_lab.tables.table import Column, trimmed
 
 Moments = NDArray[np.datetime64]
 
+EARLIEST_MIDDLE = 1945  # of a run of two-digit years: 40 to 99 are births, and 25 to 55 are due dates
+
 _MONTH_NAMES = (  # English, German, French, Spanish, Portuguese, Italian and Dutch; three letters or more will do
     "january januar jänner janvier enero janeiro gennaio januari",
     "february februar février fevrier febrero fevereiro febbraio februari",
@@ -58,18 +60,33 @@ class Dates:
     day_first: bool | None  # None if it makes no difference, as in 2024-01-31
 
 
-def as_dates(column: Column, day_first: bool | None = None) -> Dates:
-    """`day_first` only breaks a tie, as in a column of cells like 01/02/2024 in a file that holds no other clue."""
-    distinct = distinct_dates(column, day_first)
+def as_dates(column: Column, day_first: bool | None = None, since: int | None = None) -> Dates:
+    """`day_first` only breaks a tie, as in a column of cells like 01/02/2024 in a file that holds no other clue.
+
+    Years of two digits fall in the hundred that begin with `since`, or else where they lie closest together.
+    """
+    distinct = distinct_dates(column, day_first, since)
     return Dates(distinct.values.take(column.codes), distinct.unreadable.take(column.codes), distinct.day_first)
 
 
-def distinct_dates(column: Column, day_first: bool | None = None) -> Dates:
+def distinct_dates(column: Column, day_first: bool | None = None, since: int | None = None) -> Dates:
     """As `as_dates`, for each of `column.values`."""
     order = next(o for o in (settled_order(column), day_first, _customary_order(column)) if o is not None)
-    readings = _parse(column.values)
-    moments, matters = readings[order], not np.array_equal(*readings, equal_nan=True)
+    *readings, short = _parse(column.values)
+    moments, matters = readings[order].copy(), not np.array_equal(readings[0], readings[1], equal_nan=True)
+    if (short := short & np.isfinite(moments)).any():
+        moments[short] = _in_century(moments[short], since)
     return Dates(moments, np.isnat(moments) & ~missing(column.values), order if matters else None)
+
+
+def _in_century(moments: Moments, since: int | None) -> Moments:
+    months, years = moments.astype("datetime64[M]"), moments.astype("datetime64[Y]").astype(int) + 1970
+    if since is None:
+        seen = np.unique(years)
+        gaps = np.diff(seen, prepend=seen[-1] - 100)
+        middle = int(seen[gaps.argmax()] + (100 - gaps.max()) // 2)
+        since = int(seen[gaps.argmax()]) - (middle - EARLIEST_MIDDLE) // 100 * 100
+    return months - (1200 * ((years - since) // 100)).astype("timedelta64[M]") + (moments - months)
 
 
 @remembered
@@ -83,7 +100,7 @@ def could_hold_dates(values: pa.Array) -> bool:
 
 def order_evidence(column: Column) -> bool | None:
     """Whether more of the column's distinct cells are dates with the day first, or None for a tie."""
-    month_first, day_first = (np.isfinite(moments).sum() for moments in _parse(column.values))
+    month_first, day_first = (np.isfinite(moments).sum() for moments in _parse(column.values)[:2])
     return None if month_first == day_first else bool(day_first > month_first)
 
 
@@ -100,16 +117,17 @@ def _customary_order(column: Column) -> bool:
 
 def ambiguous_date(column: Column) -> int | None:
     """The index of a value, such as 01/02/2024, that was read one way for want of any evidence."""
-    month_first, day_first = _parse(column.values)
+    month_first, day_first, _ = _parse(column.values)
     found = np.flatnonzero((month_first != day_first) & np.isfinite(day_first))
     return int(found[0]) if len(found) and settled_order(column) is None else None
 
 
 @remembered
-def _parse(values: pa.Array) -> tuple[Moments, Moments]:
-    """Each value as a moment or NaT: with the month first, and with the day first."""
+def _parse(values: pa.Array) -> tuple[Moments, Moments, Flags]:
+    """Each value as a moment or NaT, with the month first and with the day first, and whether its century is open."""
+    nothing, short = np.full(len(values), np.datetime64("NaT", "s")), np.zeros(len(values), bool)
     if not holds(values, "0123456789"):
-        return (np.full(len(values), np.datetime64("NaT", "s")),) * 2
+        return nothing, nothing, short
     text = pc.utf8_lower(trimmed(values))
     for pattern, replacement in _REWRITES:
         text = pc.replace_substring_regex(text, pattern, replacement)
@@ -130,7 +148,7 @@ def _parse(values: pa.Array) -> tuple[Moments, Moments]:
     no_day, year_first = c_digits == 0, a_digits == 4
     year = np.select([year_first, no_day], [a, b], c)
     year_digits = np.select([year_first, no_day], [a_digits, b_digits], c_digits)
-    year = np.where(year_digits == 2, year + np.where(year < 69, 2000, 1900), year)
+    year, short[found] = np.where(year_digits == 2, year + 2000, year), year_digits == 2
     # Two numbers with a point between them are a decimal, and two short numbers could be anything.
     pointed = to_numpy(pc.match_substring_regex(text, r"^\d+[., ]+\d+$"))[found]
     sound = ((year_digits == 4) | ((year_digits == 2) & (~no_day | (a_digits == 0)))) & ~pointed
@@ -146,9 +164,9 @@ def _parse(values: pa.Array) -> tuple[Moments, Moments]:
         start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
         date = start.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
         real = sound & (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
-        moments = np.full(len(values), np.datetime64("NaT", "s"))
+        moments = nothing.copy()
         moments[serial] = np.datetime64("1899-12-30") + np.rint(days * 86400).astype("timedelta64[s]")
         moments[found] = np.where(real, date + seconds.astype("timedelta64[s]"), np.datetime64("NaT", "s"))
         return moments
 
-    return reading(False), reading(True)
+    return reading(False), reading(True), short

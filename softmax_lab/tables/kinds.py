@@ -11,7 +11,7 @@ from softmax_lab.tables import identifiers
 from softmax_lab.tables.arrays import Flags, holds, matching, remembered, to_arrow
 from softmax_lab.tables.categories import BLANK, as_categories
 from softmax_lab.tables.dates import ambiguous_date, as_dates, distinct_dates
-from softmax_lab.tables.numbers import ambiguous_number, as_numbers, distinct_numbers, missing
+from softmax_lab.tables.numbers import ambiguous_number, as_numbers, converted_number, distinct_numbers, missing
 from softmax_lab.tables.table import GLANCE, PLACEHOLDER, Column, Table, trimmed
 from softmax_lab.tables.wording import counted, on_lines, quoted, some
 
@@ -104,10 +104,16 @@ def _as_number(column: Column, table: Table) -> Profile | None:
             f"In {quoted(column.name)}, {_cell(column, table, index)} was read as {numbers.values[index]:g}. "
             "Nothing in the file says which mark is the decimal one: set the decimal mark if this is wrong."
         )
+    if (index := converted_number(column, numbers)) is not None:
+        notices.append(
+            f"{quoted(column.name)} mixes units, so {_cell(column, table, index)} was read as "
+            f"{numbers.values[index]:g} {numbers.unit}."
+        )
     what = "Whole numbers" if (levels == np.round(levels)).all() else "Numbers"
-    if holds(column.values.filter(to_arrow(read)), ":"):
-        what = "Times, as hours"
-    reason = f"{what} from {_short(levels[0])} to {_short(levels[-1])}"
+    unit = numbers.unit
+    if holds(column.values.filter(to_arrow(read)), ":") and unit in ("", "h"):
+        what, unit = "Times, as hours", ""
+    reason = f"{what} from {_short(levels[0])} to {_short(levels[-1])} {unit}".rstrip()
     return Profile(Kind.NUMBER, reason, gaps, len(levels), tuple(notices))
 
 

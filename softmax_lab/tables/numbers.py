@@ -1,13 +1,26 @@
 """Numbers as people spell them. The decimal mark is decided for a whole column, never for one cell."""
 
 import contextlib
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from softmax_lab.tables.arrays import Flags, Floats, holds, matching, remembered, to_arrow, to_numpy
+from softmax_lab.tables import units
+from softmax_lab.tables.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    holds,
+    lengths,
+    matching,
+    remembered,
+    scalar,
+    to_arrow,
+    to_numpy,
+)
 from softmax_lab.tables.table import GLANCE, Column, trimmed
 
 _MISSING = (
@@ -19,12 +32,11 @@ _SIGN = (
     r"(?:(?:US|[ACRS]|AU|CA|NZ|HK|NT|MX)?\p{Sc}|[%％‰元円]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN"
     r"|kr\.?|zł|Kč|Rs\.?|руб\.?)"
 )
-_UNIT = (
-    r"[mk]?g|lbs?|oz|[kcmµ]?m[²³23]?|mi|ft|in|sq\.? ?ft|m?[lL]|m?s|sec|min|h|hrs?|hours?|days?|weeks?|months?"
-    r"|yrs?|years?|° ?[CF]?|mph|km/h|m/s|cc|CC|b?hp|k?Wh?|[KMGT]B|k?cal|bpm|mmHg|mg/d[lL]|岁"
-)
 _POINT_ONLY = r"-?(?:0\.\d{3}|\d{1,15}\.(?:\d\d?|\d{4,}))"  # the point can't be grouping thousands
-_CLOCK = r"(?i)^(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?(?:\pZ?(?P<half>[ap])m)?$"
+_CLOCK = (
+    r"(?i)^(?:(?P<day>-?\d{1,6}) days?,? \+?)?(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)"
+    r"(?::(?P<second>[0-5]\d)(?:\.\d+)?)?(?:\pZ?(?P<half>[ap])m)?$"
+)
 _BARE = (  # rewritten in this order
     (r"[−–]", "-"),
     (rf"^{_SIGN}{_SPACE}*-$|^-{_SPACE}*{_SIGN}$", "0"),  # accountants' zero
@@ -44,28 +56,43 @@ class Numbers:
     values: Floats  # (rows,) NaN where missing or unreadable
     unreadable: Flags  # (rows,) something was typed, and it is neither a number nor a way of saying 'missing'
     decimal: str
-    percent: bool = False  # written with the sign, so that 45% is 45 here, where a workbook would hold 0.45
+    percent: bool  # written with the sign, so that 45% is 45 here, where a workbook would hold 0.45
+    unit: str  # that the values are in, if the cells have any
 
 
-def as_numbers(column: Column, decimal: str | None = None) -> Numbers:
-    """`decimal` only breaks a tie, as in a column of cells like 1,234 in a file that holds no other clue."""
-    distinct = distinct_numbers(column, decimal)
+def as_numbers(column: Column, decimal: str | None = None, unit: str = "") -> Numbers:
+    """`decimal` only breaks a tie, as in a column of cells like 1,234 in a file that holds no other clue.
+
+    Cells with units are turned into `unit`, or else into the column's commonest.
+    """
+    distinct = distinct_numbers(column, decimal, unit)
     unreadable = distinct.unreadable.take(column.codes) if distinct.unreadable.any() else np.zeros(len(column), bool)
-    return Numbers(distinct.values.take(column.codes), unreadable, distinct.decimal, distinct.percent)
+    return replace(distinct, values=distinct.values.take(column.codes), unreadable=unreadable)
 
 
-def distinct_numbers(column: Column, decimal: str | None = None) -> Numbers:
+def distinct_numbers(column: Column, decimal: str | None = None, unit: str = "") -> Numbers:
     """As `as_numbers`, for each of `column.values`."""
     mark = settled_decimal(column) or decimal or _customary_decimal(column)
     values = _parse(column.values, mark)
     if column.native is not None and mark != ".":
         values = np.where(column.native, _parse(column.values, "."), values)
+    if any(_units(column.values)[0]):
+        unit = unit or _usual_unit(column.values)
+        values = values * _factors(column.values, unit)
     unread, percent = np.isnan(values), holds(column.values, "%")
     if percent:  # shares such as 0.45 among cells such as 45%
         bare = ~matching(column.values, ".*%.*") & ~unread
         if (np.abs(values[bare]) <= 1).all() and (values[bare] % 1).any():
             values = np.where(bare, 100 * values, values)
-    return Numbers(values, unread & ~missing(column.values) if unread.any() else unread, mark, percent)
+    return Numbers(values, unread & ~missing(column.values) if unread.any() else unread, mark, percent, unit)
+
+
+def converted_number(column: Column, distinct: Numbers) -> int | None:
+    """The index of a value, such as 500 g, that was turned into another unit."""
+    if not distinct.unit:
+        return None
+    found = np.flatnonzero(np.isfinite(distinct.values) & (_factors(column.values, distinct.unit) != 1))
+    return int(found[0]) if len(found) else None
 
 
 @remembered
@@ -143,17 +170,54 @@ def _parse(values: pa.Array, mark: str) -> Floats:
     return numbers
 
 
+@remembered
 def _hours(values: pa.Array) -> Floats | None:
-    """Times of day and durations as hours, if the column holds little else, all with seconds or all without."""
+    """Times of day and durations as hours, if the column holds little else.
+
+    45:10 is unclear beside 1:02:03, so only one form is read: the one with seconds, unless it is rare.
+    """
     parts = pc.extract_regex(trimmed(values), _CLOCK)
     found, parts = to_numpy(parts.is_valid()), parts.drop_null()
-    if len(parts) < 0.9 * (~missing(values)).sum() or len(pc.binary_length(parts.field("second")).unique()) != 1:
+    if len(parts) < 0.9 * (~missing(values)).sum() or not len(parts):
         return None
-    hour, minute, second = (_finite(pc.utf8_lpad(parts.field(name), 1, "0")) for name in ("hour", "minute", "second"))
+    names = ("day", "hour", "minute", "second")
+    day, hour, minute, second = (_finite(pc.utf8_lpad(parts.field(name), 1, "0")) for name in names)
     morning, afternoon = (matching(parts.field("half"), letter) for letter in "ap")
+    exact = lengths(parts.field("second")) > 0
+    hour = 24 * day + np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour)
     hours = np.full(len(values), np.nan)
-    hours[found] = np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour) + minute / 60 + second / 3600
+    hours[found] = np.where(exact == (exact.mean() > 0.1), hour + minute / 60 + second / 3600, np.nan)
     return hours
+
+
+@remembered
+def _units(values: pa.Array) -> tuple[list[str], Ints]:
+    """The units that occur, with '' for none, and which of them each value has."""
+    if not holds(values, units.LETTERS + ":") or not holds(values, "0123456789"):
+        return [""], np.zeros(len(values), np.int8)
+    cells = _narrowed(values)
+    if holds(cells, ":"):  # a time with seconds is read as hours
+        cells = pc.replace_substring_regex(cells, r":\d\d:\d\d(?:\.\d+)?$", "h")
+    (found,) = pc.extract_regex(cells, rf"\d{_SPACE}*(?P<unit>{units.PATTERN})$").flatten()
+    typed = pc.coalesce(found, scalar("")).dictionary_encode()
+    return [units.symbol(unit) for unit in typed.dictionary.to_pylist()], to_numpy(typed.indices)
+
+
+@remembered
+def _usual_unit(values: pa.Array) -> str:
+    """The commonest, provided that half of the values have it or one that turns into it."""
+    symbols, each = _units(values)
+    counts = Counter[str]()
+    for symbol, count in zip(symbols, np.bincount(each).tolist(), strict=True):
+        counts[symbol] += count * bool(symbol)
+    ((usual, _),) = counts.most_common(1)
+    alike = sum(count for symbol, count in counts.items() if np.isfinite(units.factor(symbol, usual)))
+    return usual if alike >= (~missing(values)).sum() / 2 else ""
+
+
+def _factors(values: pa.Array, unit: str) -> Floats:
+    symbols, each = _units(values)
+    return np.array([units.factor(symbol, unit) for symbol in symbols])[each]
 
 
 @remembered
@@ -162,10 +226,8 @@ def _bare(values: pa.Array) -> pa.Array:
     bare = _narrowed(values)
     if matching(bare, r"-?[\d.,]*(?:e[-+]?\d+)?|\D*|.{40,}").all():
         return bare
-    # A unit goes only if it is the column's one unit: 5 kg and 500 g are not 5 and 500.
-    units = pc.extract_regex(bare, rf"\d{_SPACE}*(?P<unit>{_UNIT})$").drop_null().field("unit")
-    if len(units.unique()) == 1 and len(units) >= (~missing(values)).sum() / 2:
-        bare = pc.replace_substring_regex(bare, rf"(\d){_SPACE}*(?:{_UNIT})$", r"\1")
+    if any(_units(values)[0]):
+        bare = pc.replace_substring_regex(bare, rf"(\d){_SPACE}*(?:{units.PATTERN})$", r"\1")
     for pattern, replacement in _BARE:
         bare = pc.replace_substring_regex(bare, pattern, replacement)
     return bare

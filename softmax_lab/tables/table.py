@@ -126,7 +126,8 @@ class Column:
     def from_arrow(name: str, array: pa.Array | pa.ChunkedArray) -> Column:
         encoded = pa.types.is_dictionary(array.type)
         kind = array.type.value_type if encoded else array.type
-        if pa.types.is_nested(kind) or pa.types.is_null(kind) or pa.types.is_float16(kind) or not len(array):
+        odd = pa.types.is_nested(kind) or pa.types.is_null(kind) or pa.types.is_float16(kind)
+        if odd or isinstance(kind, pa.BaseExtensionType) or not len(array):
             return Column.of(name, array.to_pylist())
         array = array if encoded else pc.dictionary_encode(array)
         array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array

@@ -19,14 +19,18 @@ NEWEST = (SAVED / f"format_{VERSION}" / "mixed.json").read_bytes()
 TABLE = read((SAVED / f"format_{VERSION}" / "mixed.csv").read_bytes(), "mixed.csv")
 
 
-@pytest.mark.parametrize("name", ["mixed", "strokes"])
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
-def test_a_model_of_every_format_predicts_as_it_did_when_saved(version, name):
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*/*.csv")), ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_model_of_every_format_predicts_as_it_did_when_saved(path):
     """Never make these files again: they stand for the models that people have saved."""
-    path = SAVED / f"format_{version}" / f"{name}.csv"
     model, rows = load_model(path.with_suffix(".json")), list(csv.DictReader(path.read_text("utf-8").splitlines()))
     expected = [[float(row[f"p({label})"]) for label in model.classes] for row in rows]
     np.testing.assert_allclose(model.probabilities(Rows.of(read(path.read_bytes(), path.name))), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["mixed", "strokes"])
+def test_format_1_opens_whole(name):
+    saved = (SAVED / "format_1" / f"{name}.json").read_bytes()
+    assert json.loads(to_json(from_json(saved)).replace(b',"unit":""', b""))["model"] == json.loads(saved)["model"]
 
 
 def test_saving_loses_nothing():

@@ -51,12 +51,30 @@ def test_doubtful_cells_are_unreadable_not_guessed(cell):
     assert as_numbers(column("1.5", "2.5", cell)).unreadable.tolist() == [False, False, True]
 
 
-def test_mixed_units_are_not_read_as_one():
-    assert as_numbers(column("5 kg", "500 g", "2 kg", "20 g")).unreadable.all()
+@pytest.mark.parametrize(
+    ("cells", "expected", "unit"),
+    [
+        (("5 kg", "500 g", "2 kg", "20 g", "1kg", "", "3"), [5, 0.5, 2, 0.02, 1, np.nan, 3], "kg"),
+        (("55 months", "1 month", "2 yrs"), [55, 1, 24], "months"),
+        (("6 ft", "18 in", "5 ft", "3 kg"), [6, 1.5, 5, np.nan], "ft"),
+        (("20 °C", "25°C", "70 °F"), [20, 25, np.nan], "°C"),
+        (("1", "2", "3", "4 kg"), [1, 2, 3, np.nan], ""),
+        (("1:30:00", "1 day, 1:15:00", "2 days 00:30:00", "-1 days +22:00:00"), [1.5, 25.25, 48.5, -2], "h"),
+        (("59:10", "1:30:00"), [np.nan, 1.5], "h"),
+        ((*(f"{hour}:30" for hour in range(12)), "9:30:15"), [*np.arange(0.5, 12), np.nan], ""),
+    ],
+)
+def test_a_column_is_read_in_its_commonest_unit(cells, expected, unit):
+    numbers = as_numbers(column(*cells))
+    np.testing.assert_allclose(numbers.values, expected)
+    assert numbers.unit == unit
+    assert numbers.unreadable.tolist() == (np.isnan(expected) & (np.array(cells) != "")).tolist()
 
 
-def test_times_with_and_without_seconds_are_not_guessed():
-    assert as_numbers(column("59:10", "1:02:03")).unreadable.all()
+@pytest.mark.parametrize("years", [(1940, 1968, 1969, 1999), (1985, 1999, 2000, 2024), (2025, 2040, 2055), (2024,)])
+def test_two_digit_years_stay_together(years):
+    dates = as_dates(column(*(f"16-Mar-{year % 100:02} 09:30" for year in years)))
+    assert dates.values.astype(str).tolist() == [f"{year}-03-16T09:30:00" for year in years]
 
 
 def test_the_decimal_mark_may_show_only_in_the_last_cell():

@@ -4,6 +4,7 @@ import warnings
 
 import pandas as pd
 
+from softmax_lab.errors import InputError
 from softmax_lab.models.model import Model
 from softmax_lab.models.scoring.scored import check_threshold
 from softmax_lab.models.scoring.scored import score as score_table
@@ -18,6 +19,8 @@ def score(model: Model, frame: pd.DataFrame, review_below: float = 0.0) -> pd.Da
     be assumed, comes as a warning. A frame that can't be scored raises InputError.
     """
     check_threshold(review_below)
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"The rows must be a DataFrame, not a {type(frame).__name__}. One row is frame.iloc[[0]].")
     scored = score_table(model, Table.from_frame(frame))
     for message in scored.messages:
         warnings.warn(message, stacklevel=2)

@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from softmax_lab import limits
 from softmax_lab.errors import InputError
-from softmax_lab.features.dates import Date
-from softmax_lab.features.numbers import Number
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.model import Model
 from softmax_lab.models.scoring.agreement import Agreement, known_labels
@@ -19,11 +17,10 @@ from softmax_lab.models.scoring.drift import Drift, drift
 from softmax_lab.models.scoring.matching import Matched, line_up
 from softmax_lab.models.scoring.reasons import explain
 from softmax_lab.models.scoring.remarks import notes, reasons_in_words
+from softmax_lab.models.scoring.spelling import on_spelling
 from softmax_lab.models.task import Progress, unwatched
 from softmax_lab.tables import BLANK, Column, Kind, Table, profile
 from softmax_lab.tables.arrays import scalar, strings, to_arrow, to_numpy
-from softmax_lab.tables.dates import ambiguous_date, distinct_dates
-from softmax_lab.tables.numbers import ambiguous_number, distinct_numbers
 from softmax_lab.tables.table import GLANCE, folded
 from softmax_lab.tables.wording import counted, listed, on_lines, quoted
 
@@ -182,7 +179,7 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
         Column.from_arrow("notes", notes(model, rows, matched.names)),
         Agreement(int(labelled.sum()), right, trained_on) if labelled.any() else None,
         [] if trained_on else drift(model, rows.take(np.flatnonzero(table.trusted))),
-        (*table.notices, *matched.notices, *_on_problems(table), *_on_spelling(model, rows), *on_labels),
+        (*table.notices, *matched.notices, *_on_problems(table), *on_spelling(model, rows), *on_labels),
     )
 
 
@@ -190,21 +187,3 @@ def _on_problems(table: Table) -> list[str]:
     lines = table.lines[~table.trusted]
     told = f"{counted(len(lines), 'row')} with too few or too many fields got a prediction that may be wrong"
     return [f"{told} ({on_lines(lines)})."] if len(lines) else []
-
-
-def _on_spelling(model: Model, rows: Rows) -> list[str]:
-    """Cells that the file leaves open, and that were therefore read in the training file's way."""
-    notices = []
-    for source in model.encoder.sources:
-        if not isinstance(source, Number | Date):
-            continue
-        column = rows.column(source.name)
-        if isinstance(source, Number) and (index := ambiguous_number(column)) is not None:
-            value, setting = f"{distinct_numbers(column, source.decimal).values[index]:g}", "decimal mark"
-        elif isinstance(source, Date) and (index := ambiguous_date(column)) is not None:
-            value, setting = f"{distinct_dates(column, source.day_first).values[index].item():%d %B %Y}", "date order"
-        else:
-            continue
-        cell = quoted(column.values[index].as_py())
-        notices.append(f"In {quoted(column.name)}, {cell} was read as {value}. Set the {setting} if this is wrong.")
-    return notices
