@@ -155,6 +155,8 @@ def _parse(values: pa.Array) -> tuple[Moments, Moments, Flags]:
     sound &= (year >= 1000) & (hour <= 24) & (minute < 60) & (second <= 60)
 
     serial = matching(text, r"[2-5]\d{4}(?:[.,]\d+)?")  # a spreadsheet's count of days, from 1954 to 2064
+    if serial.sum() >= len(text) / 4:  # and among many such, from 1902
+        serial = matching(text, r"[1-5]?\d{4}(?:[.,]\d+)?")
     days = to_numpy(pc.replace_substring(text.filter(to_arrow(serial)), ",", ".").cast(pa.float64()))
 
     def reading(day_first: bool) -> Moments:

@@ -71,6 +71,15 @@ def test_a_column_is_read_in_its_commonest_unit(cells, expected, unit):
     assert numbers.unreadable.tolist() == (np.isnan(expected) & (np.array(cells) != "")).tolist()
 
 
+def test_a_spreadsheets_early_day_numbers_are_dates_among_later_ones():
+    assert as_dates(column("18264", "9133", "32874")).values.astype("M8[D]").astype(str).tolist() == [
+        "1950-01-01",
+        "1925-01-01",
+        "1990-01-01",
+    ]
+    assert as_dates(column("2023", "2024-01-31")).unreadable.tolist() == [True, False]
+
+
 @pytest.mark.parametrize("years", [(1940, 1968, 1969, 1999), (1985, 1999, 2000, 2024), (2025, 2040, 2055), (2024,)])
 def test_two_digit_years_stay_together(years):
     dates = as_dates(column(*(f"16-Mar-{year % 100:02} 09:30" for year in years)))
