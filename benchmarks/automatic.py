@@ -3,6 +3,7 @@
 The folder of tables needs a manifest.json that lists each file, its target and the peers' scores on the split below.
 """
 
+import io
 import json
 import time
 import warnings
@@ -12,10 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.metrics import log_loss
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
+from benchmarks.samples import wide_csv
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_core import fit
 from softmax_lab.features.rows import Rows
@@ -78,10 +84,32 @@ def penalty_search(folder: Path, entry: dict[str, Any]) -> list[object]:
     return [entry["file"], duration(our_time), duration(min(peer_times)), f"{min(peer_times) / our_time:.1f}×", *losses]
 
 
+def short_and_wide(rows: int, columns: int) -> list[object]:
+    """From the bytes of a file to a model and its score by nested cross-validation, on both sides."""
+    data = wide_csv(rows, columns)
+
+    def ours() -> None:
+        table = read(data)
+        train(table, replace(propose(table, "outcome"), shape="plain"))
+
+    def peer() -> None:
+        X = pd.read_csv(io.BytesIO(data))
+        y = X.pop("outcome")
+        pipeline = make_pipeline(StandardScaler(), LogisticRegressionCV(scoring="neg_log_loss", max_iter=1000))
+        cross_val_predict(pipeline, X, y, method="predict_proba")
+        pipeline.fit(X, y)
+
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        our_time, peer_time = (best_time(side, repeats=2) for side in (ours, peer))
+    return [f"{rows:,} × {columns:,}", duration(our_time), duration(peer_time), f"{peer_time / our_time:.1f}×"]
+
+
 def main() -> None:
     folder = parser(__doc__).parse_args().tables
+    sizes = (short_and_wide(200, columns) for columns in (50, 5000))
+    print_table("Short tables, file to scored model", ["Table", "Ours", "scikit-learn", "Ratio"], sizes)
     if folder is None:
-        print("Automatic training is measured on public tables: give --tables.")
+        print("The rest is measured on public tables: give --tables.")
         return
     entries = [entry for entry in json.loads((folder / "manifest.json").read_text("utf-8")) if "peers" in entry]
     header = ["Table", "Shape", "λ", "Accuracy", "Log loss", "Of the peer's", "Whole file, read and trained"]

@@ -20,3 +20,11 @@ def mixed_csv(megabytes: float, seed: int = 0) -> bytes:
         "outcome": np.array(["stays", "upgrades", "leaves"])[scores.argmax(axis=1)],
     }
     return pd.DataFrame(columns).to_csv(index=False).encode()
+
+
+def wide_csv(rows: int, columns: int) -> bytes:
+    """Measurements as of genes: two classes, which the first ten columns tell apart."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, columns))
+    outcome = np.where(X[:, :10].sum(axis=1) + rng.normal(size=rows) > 0, "ill", "well")
+    return pd.DataFrame(X.round(3)).add_prefix("gene_").assign(outcome=outcome).to_csv(index=False).encode()
