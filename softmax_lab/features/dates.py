@@ -53,9 +53,9 @@ class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fie
 
     @property
     def century(self) -> int | None:
-        """The first of the hundred years around the training dates, if they fit: two-digit years fall in these."""
+        """Two-digit years fall in the hundred from this one: the training years and, if they fit, ten more."""
         first, last = (date.fromordinal(1 - FIRST_DAY + math.floor(self.scale.quantiles[end])).year for end in (0, -1))
-        return (first + last - 99) // 2 if last - first < 100 else None
+        return min(first, max((first + last - 99) // 2, last - 89)) if last - first < 100 else None
 
     def values(self, rows: Rows) -> NDArray[np.float64]:
         """Days since 1970."""

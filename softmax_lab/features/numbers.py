@@ -17,6 +17,7 @@ from softmax_lab.tables.numbers import distinct_numbers
 T = TypeVar("T")
 
 CELLS_AT_ONCE = 2**15
+LARGEST_SHARE = 1.5
 CUSTOM = 5  # a little more than one number's size can say, which is log 100
 
 
@@ -87,17 +88,18 @@ class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown
         factor = 100.0 if self.percent else 0.01
         if not (len(known) and usual.any()) or self.scale.far_outside(known * factor).mean() >= 0.5:
             return 1.0
+        if not self.percent and usual.max() > LARGEST_SHARE:  # ratios, such as 2.5 for 250%, show by their distance
+            return factor if np.median(np.abs(known)) > 10 * usual.max() else 1.0
         if abs(gain := self.scale.fit(known * factor) - self.scale.fit(known)) > 0.5:
             return factor if gain > 0 else 1.0
         distance = np.log(np.median(np.abs(known)) / np.median(usual[usual > 0]))
         evidence = len(known) * (abs(distance) - abs(distance + np.log(factor)))
-        custom = CUSTOM * (from_workbook if self.percent else 1 if usual.max() <= 1.5 else -1)
-        return factor if evidence + custom > 0 else 1.0
+        return factor if evidence + CUSTOM * (from_workbook or not self.percent) > 0 else 1.0
 
 
 def learn_numbers(rows: Rows, names: Sequence[str], standardise: bool, pieces: int) -> Iterator[Number]:
     for few in _few_at_a_time(names, rows):
-        read = [_read(rows, name, None, "") for name in few]
+        read = [_read(rows, name, None, None) for name in few]
         scales = learn_scales(np.array([numbers.values[rows.index] for numbers in read]), standardise, pieces)
         for name, numbers, scale in zip(few, read, scales, strict=True):
             yield Number(name, numbers.decimal, numbers.percent, scale, numbers.unit)
@@ -113,5 +115,5 @@ def _few_at_a_time(columns: Sequence[T], rows: Rows) -> Iterator[Sequence[T]]:
     return (columns[start : start + size] for start in range(0, len(columns), size))
 
 
-def _read(rows: Rows, name: str, decimal: str | None, unit: str) -> Numbers:
+def _read(rows: Rows, name: str, decimal: str | None, unit: str | None) -> Numbers:
     return rows.once(("number", name, decimal, unit), lambda: as_numbers(rows.column(name), decimal, unit))

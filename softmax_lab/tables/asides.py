@@ -11,10 +11,11 @@ from softmax_lab.tables.numbers import as_numbers
 from softmax_lab.tables.table import Column, trimmed
 
 _TOTAL = re.compile(
-    r"(?:grand |sub-? ?|eind)?tota(?:ls?|le|al)(?: g[eé]n[eé]rale?| geral| complessivo)?|sum|average|avg|mean"
-    r"|median|(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?|mittelwert|(?:общий )?итого?|合计|总计|合計|総計",
+    r"(?:grand |sub-? ?|eind)?tota(?:ls?|le|al)(?: g[eé]n[eé]rale?| geral| complessivo)?|sum"
+    r"|(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?|(?:общий )?итого?|合计|总计|合計|総計",
     re.I,
 )
+_MEAN = re.compile(r"average|avg|mean|mittelwert", re.I)
 _RULE = re.compile(r"\s*(?:[-=:+]{2,}\s*)?")
 _PHRASE = r"\s*\S+\s+\S.*"
 
@@ -68,17 +69,41 @@ def remarks(columns: Sequence[Column], filled: Ints, ragged: Flags, after_gap: F
             start -= 1
         apart = np.logical_or.accumulate(gap[start:end]) | (end < len(filled))
         found[start:end] |= bare[start:end] & (apart | unlike[start:end]) & (start > 0)
-        for row in range(start, min(start + 3, end)) if start > 2 else ():  # with a sum or two, it is bare too
-            found[row] |= _is_total(columns, row)
-        while start > 2 and (not filled[start - 1] or _is_total(columns, start - 1)):
-            found[start := start - 1] = True
+        if start > 2:  # with a sum or two, a row is bare too
+            found[_summaries(columns, filled, min(start + 3, end), start)] = True
     return found & (filled > 0)
 
 
-def _is_total(columns: Sequence[Column], row: int) -> bool:
-    """Its first cell is a word for it that no other row has there, and the rest are numbers."""
+def _summaries(columns: Sequence[Column], filled: Ints, end: int, start: int) -> list[int]:
+    """The rows of totals and means from `start` to `end`, and in an unbroken run above.
+
+    'Average' is also a grade, so it counts only after a total, or if its numbers are the means of those above.
+    """
+    while start > 2 and (not filled[start - 1] or _word(columns, start - 1)):
+        start -= 1
+    found: list[int] = []
+    for row in range(start, end):
+        word = _word(columns, row)
+        if word and (found or _TOTAL.fullmatch(word) or _holds_means(columns, row, start)):
+            found.append(row)
+    return found
+
+
+def _word(columns: Sequence[Column], row: int) -> str:
+    """The row's first cell, if that is a word for a total or a mean, no other row has it, and numbers follow."""
     first = next((column for column in columns if not column.blank[column.codes[row]]), columns[0])
-    if not _TOTAL.fullmatch(first.cells([row])[0].partition(" (")[0].strip(" :")) or first.counts[first.codes[row]] > 1:
-        return False
-    others = [column.cells([row])[0] for column in columns if column is not first]
-    return not as_numbers(Column.of("", others)).unreadable.any()
+    word = first.cells([row])[0].strip(" :")
+    if not (_TOTAL.fullmatch(word) or _MEAN.fullmatch(word)) or first.counts[first.codes[row]] > 1:
+        return ""
+    others = (column.take([row]).compact() for column in columns if column is not first)
+    return "" if any(as_numbers(cell).unreadable[0] for cell in others) else word
+
+
+def _holds_means(columns: Sequence[Column], row: int, above: int) -> bool:
+    """Allowing for rounding."""
+    for column in columns:
+        values = as_numbers(column).values
+        known = values[:above][np.isfinite(values[:above])]
+        if len(known) and abs(values[row] - known.mean()) > max(min(0.5, known.std() / 2), known.std() / 20):
+            return False
+    return True

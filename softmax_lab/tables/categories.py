@@ -97,8 +97,9 @@ def as_truths(column: Column) -> Ints | None:
 def _match_amounts(column: Column, levels: Sequence[str], found: Ints) -> None:
     """Fill in cells such as '$1,000' that spell a level's number another way."""
     known = Column.of("", levels)
-    amounts = distinct_numbers(known).values.take(known.codes)
-    for place, amount in enumerate(distinct_numbers(column).values.tolist()):
+    numbers = distinct_numbers(known)
+    amounts = numbers.values.take(known.codes)
+    for place, amount in enumerate(distinct_numbers(column, unit=numbers.unit).values.tolist()):
         # Past 15 digits, different codes are the same float.
         if found[place] == UNSEEN and abs(amount) < 1e15 and len(same := np.flatnonzero(amounts == amount)) == 1:
             found[place] = same[0]

@@ -122,6 +122,13 @@ def ambiguous_date(column: Column) -> int | None:
     return int(found[0]) if len(found) and settled_order(column) is None else None
 
 
+def ambiguous_century(column: Column, distinct: Dates) -> int | None:
+    """The index of a two-digit year from 30 to 68, which is in one century for Excel and in another for strptime."""
+    years = distinct.values.astype("datetime64[Y]").astype(int) + 1970
+    found = np.flatnonzero(_parse(column.values)[2] & np.isfinite(distinct.values) & (abs(years % 100 - 49) < 20))
+    return int(found[0]) if len(found) else None
+
+
 @remembered
 def _parse(values: pa.Array) -> tuple[Moments, Moments, Flags]:
     """Each value as a moment or NaT, with the month first and with the day first, and whether its century is open."""
@@ -154,9 +161,7 @@ def _parse(values: pa.Array) -> tuple[Moments, Moments, Flags]:
     sound = ((year_digits == 4) | ((year_digits == 2) & (~no_day | (a_digits == 0)))) & ~pointed
     sound &= (year >= 1000) & (hour <= 24) & (minute < 60) & (second <= 60)
 
-    serial = matching(text, r"[2-5]\d{4}(?:[.,]\d+)?")  # a spreadsheet's count of days, from 1954 to 2064
-    if serial.sum() >= len(text) / 4:  # and among many such, from 1902
-        serial = matching(text, r"[1-5]?\d{4}(?:[.,]\d+)?")
+    serial = matching(text, r"[1-5]\d{4}(?:[.,]\d+)?")  # a spreadsheet's count of days, from 1927 to 2064
     days = to_numpy(pc.replace_substring(text.filter(to_arrow(serial)), ",", ".").cast(pa.float64()))
 
     def reading(day_first: bool) -> Moments:

@@ -10,13 +10,14 @@ import numpy as np
 from softmax_lab.tables import identifiers
 from softmax_lab.tables.arrays import Flags, holds, matching, remembered, to_arrow
 from softmax_lab.tables.categories import BLANK, as_categories
-from softmax_lab.tables.dates import ambiguous_date, as_dates, distinct_dates
+from softmax_lab.tables.dates import ambiguous_century, ambiguous_date, as_dates, distinct_dates
 from softmax_lab.tables.numbers import ambiguous_number, as_numbers, converted_number, distinct_numbers, missing
 from softmax_lab.tables.table import GLANCE, PLACEHOLDER, Column, Table, trimmed
 from softmax_lab.tables.wording import counted, on_lines, quoted, some
 
 SAMPLE = 400  # distinct cells looked at one by one
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
+_FIRST_SERIAL = 20_000  # a spreadsheet's day in 1954; a column with less is more likely to hold amounts
 _DATED = re.compile("date|dob|datum|fecha|дата|日期|timestamp|birthday|born|joined|hired|created|updated|signup")
 _WORD = re.compile(r"[^\W\d_]{2}\S*")
 
@@ -89,7 +90,7 @@ def _as_number(column: Column, table: Table) -> Profile | None:
     gaps = len(column) - filled
     if len(levels) == 1 and not gaps and levels[0] < 1e15:
         return _constant(column)
-    dated = any(map(_DATED.fullmatch, identifiers.name_words(column.name)))
+    dated = levels[0] >= _FIRST_SERIAL and any(map(_DATED.fullmatch, identifiers.name_words(column.name)))
     if (dated or 19000101 <= levels[0] <= levels[-1] <= 20991231) and np.isfinite(
         distinct_dates(column).values[read]
     ).all():
@@ -131,6 +132,11 @@ def _as_date(column: Column, table: Table) -> Profile | None:
             f"In {quoted(column.name)}, {_cell(column, table, index)} was read with the "
             f"{'day' if dates.day_first else 'month'} first, as {dates.values[index].item():%d %B %Y}. "
             "Nothing in the file says which comes first: set the date order if this is wrong."
+        )
+    if (index := ambiguous_century(column, dates)) is not None:
+        notices.append(
+            f"In {quoted(column.name)}, {_cell(column, table, index)} was read as in {dates.values[index].item():%Y}. "
+            "Write years in full if this is wrong."
         )
     first, last = levels[[0, -1]].astype("datetime64[D]")
     return Profile(Kind.DATE, f"Dates from {first} to {last}", gaps, len(levels), tuple(notices))

@@ -1,7 +1,6 @@
 """Numbers as people spell them. The decimal mark is decided for a whole column, never for one cell."""
 
 import contextlib
-from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,22 +11,20 @@ from softmax_lab.tables import units
 from softmax_lab.tables.arrays import (
     Flags,
     Floats,
-    Ints,
     holds,
     lengths,
     matching,
     remembered,
-    scalar,
     to_arrow,
     to_numpy,
 )
 from softmax_lab.tables.table import GLANCE, Column, trimmed
+from softmax_lab.tables.units import NEARLY_ALL, SPACE
 
 _MISSING = (
     r"|\?+|[-–—.*_]+|n\.?/?[ad]\.?|nan|nat|null|none|nil|missing|unknown|not available|<na>|\\n|k\.? ?a\.?|\(?blank\)?"
     r"|#(n/a|nv|div/0!|value!|ref!|num!|null!|name\?)|\.[a-z]"
 )
-_SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
 _SIGN = (
     r"(?:(?:US|[ACRS]|AU|CA|NZ|HK|NT|MX)?\p{Sc}|[%％‰元円]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN"
     r"|kr\.?|zł|Kč|Rs\.?|руб\.?)"
@@ -39,15 +36,15 @@ _CLOCK = (
 )
 _BARE = (  # rewritten in this order
     (r"[−–]", "-"),
-    (rf"^{_SIGN}{_SPACE}*-$|^-{_SPACE}*{_SIGN}$", "0"),  # accountants' zero
-    (rf"^(.*\d){_SPACE}*(?:(?:CR|Cr)|(DR|Dr))$", r"\1\2"),  # a bank's credits and debits
-    (rf"^([-+(]?){_SPACE}*{_SIGN}{_SPACE}*", r"\1"),
-    (rf"{_SPACE}*{_SIGN}(\)?)$", r"\1"),
+    (rf"^{_SIGN}{SPACE}*-$|^-{SPACE}*{_SIGN}$", "0"),  # accountants' zero
+    (rf"^(.*\d){SPACE}*(?:(?:CR|Cr)|(DR|Dr))$", r"\1\2"),  # a bank's credits and debits
+    (rf"^([-+(]?){SPACE}*{_SIGN}{SPACE}*", r"\1"),
+    (rf"{SPACE}*{_SIGN}(\)?)$", r"\1"),
     (r"^\(([\d.,].*)\)$|^([\d.,]+)(?:-|DR|Dr)$", r"-\1\2"),  # accountants' negatives
-    (rf"^\+{_SPACE}*|^'|^(-){_SPACE}+", r"\1"),
+    (rf"^\+{SPACE}*|^'|^(-){SPACE}+", r"\1"),
     (r"(\d)[kK]$", r"\1e3"),
     (r"(\d)M$", r"\1e6"),
-    (rf"{_SPACE}|’", "'"),
+    (rf"{SPACE}|’", "'"),
 )
 
 
@@ -60,38 +57,42 @@ class Numbers:
     unit: str  # that the values are in, if the cells have any
 
 
-def as_numbers(column: Column, decimal: str | None = None, unit: str = "") -> Numbers:
+def as_numbers(column: Column, decimal: str | None = None, unit: str | None = None) -> Numbers:
     """`decimal` only breaks a tie, as in a column of cells like 1,234 in a file that holds no other clue.
 
-    Cells with units are turned into `unit`, or else into the column's commonest.
+    Cells with units are turned into `unit`, or by default into the column's commonest. With '', a unit is only dropped.
     """
     distinct = distinct_numbers(column, decimal, unit)
     unreadable = distinct.unreadable.take(column.codes) if distinct.unreadable.any() else np.zeros(len(column), bool)
     return replace(distinct, values=distinct.values.take(column.codes), unreadable=unreadable)
 
 
-def distinct_numbers(column: Column, decimal: str | None = None, unit: str = "") -> Numbers:
+def distinct_numbers(column: Column, decimal: str | None = None, unit: str | None = None) -> Numbers:
     """As `as_numbers`, for each of `column.values`."""
     mark = settled_decimal(column) or decimal or _customary_decimal(column)
     values = _parse(column.values, mark)
     if column.native is not None and mark != ".":
         values = np.where(column.native, _parse(column.values, "."), values)
-    if any(_units(column.values)[0]):
-        unit = unit or _usual_unit(column.values)
-        values = values * _factors(column.values, unit)
+    if units.any_in(cells := _narrowed(column.values)):
+        read = np.isfinite(values)
+        # A unit must also suit the cells of rows that were left behind, so that one row reads as it does in its file.
+        if unit is None or (not unit and units.commonest(cells, read.astype(int), converting=False)):
+            unit = units.commonest(cells, read * column.counts, converting=unit is None)
+        values = values * units.factors(cells, unit)
     unread, percent = np.isnan(values), holds(column.values, "%")
     if percent:  # shares such as 0.45 among cells such as 45%
         bare = ~matching(column.values, ".*%.*") & ~unread
         if (np.abs(values[bare]) <= 1).all() and (values[bare] % 1).any():
             values = np.where(bare, 100 * values, values)
-    return Numbers(values, unread & ~missing(column.values) if unread.any() else unread, mark, percent, unit)
+    return Numbers(values, unread & ~missing(column.values) if unread.any() else unread, mark, percent, unit or "")
 
 
 def converted_number(column: Column, distinct: Numbers) -> int | None:
     """The index of a value, such as 500 g, that was turned into another unit."""
     if not distinct.unit:
         return None
-    found = np.flatnonzero(np.isfinite(distinct.values) & (_factors(column.values, distinct.unit) != 1))
+    changed = units.factors(_narrowed(column.values), distinct.unit) != 1
+    found = np.flatnonzero(np.isfinite(distinct.values) & changed)
     return int(found[0]) if len(found) else None
 
 
@@ -186,38 +187,8 @@ def _hours(values: pa.Array) -> Floats | None:
     exact = lengths(parts.field("second")) > 0
     hour = 24 * day + np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour)
     hours = np.full(len(values), np.nan)
-    hours[found] = np.where(exact == (exact.mean() > 0.1), hour + minute / 60 + second / 3600, np.nan)
+    hours[found] = np.where(exact == ((~exact).mean() < NEARLY_ALL), hour + minute / 60 + second / 3600, np.nan)
     return hours
-
-
-@remembered
-def _units(values: pa.Array) -> tuple[list[str], Ints]:
-    """The units that occur, with '' for none, and which of them each value has."""
-    if not holds(values, units.LETTERS + ":") or not holds(values, "0123456789"):
-        return [""], np.zeros(len(values), np.int8)
-    cells = _narrowed(values)
-    if holds(cells, ":"):  # a time with seconds is read as hours
-        cells = pc.replace_substring_regex(cells, r":\d\d:\d\d(?:\.\d+)?$", "h")
-    (found,) = pc.extract_regex(cells, rf"\d{_SPACE}*(?P<unit>{units.PATTERN})$").flatten()
-    typed = pc.coalesce(found, scalar("")).dictionary_encode()
-    return [units.symbol(unit) for unit in typed.dictionary.to_pylist()], to_numpy(typed.indices)
-
-
-@remembered
-def _usual_unit(values: pa.Array) -> str:
-    """The commonest, provided that half of the values have it or one that turns into it."""
-    symbols, each = _units(values)
-    counts = Counter[str]()
-    for symbol, count in zip(symbols, np.bincount(each).tolist(), strict=True):
-        counts[symbol] += count * bool(symbol)
-    ((usual, _),) = counts.most_common(1)
-    alike = sum(count for symbol, count in counts.items() if np.isfinite(units.factor(symbol, usual)))
-    return usual if alike >= (~missing(values)).sum() / 2 else ""
-
-
-def _factors(values: pa.Array, unit: str) -> Floats:
-    symbols, each = _units(values)
-    return np.array([units.factor(symbol, unit) for symbol in symbols])[each]
 
 
 @remembered
@@ -226,8 +197,7 @@ def _bare(values: pa.Array) -> pa.Array:
     bare = _narrowed(values)
     if matching(bare, r"-?[\d.,]*(?:e[-+]?\d+)?|\D*|.{40,}").all():
         return bare
-    if any(_units(values)[0]):
-        bare = pc.replace_substring_regex(bare, rf"(\d){_SPACE}*(?:{units.PATTERN})$", r"\1")
+    bare = units.stripped(bare)
     for pattern, replacement in _BARE:
         bare = pc.replace_substring_regex(bare, pattern, replacement)
     return bare

@@ -1,15 +1,24 @@
 """The units that numbers are typed with, and how one turns into another."""
 
 import re
+from collections import Counter
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-PATTERN = (
+from softmax_lab.tables.arrays import Floats, Ints, holds, remembered, scalar, to_numpy
+
+SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
+NEARLY_ALL = 0.98  # of the rows
+_PATTERN = (
     r"[mk]?g|lbs?|oz|[kcmµ]?m[²³23]?|mi|ft|in|sq\.? ?ft|m?[lL]|m?s|sec(?:ond)?s?|min(?:ute)?s?|h|hrs?|hours?|days?"
     r"|weeks?|months?|yrs?|years?|° ?[CF]?|mph|km/h|m/s|cc|CC|b?hp|k?Wh?|[KMGT]B|k?cal|bpm|mmHg|mg/d[lL]|岁"
 )
-LETTERS = "gbzmiftlLshdwy°cCWB岁"  # every spelling has one of these, and no plain number does
+_LETTERS = "gbzmiftlLshdwy°cCWB岁kKM:"  # every spelling has one of these, and no plain number does
+_MULTIPLE = "×"  # stands for the k of 500k, beside which the m of 1.5m may be no unit
 _SYNONYMS = {
+    **dict.fromkeys("kKM", _MULTIPLE),
     **{"sec": "s", "second": "s", "minute": "min", "hr": "h", "hour": "h"},
     **{"day": "days", "week": "weeks", "month": "months", "year": "years", "yr": "years", "岁": "years"},
     **{"ml": "mL", "cc": "mL", "CC": "mL", "cm³": "mL", "l": "L", "mg/dl": "mg/dL", "bhp": "hp"},
@@ -27,14 +36,56 @@ _SIZES: tuple[dict[str, float], ...] = (  # bytes and calories are left out, bec
 )
 
 
-def symbol(typed: str) -> str:
+def stripped(cells: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(cells, rf"(\d){SPACE}*(?:{_PATTERN})$", r"\1") if any_in(cells) else cells
+
+
+def any_in(cells: pa.Array) -> bool:
+    return bool(set(_found(cells)[0]) - {"", _MULTIPLE})
+
+
+def commonest(cells: pa.Array, counts: Ints, *, converting: bool) -> str:
+    """The unit that can stand for the whole column, if there is one. `counts` has the rows of each cell.
+
+    Bare numbers take it only where it is the one unit, and in half of the rows: 5 beside 8 months may be years.
+    """
+    symbols, each = _found(cells)
+    rows = Counter[str]()
+    for symbol, count in zip(symbols, np.bincount(each, counts).tolist(), strict=True):
+        rows += Counter({symbol: int(count)})
+    named = [symbol for symbol, _ in rows.most_common() if symbol not in ("", _MULTIPLE)]
+    if not named:
+        return ""
+    like = [symbol for symbol in named if np.isfinite(_factor(symbol, named[0]))] if converting else named[:1]
+    enough = 0.5 if set(rows) <= {"", named[0]} else NEARLY_ALL
+    return named[0] if sum(rows[symbol] for symbol in like) >= enough * rows.total() else ""
+
+
+def factors(cells: pa.Array, unit: str) -> Floats:
+    """What turns each cell's number into `unit`, or NaN if nothing does."""
+    symbols, each = _found(cells)
+    return np.array([_factor(symbol, unit) for symbol in symbols])[each]
+
+
+@remembered
+def _found(cells: pa.Array) -> tuple[list[str], Ints]:
+    """The units that occur, with '' for none, and which of them each cell has."""
+    if not holds(cells, _LETTERS) or not holds(cells, "0123456789"):
+        return [""], np.zeros(len(cells), np.int8)
+    if holds(cells, ":"):  # a time with seconds is read as hours
+        cells = pc.replace_substring_regex(cells, r":\d\d:\d\d(?:\.\d+)?$", "h")
+    (found,) = pc.extract_regex(cells, rf"\d{SPACE}*(?P<unit>{_PATTERN}|[kKM])$").flatten()
+    typed = pc.coalesce(found, scalar("")).dictionary_encode()
+    return list(map(_symbol, typed.dictionary.to_pylist())), to_numpy(typed.indices)
+
+
+def _symbol(typed: str) -> str:
     """The one name for all of a unit's spellings."""
     singular = re.sub(r"[ .]|(?<=[a-z]{2})s$", "", typed).replace("2", "²").replace("3", "³")
     return _SYNONYMS.get(singular, singular)
 
 
-def factor(given: str, wanted: str) -> float:
-    """How many `wanted` make one `given`, or NaN if they measure different things. No unit stands for any."""
-    if given in ("", wanted):
+def _factor(given: str, wanted: str) -> float:
+    if given in ("", _MULTIPLE, wanted):
         return 1.0
     return next((sizes[given] / sizes[wanted] for sizes in _SIZES if given in sizes and wanted in sizes), np.nan)

@@ -24,6 +24,7 @@ TRAINING = {
     "clock": [f"{value // 60}:{value % 60:02}:00" for value in range(300)],
     "day first": DAYS.strftime("%d/%m/%Y"),
     "births": BIRTHS.strftime("%Y-%m-%d"),
+    "long lives": pd.date_range("1926-01-01", "2021-12-31", periods=300).strftime("%Y-%m-%d"),
     "old births": (BIRTHS - pd.DateOffset(years=30)).strftime("%Y-%m-%d"),
 }
 
@@ -32,7 +33,7 @@ TRAINING = {
 def trained(as_table, fit):
     def model(kind):
         frame = pd.DataFrame({"x": TRAINING[kind], "y": ["a", "b", "b"] * 100})
-        dated = kind in ("day first", "births", "old births")
+        dated = kind in ("day first", "births", "old births", "long lives")
         return fit(as_table(frame), "y", kinds=(("x", Kind.DATE if dated else Kind.NUMBER),))
 
     return model
@@ -53,6 +54,11 @@ def days(*dates):
         ("per cent", "0.6,a", [0.6], "“0.6” was read as 0.6%. The training file had per cent signs"),
         ("per cent", "0.6,a\n0.04,b\n0.02,c", [60, 4, 2], "“0.6” was read as 60%."),
         ("bare", "60%,a", [60], "“60%” was read as 60."),
+        ("bare", "101%,a", [101], "“101%” was read as 101."),
+        ("bare", "18 months,a", [18], "check that it was trained on months"),
+        ("bare", "18 months,a\n2 years,b\n3 years,c", [np.nan] * 3, None),
+        ("births", "12644,a", days("1934-08-13"), None),
+        ("long lives", "15-Jan-24,a", days("2024-01-15"), None),
         ("shares", "0.2%,a", [0.002], "“0.2%” was read as 0.002."),
         ("thousands", '"8,500","1,2"\n"7,200",3', [8500, 7200], "“8,500” was read as 8500. Set the decimal mark"),
         ("thousands", '"8,500",a\n"7,200",b\n"2,50",c', [8500, 7200, np.nan], "“8,500” was read as 8500."),

@@ -47,3 +47,15 @@ def test_a_level_that_is_all_but_separated_keeps_its_figures_and_is_marked():
     assert [c.std_error for c in result.coefficients] == pytest.approx(peer.bse, rel=1e-4)
     assert [c.note.startswith("barely determined") for c in result.coefficients] == [False, False, True]
     assert "likelihood-ratio test" in sentence(result, result.coefficients[2])
+
+
+def test_a_coefficient_is_per_the_unit_that_most_rows_have_and_says_so():
+    rng = np.random.default_rng(0)
+    months = np.r_[12 * rng.integers(1, 6, 250), rng.integers(1, 12, 50)]
+    y = (months / 12 - 2 + rng.logistic(size=300) > 0).astype(int)
+    cells = [f"{count} months" if count < 12 else f"{count // 12} years" for count in months]
+    result = analyse(Table.of("", {"tenure": cells, "y": y}), "y", reference="0")
+    ratio = np.exp(sm.Logit(y, sm.add_constant(months / 12)).fit(disp=0).params[1])
+    assert result.coefficients[1].term.label == "tenure (per 1 year)"
+    said = sentence(result, result.coefficients[1])
+    assert said.startswith("Each increase of 1 year in “tenure”") and f"by {ratio:.2f}" in said

@@ -6,7 +6,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from softmax_lab.tables import Column, Table, all_notices, as_categories, as_dates, as_numbers, match, read
+from softmax_lab.tables import (
+    UNSEEN,
+    Column,
+    Table,
+    all_notices,
+    as_categories,
+    as_dates,
+    as_numbers,
+    match,
+    profile,
+    read,
+)
 
 NAN = float("nan")
 
@@ -54,14 +65,18 @@ def test_doubtful_cells_are_unreadable_not_guessed(cell):
 @pytest.mark.parametrize(
     ("cells", "expected", "unit"),
     [
-        (("5 kg", "500 g", "2 kg", "20 g", "1kg", "", "3"), [5, 0.5, 2, 0.02, 1, np.nan, 3], "kg"),
+        (("5 kg", "500 g", "2 kg", "20 g", "1kg", ""), [5, 0.5, 2, 0.02, 1, np.nan], "kg"),
+        (("5 kg", "2 kg", "3"), [5, 2, 3], "kg"),
         (("55 months", "1 month", "2 yrs"), [55, 1, 24], "months"),
-        (("6 ft", "18 in", "5 ft", "3 kg"), [6, 1.5, 5, np.nan], "ft"),
-        (("20 °C", "25°C", "70 °F"), [20, 25, np.nan], "°C"),
-        (("1", "2", "3", "4 kg"), [1, 2, 3, np.nan], ""),
+        (("6 months", "18 months", "2 years", "2 years", "2 years"), [0.5, 1.5, 2, 2, 2], "years"),
+        ((*["6 ft"] * 60, "18 in", "3 kg"), [*[6] * 60, 1.5, np.nan], "ft"),
+        (("45m", "30m", "2h"), [np.nan] * 3, ""),
+        (("€1.5m", "€2m", "€500k"), [np.nan, np.nan, 500_000], ""),
+        (("5", "7", "8 months", "9 months", "3 weeks"), [5, 7, np.nan, np.nan, np.nan], ""),
+        (("5", "5", "5", "8 months", "9 months"), [5, 5, 5, np.nan, np.nan], ""),
         (("1:30:00", "1 day, 1:15:00", "2 days 00:30:00", "-1 days +22:00:00"), [1.5, 25.25, 48.5, -2], "h"),
-        (("59:10", "1:30:00"), [np.nan, 1.5], "h"),
-        ((*(f"{hour}:30" for hour in range(12)), "9:30:15"), [*np.arange(0.5, 12), np.nan], ""),
+        (("59:10", "58:00", "1:30:00"), [np.nan, np.nan, 1.5], "h"),
+        ((*(f"{hour}:30" for hour in range(60)), "9:30:15"), [*np.arange(0.5, 60), np.nan], ""),
     ],
 )
 def test_a_column_is_read_in_its_commonest_unit(cells, expected, unit):
@@ -71,13 +86,16 @@ def test_a_column_is_read_in_its_commonest_unit(cells, expected, unit):
     assert numbers.unreadable.tolist() == (np.isnan(expected) & (np.array(cells) != "")).tolist()
 
 
-def test_a_spreadsheets_early_day_numbers_are_dates_among_later_ones():
-    assert as_dates(column("18264", "9133", "32874")).values.astype("M8[D]").astype(str).tolist() == [
-        "1950-01-01",
-        "1925-01-01",
-        "1990-01-01",
-    ]
-    assert as_dates(column("2023", "2024-01-31")).unreadable.tolist() == [True, False]
+def test_early_day_numbers_are_read_as_dates_but_make_no_column_one():
+    assert str(as_dates(column("18264")).values[0]).startswith("1950-01-01")
+    table = read(b"spend to date,born\n15000,1/2/50\n42000,1/30/64\n")
+    assert [found.kind for found in profile(table).values()] == ["number", "date"]
+    assert "“1/2/50” (line 2) was read as in 1950" in profile(table)["born"].notices[0]
+
+
+@pytest.mark.parametrize(("cell", "level"), [("3 years", UNSEEN), ("6 weeks", UNSEEN), ("12 months", 2), ("3", 0)])
+def test_an_amount_matches_a_level_only_in_its_own_unit(cell, level):
+    assert match(column(cell), ["3 months", "6 months", "1 year", "Lifetime"]).tolist() == [level]
 
 
 @pytest.mark.parametrize("years", [(1940, 1968, 1969, 1999), (1985, 1999, 2000, 2024), (2025, 2040, 2055), (2024,)])

@@ -150,7 +150,7 @@ def amount(source: Number | Date, value: float) -> Value:
 
 
 def amount_in_words(source: Number | Date, value: float) -> str:
-    return f"{value:.6g}" if isinstance(source, Number) else f"{amount(source, value):%Y-%m-%d}"
+    return f"{value:.6g} {source.unit}".rstrip() if isinstance(source, Number) else f"{amount(source, value):%Y-%m-%d}"
 
 
 def expectations(model: Model) -> dict[str, str]:

@@ -36,6 +36,9 @@ def _on_numbers(source: Number, rows: Rows) -> Iterator[Doubt]:
     index = ambiguous_number(column)
     yield _first(source.contested(rows)) if index is None else index, remedy
     yield converted_number(column, numbers), f" {numbers.unit}."
+    if numbers.unit != source.unit:
+        rest = f". The model keeps no unit for it, so check that it was trained on {numbers.unit}."
+        yield _first(np.isfinite(numbers.values)), rest
     if numbers.percent != source.percent:
         whose = "had per cent signs, and this file has none" if source.percent else "had no per cent signs"
         rest = f"{'%' * source.percent}. The training file {whose}: spell the cells as it did if this is wrong."

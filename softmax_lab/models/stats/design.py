@@ -45,6 +45,7 @@ class Term:
     level: str | None = None
     baseline: str | None = None
     spread: float = 1.0  # a number's standard deviation
+    unit: str = ""
 
     @property
     def name(self) -> str:
@@ -57,7 +58,13 @@ class Term:
         """What an odds ratio in a plot or a paper's table is of."""
         if self.level is not None:
             return f"{self.column}: {self.level} vs {self.baseline}"
-        return self.name if self.step == 1 else f"{self.name} (per {self.step:,.10g})"
+        return self.name if self.change == "1" else f"{self.name} (per {self.change})"
+
+    @property
+    def change(self) -> str:
+        """The step in words, such as '10 kg' or '1 year'."""
+        unit = self.unit[:-1] if self.step == 1 and self.unit in ("days", "weeks", "months", "years") else self.unit
+        return f"{self.step:,.10g} {unit}".rstrip()
 
     @property
     def step(self) -> float:
@@ -70,6 +77,7 @@ class Variable:
     name: str
     values: np.ndarray  # (rows,) numbers, or indices into levels; NaN where missing
     levels: tuple[str, ...] = ()
+    unit: str = ""
 
     @property
     def width(self) -> int:
@@ -83,7 +91,7 @@ class Variable:
     def take(self, rows: np.ndarray) -> "Variable":
         """Levels that are in none of `rows` go."""
         if not self.levels:
-            return Variable(self.name, self.values[rows])
+            return Variable(self.name, self.values[rows], unit=self.unit)
         present, codes = np.unique(self.values[rows].astype(int), return_inverse=True)
         return Variable(self.name, codes, tuple(self.levels[level] for level in present))
 
@@ -212,7 +220,8 @@ def _read(column: Column, kind: Kind) -> Variable:
     if kind == Kind.DATE:
         seconds = (as_dates(column).values - np.datetime64("2000-01-01")) / np.timedelta64(1, "s")
         return Variable(column.name, 2000 + seconds / YEAR)
-    return Variable(column.name, as_numbers(column).values)
+    numbers = as_numbers(column)
+    return Variable(column.name, numbers.values, unit=numbers.unit)
 
 
 def _complete(variables: Sequence[Variable], labelled: np.ndarray) -> tuple[np.ndarray, str]:
@@ -261,6 +270,6 @@ def _expand(variable: Variable, baseline: str | None, y: np.ndarray) -> list[tup
     name, values, levels = variable.name, variable.values, variable.levels
     if not levels:
         size = np.abs(values).max()  # squares of very large or very small numbers would leave the range of floats
-        return [(Term(name, spread=float(size * np.std(values / size, ddof=1))), values)]
+        return [(Term(name, spread=float(size * np.std(values / size, ddof=1)), unit=variable.unit), values)]
     base = _usual_baseline(variable, y) if baseline is None else find_level(baseline, levels, "level", name)
     return [(Term(name, level, levels[base]), values == code) for code, level in enumerate(levels) if code != base]

@@ -91,7 +91,7 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
     if term.column is None:
         return f"With every number at zero and every category at its baseline, {odds} are {ratio} ({interval})."
     if term.level is None or term.baseline is None:
-        change = f"Each increase of {term.step:,.10g} in {quoted(term.column)} multiplies {odds} by {ratio}"
+        change = f"Each increase of {term.change} in {quoted(term.column)} multiplies {odds} by {ratio}"
     else:
         change = (
             f"Where {quoted(term.column)} is {quoted(term.level)}, {odds} are {ratio} times "

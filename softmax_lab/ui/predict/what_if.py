@@ -108,6 +108,7 @@ def _field(source: Changeable, label: str, value: Any, edits: dict[str, Value]) 
         bound, f"predict_{type(source).__name__}_{source.name}", store=partial(edits.__setitem__, source.name)
     )
     if isinstance(source, Number):
+        label += f" ({literal(source.unit)})" * bool(source.unit)
         st.number_input(label, value=None, step=cases.nudge(source), format="%g", placeholder="missing", **tied(value))
     elif isinstance(source, Category):
         levels = list(dict.fromkeys([*source.levels, *filter(None, [value])]))
