@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Annotated, TypeVar
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from numpy.typing import NDArray
 
 from softmax_lab.features.rows import Block, Rows
 from softmax_lab.features.scales import Scale, encode_scales, learn_scales
-from softmax_lab.tables import Column, Numbers, as_numbers
+from softmax_lab.tables import Column, Numbers, as_numbers, units
 from softmax_lab.tables.context import contested
 from softmax_lab.tables.numbers import distinct_numbers
 
@@ -26,7 +26,11 @@ class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown
     decimal: Annotated[str, Meta(pattern="^[.,]$")]  # the training file's, for a scored file that leaves it open
     percent: bool  # whether the training file wrote the sign
     scale: Scale
-    unit: Annotated[str, Meta(max_length=10)] = ""  # of the training file's cells; format 1 did not keep it
+    reading: Annotated[str, Meta(max_length=10)] = field(default="", name="unit")  # training's; format 1 has none
+
+    @property
+    def unit(self) -> str:
+        return units.name(self.reading)
 
     @property
     def features(self) -> list[str]:
@@ -37,7 +41,7 @@ class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown
         return self.scale.factors
 
     def values(self, rows: Rows) -> NDArray[np.float64]:
-        numbers = _read(rows, self.name, self.decimal, self.unit)
+        numbers = _read(rows, self.name, self.decimal, self.reading)
         if (numbers.decimal, numbers.percent) == (self.decimal, self.percent):
             return numbers.values[rows.index]
         return self.distinct(rows).values[rows.column(self.name).codes[rows.index]]
@@ -65,10 +69,10 @@ class Number(Struct, frozen=True, tag="number", tag_field="kind", forbid_unknown
 
     def _both_ways(self, column: Column) -> tuple[Numbers, Numbers]:
         """As its file suggests, and with training's decimal mark."""
-        suggested = distinct_numbers(column, self.decimal, self.unit)
+        suggested = distinct_numbers(column, self.decimal, self.reading)
         if suggested.decimal == self.decimal:
             return suggested, suggested
-        return suggested, distinct_numbers(column.spelled(decimal=self.decimal), unit=self.unit)
+        return suggested, distinct_numbers(column.spelled(decimal=self.decimal), unit=self.reading)
 
     def _distinct(self, rows: Rows) -> Numbers:
         (numbers, as_trained), doubtful = self._both_ways(rows.column(self.name)), self.contested(rows)
@@ -102,7 +106,7 @@ def learn_numbers(rows: Rows, names: Sequence[str], standardise: bool, pieces: i
         read = [_read(rows, name, None, None) for name in few]
         scales = learn_scales(np.array([numbers.values[rows.index] for numbers in read]), standardise, pieces)
         for name, numbers, scale in zip(few, read, scales, strict=True):
-            yield Number(name, numbers.decimal, numbers.percent, scale, numbers.unit)
+            yield Number(name, numbers.decimal, numbers.percent, scale, numbers.reading)
 
 
 def encode_numbers(rows: Rows, sources: Sequence[Number]) -> Iterator[Block]:

@@ -99,7 +99,7 @@ def _match_amounts(column: Column, levels: Sequence[str], found: Ints) -> None:
     known = Column.of("", levels)
     numbers = distinct_numbers(known)
     amounts = numbers.values.take(known.codes)
-    for place, amount in enumerate(distinct_numbers(column, unit=numbers.unit).values.tolist()):
+    for place, amount in enumerate(distinct_numbers(column, unit=numbers.reading).values.tolist()):
         # Past 15 digits, different codes are the same float.
         if found[place] == UNSEEN and abs(amount) < 1e15 and len(same := np.flatnonzero(amounts == amount)) == 1:
             found[place] = same[0]

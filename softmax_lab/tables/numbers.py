@@ -54,13 +54,17 @@ class Numbers:
     unreadable: Flags  # (rows,) something was typed, and it is neither a number nor a way of saying 'missing'
     decimal: str
     percent: bool  # written with the sign, so that 45% is 45 here, where a workbook would hold 0.45
-    unit: str  # that the values are in, if the cells have any
+    reading: str  # the unit that they were read in, '' or units.BARE
+
+    @property
+    def unit(self) -> str:
+        return units.name(self.reading)
 
 
 def as_numbers(column: Column, decimal: str | None = None, unit: str | None = None) -> Numbers:
     """`decimal` only breaks a tie, as in a column of cells like 1,234 in a file that holds no other clue.
 
-    Cells with units are turned into `unit`, or by default into the column's commonest. With '', a unit is only dropped.
+    Cells with units are turned into `unit`, or by default into the column's commonest. With '', a sole unit is dropped.
     """
     distinct = distinct_numbers(column, decimal, unit)
     unreadable = distinct.unreadable.take(column.codes) if distinct.unreadable.any() else np.zeros(len(column), bool)
@@ -74,10 +78,9 @@ def distinct_numbers(column: Column, decimal: str | None = None, unit: str | Non
     if column.native is not None and mark != ".":
         values = np.where(column.native, _parse(column.values, "."), values)
     if units.any_in(cells := _narrowed(column.values)):
-        read = np.isfinite(values)
-        # A unit must also suit the cells of rows that were left behind, so that one row reads as it does in its file.
-        if unit is None or (not unit and units.commonest(cells, read.astype(int), converting=False)):
-            unit = units.commonest(cells, read * column.counts, converting=unit is None)
+        if unit is None:
+            unit = units.commonest(cells, np.isfinite(values) * column.counts)
+        unit = unit or units.sole(cells, ~missing(column.values))
         values = values * units.factors(cells, unit)
     unread, percent = np.isnan(values), holds(column.values, "%")
     if percent:  # shares such as 0.45 among cells such as 45%

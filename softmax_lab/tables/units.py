@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from softmax_lab.tables.arrays import Floats, Ints, holds, remembered, scalar, to_numpy
+from softmax_lab.tables.arrays import Flags, Floats, Ints, holds, remembered, scalar, to_numpy
 
 SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
+BARE = "none"  # the unit of a column that is read without its cells that have units
 NEARLY_ALL = 0.98  # of the rows
 _PATTERN = (
     r"[mk]?g|lbs?|oz|[kcmµ]?m[²³23]?|mi|ft|in|sq\.? ?ft|m?[lL]|m?s|sec(?:ond)?s?|min(?:ute)?s?|h|hrs?|hours?|days?"
@@ -36,6 +37,10 @@ _SIZES: tuple[dict[str, float], ...] = (  # bytes and calories are left out, bec
 )
 
 
+def name(reading: str) -> str:
+    return "" if reading == BARE else reading
+
+
 def stripped(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, rf"(\d){SPACE}*(?:{_PATTERN})$", r"\1") if any_in(cells) else cells
 
@@ -44,27 +49,35 @@ def any_in(cells: pa.Array) -> bool:
     return bool(set(_found(cells)[0]) - {"", _MULTIPLE})
 
 
-def commonest(cells: pa.Array, counts: Ints, *, converting: bool) -> str:
+def commonest(cells: pa.Array, counts: Ints) -> str:
     """The unit that can stand for the whole column, if there is one. `counts` has the rows of each cell.
 
     Bare numbers take it only where it is the one unit, and in half of the rows: 5 beside 8 months may be years.
     """
-    symbols, each = _found(cells)
-    rows = Counter[str]()
-    for symbol, count in zip(symbols, np.bincount(each, counts).tolist(), strict=True):
-        rows += Counter({symbol: int(count)})
-    named = [symbol for symbol, _ in rows.most_common() if symbol not in ("", _MULTIPLE)]
-    if not named:
+    rows = _tally(cells, counts)
+    if not (named := [symbol for symbol, _ in rows.most_common() if symbol not in ("", _MULTIPLE)]):
         return ""
-    like = [symbol for symbol in named if np.isfinite(_factor(symbol, named[0]))] if converting else named[:1]
-    enough = 0.5 if set(rows) <= {"", named[0]} else NEARLY_ALL
-    return named[0] if sum(rows[symbol] for symbol in like) >= enough * rows.total() else ""
+    like = sum(rows[symbol] for symbol in named if np.isfinite(_factor(symbol, named[0])))
+    return named[0] if like >= (0.5 if set(rows) <= {"", named[0]} else NEARLY_ALL) * rows.total() else BARE
+
+
+def sole(cells: pa.Array, filled: Flags) -> str:
+    """The only unit, if half of the distinct cells have it."""
+    found = _tally(cells, filled.astype(int))
+    named = list(set(found) - {"", _MULTIPLE})
+    return named[0] if len(named) == 1 and found[named[0]] >= found.total() / 2 else ""
 
 
 def factors(cells: pa.Array, unit: str) -> Floats:
     """What turns each cell's number into `unit`, or NaN if nothing does."""
     symbols, each = _found(cells)
     return np.array([_factor(symbol, unit) for symbol in symbols])[each]
+
+
+def _tally(cells: pa.Array, counts: Ints) -> Counter[str]:
+    symbols, each = _found(cells)
+    pairs = zip(symbols, np.bincount(each, counts).tolist(), strict=True)
+    return sum((Counter({symbol: int(count)}) for symbol, count in pairs), Counter())
 
 
 @remembered
