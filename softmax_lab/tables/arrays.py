@@ -60,7 +60,7 @@ def composed(texts: pa.Array, choices: Ints) -> pa.Array:
 
 def lengths(texts: pa.Array) -> Ints:
     """In bytes."""
-    return np.diff(_offsets(texts))
+    return to_numpy(pc.binary_length(texts))
 
 
 def _offsets(texts: pa.Array) -> Ints:
@@ -70,6 +70,10 @@ def _offsets(texts: pa.Array) -> Ints:
 def joined(texts: pa.Array, separator: str) -> pa.Buffer:
     whole = pa.ListArray.from_arrays(to_arrow(np.array([0, len(texts)], np.int32)), texts)
     return pc.binary_join(whole, scalar(separator))[0].as_buffer()
+
+
+def first_of(flags: Flags) -> int | None:
+    return int(flags.argmax()) if flags.any() else None
 
 
 def to_arrow(array: NDArray[Any]) -> pa.Array:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from softmax_lab.tables.arrays import Flags, Ints, holds, matching, remembered, to_arrow, to_numpy
+from softmax_lab.tables.arrays import Flags, Ints, first_of, holds, matching, remembered, to_arrow, to_numpy
 from softmax_lab.tables.numbers import missing
 from softmax_lab.tables.table import Column, trimmed
 
@@ -118,15 +118,13 @@ def _customary_order(column: Column) -> bool:
 def ambiguous_date(column: Column) -> int | None:
     """The index of a value, such as 01/02/2024, that was read one way for want of any evidence."""
     month_first, day_first, _ = _parse(column.values)
-    found = np.flatnonzero((month_first != day_first) & np.isfinite(day_first))
-    return int(found[0]) if len(found) and settled_order(column) is None else None
+    return first_of((month_first != day_first) & np.isfinite(day_first)) if settled_order(column) is None else None
 
 
 def ambiguous_century(column: Column, distinct: Dates) -> int | None:
     """The index of a two-digit year from 30 to 68, which is in one century for Excel and in another for strptime."""
     years = distinct.values.astype("datetime64[Y]").astype(int) + 1970
-    found = np.flatnonzero(_parse(column.values)[2] & np.isfinite(distinct.values) & (abs(years % 100 - 49) < 20))
-    return int(found[0]) if len(found) else None
+    return first_of(_parse(column.values)[2] & np.isfinite(distinct.values) & (abs(years % 100 - 49) < 20))
 
 
 @remembered

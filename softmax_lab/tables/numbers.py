@@ -11,6 +11,7 @@ from softmax_lab.tables import units
 from softmax_lab.tables.arrays import (
     Flags,
     Floats,
+    first_of,
     holds,
     lengths,
     matching,
@@ -95,8 +96,7 @@ def converted_number(column: Column, distinct: Numbers) -> int | None:
     if not distinct.unit:
         return None
     changed = units.factors(_narrowed(column.values), distinct.unit) != 1
-    found = np.flatnonzero(np.isfinite(distinct.values) & changed)
-    return int(found[0]) if len(found) else None
+    return first_of(np.isfinite(distinct.values) & changed)
 
 
 @remembered
@@ -150,8 +150,7 @@ def ambiguous_number(column: Column) -> int | None:
     if not holds(column.values, ".,") or settled_decimal(column):
         return None
     differs = np.abs(_parse(column.values, ".") - _parse(column.values, ",")) > 0
-    found = np.flatnonzero(differs if column.native is None else differs & ~column.native)
-    return int(found[0]) if len(found) else None
+    return first_of(differs if column.native is None else differs & ~column.native)
 
 
 @remembered

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables.arrays import holds, joined, matching, spelled, strings, to_arrow, to_numpy
+from softmax_lab.tables.arrays import holds, joined, lengths, matching, spelled, strings, to_arrow
 from softmax_lab.tables.kinds import Kind, profile
 from softmax_lab.tables.numbers import distinct_numbers
 from softmax_lab.tables.table import Column, Table
@@ -49,7 +49,7 @@ def workbook(table: Table) -> bytes:
             sheet.set_column(place, place, min(max(len(name) + 2, 10), 40))
     letters = [xlsxwriter.utility.xl_col_to_name(place) for place in range(len(table.names))]
     endings = [_endings(column, profile(table)[column.name].kind) for column in table.columns]
-    sizes = [to_numpy(pc.binary_length(ending)).astype(np.int64) + _ADDRESS_BYTES for ending in endings]
+    sizes = [lengths(ending).astype(np.int64) + _ADDRESS_BYTES for ending in endings]
     total = sum(int(size @ column.counts) for size, column in zip(sizes, table.columns, strict=True))
     step = max(_BATCH_BYTES // sum(int(size.max(initial=1)) for size in sizes), 1)
     with zipfile.ZipFile(frame) as parts, zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables.arrays import Flags, Ints, remembered, strings, to_arrow, to_numpy
+from softmax_lab.tables.arrays import Flags, Ints, lengths, remembered, strings, to_arrow, to_numpy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -157,7 +157,7 @@ def _counts(codes: Ints, values: int) -> Ints:
 
 @remembered
 def _blank(values: pa.Array) -> Flags:
-    return to_numpy(pc.binary_length(trimmed(values))) == 0
+    return lengths(trimmed(values)) == 0
 
 
 def is_number(cell: object) -> bool:

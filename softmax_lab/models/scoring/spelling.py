@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from softmax_lab.features.dates import Date
 from softmax_lab.features.numbers import Number
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.model import Model
+from softmax_lab.tables.arrays import first_of
 from softmax_lab.tables.context import contested
 from softmax_lab.tables.dates import ambiguous_date, distinct_dates
 from softmax_lab.tables.numbers import ambiguous_number, converted_number
@@ -34,15 +34,15 @@ def _on_numbers(source: Number, rows: Rows) -> Iterator[Doubt]:
     column, numbers = rows.column(source.name), source.distinct(rows)
     remedy = UNLIKE_TRAINING * (numbers.decimal != source.decimal) + ". Set the decimal mark if this is wrong."
     index = ambiguous_number(column)
-    yield _first(source.contested(rows)) if index is None else index, remedy
+    yield first_of(source.contested(rows)) if index is None else index, remedy
     yield converted_number(column, numbers), f" {numbers.unit}."
     if numbers.unit != source.unit:
         rest = f". The model keeps no unit for it, so check that it was trained on {numbers.unit}."
-        yield _first(np.isfinite(numbers.values)), rest
+        yield first_of(np.isfinite(numbers.values)), rest
     if numbers.percent != source.percent:
         whose = "had per cent signs, and this file has none" if source.percent else "had no per cent signs"
         rest = f"{'%' * source.percent}. The training file {whose}: spell the cells as it did if this is wrong."
-        yield _first(np.abs(numbers.values) > 0), rest
+        yield first_of(np.abs(numbers.values) > 0), rest
 
 
 def _on_dates(source: Date, rows: Rows) -> Iterator[Doubt]:
@@ -51,13 +51,9 @@ def _on_dates(source: Date, rows: Rows) -> Iterator[Doubt]:
     yield ambiguous_date(column), remedy
     if source.day_first is not None and column.context.chosen.day_first is None:
         as_trained = distinct_dates(column.spelled(day_first=source.day_first), since=source.century)
-        yield _first(contested(dates.values, as_trained.values)), UNLIKE_TRAINING + remedy
+        yield first_of(contested(dates.values, as_trained.values)), UNLIKE_TRAINING + remedy
     rest = ", to fit the training dates. Write years in full if this is wrong."
-    yield _first(np.isfinite(dates.values) & (dates.values != alone.values)), rest
-
-
-def _first(flags: NDArray[np.bool_]) -> int | None:
-    return int(flags.argmax()) if flags.any() else None
+    yield first_of(np.isfinite(dates.values) & (dates.values != alone.values)), rest
 
 
 def _reading(source: Number | Date, rows: Rows, index: int) -> str:
