@@ -68,12 +68,6 @@ class Plane:
         """(classes, cells up, cells across)."""
         return softmax((self.coefficients(theta)[:, None] * self.up) @ self.across.T, axis=0)
 
-    def winners(self, theta: Floats) -> NDArray[np.intp]:
-        """The class whose region each point lies in, or −1 for a point outside the picture."""
-        (i, in_x), (j, in_y) = _cell(self.x, self.points[:, 0]), _cell(self.y or Axis("", 0, 1), self.points[:, 1])
-        terms = self.across[i] * self.up[j if self.y else 0]
-        return np.where(in_x & in_y, (terms @ self.coefficients(theta).T).argmax(axis=1), -1)
-
 
 def drawable(model: Model) -> dict[str, Drawable]:
     """The columns that can be an axis."""
@@ -135,12 +129,6 @@ def projected(model: Model, X: Floats) -> Plane:
     basis = np.column_stack([[1.0, 0.0, 0.0], np.vstack([mean, Z.T @ centred / len(X)])])
     ones = np.ones(CELLS)
     return Plane(x, y, np.column_stack([ones, x.centres, ones]), np.column_stack([ones, ones, y.centres]), basis, Z)
-
-
-def _cell(axis: Axis, values: Floats) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    inside = (values >= axis.low) & (values < axis.high)
-    shares = np.where(inside, (values - axis.low) / (axis.high - axis.low), 0)
-    return (shares * len(axis.centres)).astype(np.intp), inside
 
 
 def _shown_levels(source: Category) -> NDArray[np.intp]:

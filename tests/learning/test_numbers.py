@@ -112,3 +112,11 @@ def test_a_sample_keeps_every_class_and_is_owned_up_to(monkeypatch):
     assert not measure(run.trial).sampled
     monkeypatch.setattr(histories, "MOST_ROWS", 100)
     assert (measure(run.trial).sampled, measure(run.trial).rows) == (True, 200)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_projection_of_two_or_three_classes_puts_every_point_in_its_region(classes):
+    source = generated(Generator("overlapping", rows=1000, classes=classes, noise=3.0))
+    assert (
+        "100% of the points lie in the region" in stage(train(source.table, replace(source.recipe, degree=3)), ()).about
+    )

@@ -49,8 +49,8 @@ def stage(run: Run, columns: tuple[str, ...]) -> Scene:
     else:
         X = features(run.trial, task)[0].astype(np.float64)
         plane = projected(model, X)
-        winners = plane.winners(model.theta)
-        agreed = float(np.mean((winners == scores(model.theta, X).argmax(axis=1))[winners >= 0]))
+        drawn = scores(plane.coefficients(model.theta), plane.points)  # a projection's terms are 1 and its two axes
+        agreed = float(np.mean(drawn.argmax(axis=1) == scores(model.theta, X).argmax(axis=1)))
         about = (
             f"A projection of all {model.encoder.width:,} features onto the plane where the final scores vary most. "
             f"{percent(agreed)} of the points lie in the region of the class that the model gives them."
