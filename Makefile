@@ -7,7 +7,7 @@ run: .venv/app.stamp
 	$(BIN)/softmax-lab
 
 test: .venv/dev.stamp
-	$(BIN)/pytest -ra
+	$(BIN)/pytest -ra --numprocesses=auto --dist=worksteal
 
 check: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -8,7 +8,6 @@ import json
 import time
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +20,19 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from benchmarks.samples import wide_csv
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_core import fit
 from softmax_lab.features.rows import Rows
-from softmax_lab.models.recipe import propose
-from softmax_lab.models.search import WORDS, choose, design
-from softmax_lab.models.task import Task, unwatched
-from softmax_lab.models.training import train
-from softmax_lab.tables import Table, match, read
+from softmax_lab.io import read
+from softmax_lab.progress import unwatched
+from softmax_lab.schema import match
+from softmax_lab.tables import Table
+from softmax_lab.training.dataset import Dataset
+from softmax_lab.training.run import train
+from softmax_lab.training.search import WORDS, choose, design
+from softmax_lab.training.specs import AutoFit, SplitSpec, propose
+from softmax_lab.training.splits import train_test_split
+from tests.support.samples import wide_csv
 
 
 def _table(folder: Path, entry: dict[str, Any]) -> Table:
@@ -69,17 +72,19 @@ def quality(folder: Path, entries: list[dict[str, Any]]) -> Iterator[list[object
 def penalty_search(folder: Path, entry: dict[str, Any]) -> list[object]:
     """Both sides choose λ and refit. Ours encodes the table as it goes; the peer is handed the finished matrix."""
     table = _table(folder, entry)
-    task, test = Task.of(table, replace(propose(table, entry["target"]), shape="plain")).split()
-    encoder, X = design(task, "plain")
+    dataset, test = train_test_split(Dataset.of(table, propose(table, entry["target"]).data), SplitSpec())
+    encoder, X = design(dataset, "plain")
     peer, ours = LogisticRegressionCV(scoring="neg_log_loss", max_iter=1000), []
 
     def search() -> None:
-        ours.append(fit(design(task, "plain")[1], task.y, choose(task, unwatched).l2))
+        ours.append(
+            fit(design(dataset, "plain")[1], dataset.y, choose(dataset, AutoFit("plain"), SplitSpec(), unwatched).l2)
+        )
 
     our_time, peer_times = best_time(search), []
     for threads in (1, 2):
         with threadpool_limits(threads), warnings.catch_warnings(action="ignore"):
-            peer_times.append(best_time(lambda: peer.fit(X, task.y), repeats=2))
+            peer_times.append(best_time(lambda: peer.fit(X, dataset.y), repeats=2))
     losses = [f"{log_loss(test.y, side.predict_proba(encoder.encode(test.rows))):.4f}" for side in (ours[-1], peer)]
     return [entry["file"], duration(our_time), duration(min(peer_times)), f"{min(peer_times) / our_time:.1f}×", *losses]
 
@@ -90,7 +95,7 @@ def short_and_wide(rows: int, columns: int) -> list[object]:
 
     def ours() -> None:
         table = read(data)
-        train(table, replace(propose(table, "outcome"), shape="plain"))
+        train(table, propose(table, "outcome").updated(shape="plain"))
 
     def peer() -> None:
         X = pd.read_csv(io.BytesIO(data))

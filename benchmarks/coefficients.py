@@ -14,11 +14,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_lab.errors import InputError
-from softmax_lab.models.recipe import propose
-from softmax_lab.models.stats import Coefficient, analyse
-from softmax_lab.models.stats.design import build
-from softmax_lab.models.stats.estimates import Estimates
-from softmax_lab.tables import Table, read, write
+from softmax_lab.inference import Coefficient, analyse
+from softmax_lab.inference.design import build
+from softmax_lab.inference.estimates import Estimates
+from softmax_lab.io import read, write
+from softmax_lab.tables import Table
+from softmax_lab.training.specs import propose
 
 SIZES = ((100_000, 20, 5), (1_000, 5, 3), (10_000, 16, 20))  # rows, columns, classes
 SCRIPT = """

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import live
-from benchmarks.samples import mixed_csv
 from benchmarks.timing import best_time, duration, parser, print_table
-from benchmarks.visitor import visitor
+from tests.support import live
+from tests.support.samples import mixed_csv
+from tests.support.visitor import visitor
 
 SIZES = {"500 rows": 0.049, "20,000 rows": 1.96, "500,000 rows": 49.0}  # megabytes
 PAGES = ("train", "explain", "evaluate", "coefficients", "predict", "draw", "")

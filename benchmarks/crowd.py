@@ -14,10 +14,10 @@ from threading import Event
 import numpy as np
 import psutil
 
-from benchmarks import live, proxy
-from benchmarks.samples import mixed_csv
 from benchmarks.timing import duration, parser, print_table
-from benchmarks.visitor import visitor
+from tests.support import live, proxy
+from tests.support.samples import mixed_csv
+from tests.support.visitor import visitor
 
 ROOM = 30
 PAUSE = 3.0

@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.live import LAUNCHER
 from benchmarks.timing import duration, parser, print_table
+from softmax_lab.drawing.evidence import SURE
+from softmax_lab.drawing.ink import Stroke, checked, render
+from softmax_lab.drawing.reader import VIEWS, shipped
 from softmax_lab.examples import EXAMPLES
 from softmax_lab.features.rows import Rows
-from softmax_lab.models.digits.evidence import SURE
-from softmax_lab.models.digits.ink import Stroke, checked, render
-from softmax_lab.models.digits.reader import VIEWS, shipped
 from softmax_lab.models.storage import load_model
 from softmax_lab.tables import Table
+from tests.support.live import LAUNCHER
 
 Drawing = list[Stroke]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from playwright.sync_api import Page
 
-from benchmarks import live
 from benchmarks.timing import duration, parser, print_table
-from softmax_lab.models.digits.handwriting import sample
+from softmax_lab.drawing.handwriting import sample
+from tests.support import live
 
 STROKES = 20
 

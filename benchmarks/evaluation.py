@@ -15,14 +15,16 @@ from sklearn.calibration import calibration_curve
 
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_lab import examples
-from softmax_lab.figures.report import coefficients_or_reason, report
-from softmax_lab.models.evaluation import check, evaluate
-from softmax_lab.models.evaluation.leaks import find_leaks
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.stats import analyse
-from softmax_lab.models.task import Task
-from softmax_lab.models.training import train
-from softmax_lab.tables import Column, Table, labels, read
+from softmax_lab.evaluation import check, evaluate
+from softmax_lab.evaluation.leaks import find_leaks
+from softmax_lab.inference import analyse
+from softmax_lab.io import read
+from softmax_lab.reporting.report import coefficients_or_reason, report
+from softmax_lab.schema import labels
+from softmax_lab.tables import Column, Table
+from softmax_lab.training.dataset import Dataset
+from softmax_lab.training.run import train
+from softmax_lab.training.specs import DataSpec, TrainingSpec
 
 FILLER = ["north", "south", "team", "desk", "office", "late", "early", "again", "today", "staff", "branch", "review"]
 
@@ -59,7 +61,7 @@ def peer_figures(y: np.ndarray, P: np.ndarray) -> None:
 
 
 def speed(table: Table, target: str) -> list[object]:
-    run = train(table, Recipe(target, shape="plain"))
+    run = train(table, TrainingSpec.of(target, shape="plain"))
     result = evaluate(run)
     ours, peer = best_time(partial(evaluate, run)), best_time(partial(peer_figures, run.tested.y, run.probabilities))
     checking = best_time(partial(check, result))
@@ -70,8 +72,8 @@ def speed(table: Table, target: str) -> list[object]:
 
 def leaks(tables: list[tuple[Table, str]]) -> Iterator[list[object]]:
     def flagged(table: Table, target: str, *more: Column) -> list[str]:
-        task = Task.of(replace(table, columns=(*table.columns, *more)), Recipe(target))
-        return [leak.column for leak in find_leaks(task)]
+        dataset = Dataset.of(replace(table, columns=(*table.columns, *more)), DataSpec(target))
+        return [leak.column for leak in find_leaks(dataset)]
 
     for table, target in tables:
         planted = planted_leaks(labels(table, target).y)

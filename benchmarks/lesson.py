@@ -7,8 +7,8 @@ from statistics import median
 
 from playwright.sync_api import Locator, Page
 
-from benchmarks import live
 from benchmarks.timing import duration, parser, print_table
+from tests.support import live
 
 LINKS = {"four blobs": "data=blobs", "26 blobs": "data=blobs&data_classes=26&data_rows=20000", "digits": "data=digits"}
 FILES = ("letter-recognition.data", "adult.data", "spam.csv")

@@ -6,12 +6,12 @@ import numpy as np
 import streamlit as st
 
 from softmax_lab.cli import main
-from softmax_lab.figures import style
-from softmax_lab.figures.replay import replay_data
-from softmax_lab.models.learning.history import History
-from softmax_lab.models.learning.scene import stage, whole_view
-from softmax_lab.models.plane import Floats, Plane
-from softmax_lab.models.training import Run
+from softmax_lab.exploration.plane import Floats, Plane
+from softmax_lab.reporting import style
+from softmax_lab.reporting.replay import replay_data
+from softmax_lab.teaching.scene import stage, whole_view
+from softmax_lab.training.history import History
+from softmax_lab.training.run import Run
 from softmax_lab.ui.train import planes
 from softmax_lab.ui.train.layout import Places
 

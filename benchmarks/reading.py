@@ -15,12 +15,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks import live
-from benchmarks.samples import mixed_csv
 from benchmarks.timing import best_time, duration, parser, print_table
-from benchmarks.visitor import visitor
 from softmax_lab.examples import EXAMPLES
-from softmax_lab.tables import profile, read
+from softmax_lab.io import read
+from softmax_lab.schema import profile
+from tests.support import live
+from tests.support.samples import mixed_csv
+from tests.support.visitor import visitor
 
 
 def pixels(rows: int = 42_000) -> bytes:

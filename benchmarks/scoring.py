@@ -4,7 +4,6 @@ import io
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -15,20 +14,20 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from benchmarks import live
-from benchmarks.samples import mixed_csv
 from benchmarks.timing import best_time, duration, parser, print_table
-from benchmarks.visitor import visitor
 from softmax_lab import load_model, score
-from softmax_lab.features.encoder import Shape
-from softmax_lab.models.recipe import propose
+from softmax_lab.features.encoder import FeatureSet
+from softmax_lab.io import read
 from softmax_lab.models.storage import to_json
-from softmax_lab.models.training import train
-from softmax_lab.tables import read
+from softmax_lab.training.run import train
+from softmax_lab.training.specs import propose
 from softmax_lab.ui.links import VIEWS
+from tests.support import live
+from tests.support.samples import mixed_csv
+from tests.support.visitor import visitor
 
 TRAINING_ROWS = 20_000
-SHAPES: tuple[Shape, ...] = ("plain", "pairs")
+SHAPES: tuple[FeatureSet, ...] = ("plain", "pairs")
 
 
 def peer_model(frame: pd.DataFrame) -> Pipeline:
@@ -77,7 +76,7 @@ def main() -> None:
         for file, rows in zip(files, sizes, strict=True):
             file.write_bytes(b"".join([header, *lines[TRAINING_ROWS : TRAINING_ROWS + rows]]))
         for shape in SHAPES:
-            model = train(table, replace(propose(table, "outcome"), shape=shape, choose_l2=False)).model
+            model = train(table, propose(table, "outcome").updated(shape=shape, choose_l2=False)).model
             model_file.write_bytes(to_json(model))
             with live.server("--model", str(model_file)) as server:
                 print_table(

@@ -12,11 +12,11 @@ import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks import live
 from benchmarks.timing import duration, parser, print_table
-from softmax_lab.ui.links import RECIPE_CHOICES
+from softmax_lab.ui.links import OPTION_CHOICES
+from tests.support import live
 
-RATES = [rate for rate in RECIPE_CHOICES["rate"] if 0.002 <= rate <= 20 and rate != 0.5]
+RATES = [rate for rate in OPTION_CHOICES["rate"] if 0.002 <= rate <= 20 and rate != 0.5]
 WARM_UPS = 2
 VISITS = 4
 PEER = (sys.executable, "-m", "benchmarks.plain_charts")
@@ -47,7 +47,7 @@ def drag(page: Page, rate: float) -> None:
     thumb = slider.get_by_test_id("stSliderThumbValue").locator("..")
     knob, track = thumb.bounding_box(), thumb.locator("..").bounding_box()
     assert knob is not None and track is not None
-    rates, y = RECIPE_CHOICES["rate"], knob["y"] + knob["height"] / 2
+    rates, y = OPTION_CHOICES["rate"], knob["y"] + knob["height"] / 2
     page.mouse.move(knob["x"] + knob["width"] / 2, y)
     page.mouse.down()
     page.mouse.move(track["x"] + track["width"] * rates.index(rate) / (len(rates) - 1), y, steps=2)

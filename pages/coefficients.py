@@ -3,7 +3,7 @@
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.stats import basis, fit_figures, headline
+from softmax_lab.inference import basis, fit_figures, headline
 from softmax_lab.ui.coefficients import choices, findings
 from softmax_lab.ui.coefficients.tables import tables
 from softmax_lab.ui.coefficients.weights import weights

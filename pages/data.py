@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from softmax_lab.models.overview import overview
-from softmax_lab.tables.wording import counted, quoted
+from softmax_lab.exploration.overview import overview
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.data.columns import choose_target, class_bars, column_cards, input_kinds
 from softmax_lab.ui.data.preview import notices, preview, score_so_far
@@ -11,6 +10,7 @@ from softmax_lab.ui.data.shelf import choose_table
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.text import answer, literal
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import counted, quoted
 
 st.html(WEB / "data.css")
 opening = st.container()
@@ -19,7 +19,7 @@ with controls:
     choose_table()
 
 mine = workspace()
-table, target = mine.table, mine.recipe.target
+table, target = mine.table, mine.spec.target
 found, kinds = overview(table, target), input_kinds()
 trained = mine.origin == "generated" and bool(kinds) and not found.objection  # small enough to train unasked
 rows = counted(len(table), "row")

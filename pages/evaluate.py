@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from softmax_lab.figures.report import STYLE
-from softmax_lab.models.evaluation import sentences
+from softmax_lab.evaluation import sentences
+from softmax_lab.reporting.report import STYLE
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.evaluate import views

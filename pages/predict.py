@@ -3,7 +3,6 @@
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables.wording import quoted
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.frame import next_step
@@ -14,6 +13,7 @@ from softmax_lab.ui.predict.scored import downloads, review_control, scored_rows
 from softmax_lab.ui.predict.what_if import what_if
 from softmax_lab.ui.text import answer, literal
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import quoted
 
 VIEWS = {"file": "Scored file", "row": "One row", "columns": "Columns"}
 

@@ -31,7 +31,7 @@ with picture:
     later.let_paint()
     with note:  # the picture doesn't wait for the diagnosis
         verdict.note(run, history)
-    if run.recipe.automatic:
+    if run.refitted:
         next_step("evaluate", "See how far to trust it")
     else:
         next_step("explain", "See the formulas with this model's numbers")

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 from softmax_lab.errors import InputError
 
 if TYPE_CHECKING:
-    from softmax_lab.models.digits import read_digit
-    from softmax_lab.models.scoring.frames import score
+    from softmax_lab.drawing import read_digit
     from softmax_lab.models.storage import load_model
+    from softmax_lab.prediction.frames import score
 
 __all__ = ["InputError", "load_model", "read_digit", "score"]
 
-_HOMES = {"load_model": "storage", "read_digit": "digits", "score": "scoring.frames"}
+_HOMES = {"load_model": "models.storage", "read_digit": "drawing", "score": "prediction.frames"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.models.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

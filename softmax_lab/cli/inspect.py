@@ -4,9 +4,9 @@ import argparse
 from dataclasses import asdict
 
 from softmax_lab.cli.options import file_arguments, notify, print_json, read_table
-from softmax_lab.tables import all_notices, column_named, labels, profile, suggest_target
-from softmax_lab.tables.assumptions import assumptions
-from softmax_lab.tables.wording import counted, listed, quoted
+from softmax_lab.io.assumptions import assumptions
+from softmax_lab.schema import all_notices, column_named, labels, profile, suggest_target
+from softmax_lab.wording import counted, listed, quoted
 
 MOST_COLUMNS = 100
 

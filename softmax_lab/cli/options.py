@@ -9,7 +9,8 @@ from pathlib import Path
 
 from softmax_lab import limits
 from softmax_lab.errors import InputError
-from softmax_lab.tables import NO_HEADER, SPACES, Dialect, Table, read
+from softmax_lab.io import read
+from softmax_lab.tables import NO_HEADER, SPACES, Dialect, Table
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "spaces": SPACES}
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from softmax_lab.cli.options import check_output, file_arguments, notify, print_json, read_table, save, show_progress
 from softmax_lab.errors import InputError
-from softmax_lab.models.scoring.scored import check_threshold, score
+from softmax_lab.io import write
 from softmax_lab.models.storage import load_model
-from softmax_lab.tables import write
+from softmax_lab.prediction.scored import check_threshold, score
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

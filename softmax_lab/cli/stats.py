@@ -6,10 +6,12 @@ from pathlib import Path
 from softmax_lab.cli.options import check_output, file_arguments, notify, print_json, read_table, save, show_progress
 from softmax_lab.cli.text import aligned
 from softmax_lab.errors import InputError
-from softmax_lab.models.recipe import propose
-from softmax_lab.models.stats import TEXT_HEADINGS, Statistics, analyse, basis, fit_figures, headline
-from softmax_lab.models.stats.paper import paper_html, paper_latex
-from softmax_lab.tables import Table, all_notices, write
+from softmax_lab.inference import TEXT_HEADINGS, Statistics, analyse, basis, fit_figures, headline
+from softmax_lab.inference.paper import paper_html, paper_latex
+from softmax_lab.io import write
+from softmax_lab.schema import all_notices
+from softmax_lab.tables import Table
+from softmax_lab.training.specs import propose
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from softmax_lab.tables import Table, read
+from softmax_lab.io import read
+from softmax_lab.tables import Table
 
 _FOLDER = Path(__file__).parent
 

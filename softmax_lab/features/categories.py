@@ -5,7 +5,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from softmax_lab.features.rows import Block, Rows, Share
-from softmax_lab.tables import BLANK, UNSEEN, as_categories, match
+from softmax_lab.schema import BLANK, UNSEEN, as_categories, match
 
 MOST_LEVELS = 300
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from softmax_lab.features.rows import Block, Rows
 from softmax_lab.features.scales import Scale, learn_scales
-from softmax_lab.tables import Dates, as_dates
+from softmax_lab.schema import Dates, as_dates
 
 Cycle = Literal["month", "weekday", "hours"]
 CYCLES: dict[Cycle, tuple[str, ...]] = {

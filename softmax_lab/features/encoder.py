@@ -17,9 +17,9 @@ from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Block, Ordinary, Rows
 from softmax_lab.features.scales import FARTHEST, FEWEST_PIECES, MOST_PIECES
 from softmax_lab.features.words import Words
-from softmax_lab.tables import Kind
+from softmax_lab.schema import Kind
 
-Shape = Literal["plain", "curves", "pairs", "strokes"]
+FeatureSet = Literal["plain", "curves", "pairs", "strokes"]
 Source = Number | Category | Date | Words | Picture
 Matrix = NDArray[np.float32]  # rows by features
 
@@ -50,7 +50,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
     @classmethod
     def learn(
-        cls, rows: Rows, kinds: Mapping[str, Kind], pixels: tuple[str, ...], shape: Shape, standardise: bool = True
+        cls, rows: Rows, kinds: Mapping[str, Kind], pixels: tuple[str, ...], shape: FeatureSet, standardise: bool = True
     ) -> "Encoder":
         """Learn each source. Products are added afterwards, by `softmax_lab.features.products`."""
         pieces = max(affordable_pieces(rows, kinds), FEWEST_PIECES) if shape in ("curves", "pairs") else 0

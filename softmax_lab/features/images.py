@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from softmax_lab.tables import Table, as_numbers
+from softmax_lab.schema import as_numbers
+from softmax_lab.tables import Table
 from softmax_lab.tables.table import Rows
 
 MIN_SIDE = 8

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from softmax_lab.features.rows import Block, Rows
 from softmax_lab.features.scales import Scale, encode_scales, learn_scales
-from softmax_lab.tables import Column, Numbers, as_numbers, units
-from softmax_lab.tables.context import contested
-from softmax_lab.tables.numbers import distinct_numbers
+from softmax_lab.schema import Numbers, as_numbers, units
+from softmax_lab.schema.context import contested
+from softmax_lab.schema.numbers import distinct_numbers
+from softmax_lab.tables import Column
 
 T = TypeVar("T")
 

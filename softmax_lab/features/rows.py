@@ -8,7 +8,8 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from softmax_lab.tables import Column, Table, column_named
+from softmax_lab.schema import column_named
+from softmax_lab.tables import Column, Table
 
 T = TypeVar("T")
 Block = NDArray[np.float32]  # features by rows, so that each feature is contiguous

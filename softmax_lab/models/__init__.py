@@ -1,1 +1,1 @@
-"""Training, judging, explaining, saving and applying models."""
+"""The trained model and its file."""

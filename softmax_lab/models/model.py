@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from softmax_core import scores, softmax
 from softmax_lab.errors import InputError
-from softmax_lab.features.encoder import Encoder, Shape
+from softmax_lab.features.encoder import Encoder, FeatureSet
 from softmax_lab.features.rows import Rows, Share
 
 BLOCK_ROWS, BLOCK_CELLS = 16_384, 4_000_000
 
 
-class Estimate(Struct, frozen=True, forbid_unknown_fields=True):
+class HoldoutMetrics(Struct, frozen=True, forbid_unknown_fields=True):
     """How the model did on rows that chose nothing."""
 
     method: str  # a phrase that follows "measured on"
@@ -31,12 +31,12 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     encoder: Encoder
     theta: np.ndarray  # (classes, 1 + features), the intercept first
     means: np.ndarray  # (features,) over the training rows: the typical row that reasons are measured from
-    shape: Shape
+    shape: FeatureSet
     l2: float
     balanced: bool
     rows: Annotated[int, Meta(ge=1)]  # that it was trained on
     layout: tuple[str, ...]  # the training table's columns in order, which place those of a file without a header
-    estimate: Estimate | None = None
+    estimate: HoldoutMetrics | None = None
 
     def __post_init__(self) -> None:
         width = self.encoder.width

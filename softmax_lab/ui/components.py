@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 
-from softmax_lab.figures.style import Figure, to_json
+from softmax_lab.reporting.style import Figure, to_json
 
 WEB = Path(__file__).parent / "web"
 

@@ -22,8 +22,8 @@ def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
 
 
 def setting(name: str) -> dict[str, Any]:
-    """Keyword arguments that tie a widget to a field of the recipe: `st.toggle("…", **setting("balanced"))`."""
-    return bound(f"recipe_{name}", getattr(workspace().recipe, name), lambda value: workspace().adjust(**{name: value}))
+    """Keyword arguments that tie a widget to a field of the spec: `st.toggle("…", **setting("balanced"))`."""
+    return bound(f"spec_{name}", workspace().spec.options[name], lambda value: workspace().adjust(**{name: value}))
 
 
 def kept(key: str, default: Any, among: Container[Any] | None = None) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.task import Progress
+from softmax_lab.progress import Progress
 
 TIME_LIMIT = float(os.environ.get("SOFTMAX_LAB_JOB_SECONDS", "600"))
 PATIENCE = 10.0  # seconds that a job outlives the last look at it, which covers a reload or a change of page

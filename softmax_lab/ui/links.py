@@ -9,9 +9,9 @@ import streamlit as st
 
 from softmax_core.synthetic import GENERATORS
 from softmax_lab.examples import EXAMPLES
-from softmax_lab.features.encoder import Shape
-from softmax_lab.models.recipe import Optimiser
-from softmax_lab.tables import Kind
+from softmax_lab.features.encoder import FeatureSet
+from softmax_lab.schema import Kind
+from softmax_lab.training.specs import Optimiser
 from softmax_lab.ui.sources import Generator, Source, example, generated
 from softmax_lab.ui.workspace import workspace
 
@@ -27,8 +27,8 @@ GENERATOR_CHOICES: dict[str, Sequence[Any]] = {
     "noise": tuple(tenth / 10 for tenth in range(41)),
     "seed": range(1000),
 }
-RECIPE_CHOICES: dict[str, Sequence[Any]] = {
-    "optimiser": get_args(Optimiser),
+OPTION_CHOICES: dict[str, Sequence[Any]] = {
+    "optimiser": ("automatic", *get_args(Optimiser)),
     "rate": _decades(-7, 2),
     "steps": (1, 2, 3, 5, *(int(steps) for steps in _decades(1, 5))),
     "l2": (0.0, *_decades(-8, 1)),
@@ -37,7 +37,7 @@ RECIPE_CHOICES: dict[str, Sequence[Any]] = {
     "test_share": (0.1, 0.15, 0.2, 0.25, 0.3, 1 / 3, 0.4, 0.5),
     "degree": range(1, 11),
     "start": ("zero", "random"),
-    "shape": ("auto", *get_args(Shape)),
+    "shape": ("auto", *get_args(FeatureSet)),
     "seed": range(1000),
     **dict.fromkeys(("drop_below", "pool_below"), range(101)),
     **dict.fromkeys(("standardise", "choose_l2", "balanced", "test_first", "drop_duplicates"), (False, True)),
@@ -60,20 +60,23 @@ VIEWS: dict[str, Sequence[Any]] = {
 
 def to_link(source: Source) -> dict[str, str]:
     """The query that opens this source again, with only what differs from its defaults. Columns go by number."""
-    made_from, recipe, names = source.made_from, source.recipe, source.table.names
+    made_from, spec, names = source.made_from, source.spec, source.table.names
     if isinstance(made_from, Generator):
-        query, usual = {"data": made_from.name}, generated(made_from).recipe
-        query |= {f"data_{key}": value for key, value in _changed(made_from, Generator(), GENERATOR_CHOICES).items()}
+        query, usual = {"data": made_from.name}, generated(made_from).spec
+        query |= {
+            f"data_{key}": value
+            for key, value in _changed(vars(made_from), vars(Generator()), GENERATOR_CHOICES).items()
+        }
     elif isinstance(made_from, str) and source.public:
-        query, usual = {"data": made_from}, example(made_from).recipe
+        query, usual = {"data": made_from}, example(made_from).spec
     else:
         return {}
-    query |= _changed(recipe, usual, RECIPE_CHOICES)
+    query |= _changed(spec.options, usual.options, OPTION_CHOICES)
     for key in ("target", "group", "latest"):
-        if getattr(recipe, key) != getattr(usual, key) and getattr(recipe, key) in names:
-            query[key] = str(names.index(getattr(recipe, key)))
-    query["ignore"] = "-".join(str(names.index(name)) for name in recipe.ignore)
-    query["kinds"] = "-".join(f"{names.index(name)}.{kind}" for name, kind in recipe.kinds)
+        if spec.options[key] != usual.options[key] and spec.options[key] in names:
+            query[key] = str(names.index(spec.options[key]))
+    query["ignore"] = "-".join(str(names.index(name)) for name in spec.data.ignore)
+    query["kinds"] = "-".join(f"{names.index(name)}.{kind}" for name, kind in spec.data.kinds)
     return {key: value for key, value in query.items() if value}
 
 
@@ -88,14 +91,14 @@ def from_link(query: Mapping[str, str]) -> Source | None:
     else:
         return None
     columns = {str(number): name for number, name in enumerate(source.table.names)}
-    changes = _snapped(query, RECIPE_CHOICES)
+    changes = _snapped(query, OPTION_CHOICES)
     changes |= {key: columns[query[key]] for key in ("target", "group", "latest") if query.get(key) in columns}
     changes["ignore"] = tuple(dict.fromkeys(columns[n] for n in query.get("ignore", "").split("-") if n in columns))
     kinds = (pair.partition(".") for pair in query.get("kinds", "").split("-"))
     changes["kinds"] = tuple(
         {columns[n]: Kind(kind) for n, _, kind in kinds if n in columns and kind in list(Kind)}.items()
     )
-    return replace(source, recipe=replace(source.recipe, **changes))
+    return replace(source, spec=source.spec.updated(**changes))
 
 
 def follow(query: Mapping[str, str]) -> None:
@@ -114,8 +117,10 @@ def publish() -> None:
         st.query_params.from_dict(query)
 
 
-def _changed(settings: object, usual: object, choices: Mapping[str, Sequence[Any]]) -> dict[str, str]:
-    values = {key: getattr(settings, key) for key in choices if getattr(settings, key) != getattr(usual, key)}
+def _changed(
+    settings: Mapping[str, Any], usual: Mapping[str, Any], choices: Mapping[str, Sequence[Any]]
+) -> dict[str, str]:
+    values = {key: settings[key] for key in choices if settings[key] != usual[key]}
     return {key: value if isinstance(value, str) else f"{value:g}" for key, value in values.items()}
 
 

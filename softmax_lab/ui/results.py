@@ -8,8 +8,8 @@ from typing import TypeVar
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.task import Progress
-from softmax_lab.models.training import Run, train
+from softmax_lab.progress import Progress
+from softmax_lab.training.run import Run, train
 from softmax_lab.ui import later, links
 from softmax_lab.ui.jobs import Job
 from softmax_lab.ui.memory import BUDGET, footprint
@@ -66,31 +66,29 @@ def computed(
 
 
 def derived(slot: str, settings: Hashable, work: Callable[[Progress], T], label: str) -> T:
-    """As `computed`, for work that depends only on the present table, its recipe and `settings`."""
+    """As `computed`, for work that depends only on the present table, its spec and `settings`."""
     source = workspace().source
-    key = (source.table.name, source.table.digest, source.recipe, settings)
+    key = (source.table.name, source.table.digest, source.spec, settings)
     return computed(slot, key, work, label, size=source.table.nbytes, shared=source.public)
 
 
 def current_run() -> Run:
-    """The run for the table and recipe now chosen. If there can't be one, this says why and ends the page."""
+    """The run for the table and spec now chosen. If there can't be one, this says why and ends the page."""
     mine = workspace()
-    table, recipe = mine.table, mine.recipe
+    table, spec = mine.table, mine.spec
     try:
-        if not recipe.target:
+        if not spec.target:
             raise InputError("Choose the column to predict on the Data page first.")
-        run = derived("run", None, lambda progress: train(table, recipe, progress), "Training")
+        run = derived("run", None, lambda progress: train(table, spec, progress), "Training")
     except InputError as error:
         st.warning(literal(error), icon=":material/info:")
-        if earlier := [
-            record.recipe for record in mine.history if record.digest == table.digest and record.recipe != recipe
-        ]:
-            st.button("Go back to the last settings that worked", on_click=lambda: mine.adjust(**vars(earlier[-1])))
+        if earlier := [record.spec for record in mine.history if record.digest == table.digest and record.spec != spec]:
+            st.button("Go back to the last settings that worked", on_click=lambda: mine.adjust(**earlier[-1].options))
         later.catch_up()
         links.publish()
         st.stop()
-    record = Record(table.name, table.digest, recipe, run.choice, run.estimate, run.seconds)
-    for same in [old for old in mine.history if (old.digest, old.recipe) == (record.digest, recipe)]:
+    record = Record(table.name, table.digest, spec, run.choice, run.estimate, run.seconds)
+    for same in [old for old in mine.history if (old.digest, old.spec) == (record.digest, spec)]:
         mine.history.remove(same)
     mine.history.append(record)
     return run

@@ -24,7 +24,7 @@ from softmax_lab.ui.workspace import COOKIE, expire
 
 SCRIPTS = {
     "plotly.js": files("plotly") / "package_data" / "plotly.min.js",
-    "plot.js": files("softmax_lab.figures") / "plot.js",
+    "plot.js": files("softmax_lab.reporting") / "plot.js",
 }
 OWN_ADDRESS_ONLY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:"
 SWEEP_SECONDS = 20

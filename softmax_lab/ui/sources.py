@@ -1,4 +1,4 @@
-"""Where a visitor's table comes from, and the recipe that goes with it."""
+"""Where a visitor's table comes from, and the spec that goes with it."""
 
 import hashlib
 import time
@@ -8,8 +8,8 @@ from typing import Literal
 
 from softmax_core.synthetic import generate
 from softmax_lab import examples
-from softmax_lab.models.recipe import Recipe
 from softmax_lab.tables import Table
+from softmax_lab.training.specs import TrainingSpec
 
 Origin = Literal["generated", "example", "upload", "painted"]
 
@@ -39,7 +39,7 @@ class Generator:
 class Source:
     origin: Origin
     table: Table
-    recipe: Recipe  # its target is "" until there is one
+    spec: TrainingSpec  # its target is "" until there is one
     made_from: Generator | str | File | None = None  # the generator, the example's name or the uploaded file
     read_seconds: float = 0.0
 
@@ -57,11 +57,13 @@ def generated(generator: Generator) -> Source:
         generator.name, rows=generator.rows, classes=generator.classes, noise=generator.noise, seed=generator.seed
     )
     table = Table.of(generator.name, {"x1": X[:, 0].round(4), "x2": X[:, 1].round(4), "class": y})
-    return Source("generated", table, Recipe("class", optimiser="batch"), generator, time.perf_counter() - began)
+    return Source(
+        "generated", table, TrainingSpec.of("class", optimiser="batch"), generator, time.perf_counter() - began
+    )
 
 
 @lru_cache(maxsize=len(examples.EXAMPLES))
 def example(name: str) -> Source:
     began = time.perf_counter()
     table = examples.load(name)
-    return Source("example", table, Recipe(examples.EXAMPLES[name].target), name, time.perf_counter() - began)
+    return Source("example", table, TrainingSpec.of(examples.EXAMPLES[name].target), name, time.perf_counter() - began)

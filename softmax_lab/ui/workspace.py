@@ -11,10 +11,10 @@ from typing import Any
 
 import streamlit as st
 
-from softmax_lab.models.model import Estimate
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.search import Choice
+from softmax_lab.models.model import HoldoutMetrics
 from softmax_lab.tables import Table
+from softmax_lab.training.search import Choice
+from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.jobs import Job
 from softmax_lab.ui.memory import BUDGET, footprint
 from softmax_lab.ui.sources import Generator, Origin, Source, generated
@@ -31,9 +31,9 @@ class Record:
 
     table: str
     digest: str
-    recipe: Recipe
+    spec: TrainingSpec
     choice: Choice
-    estimate: Estimate
+    estimate: HoldoutMetrics
     seconds: float
 
 
@@ -55,8 +55,8 @@ class Workspace:
         return self.source.table
 
     @property
-    def recipe(self) -> Recipe:
-        return self.source.recipe
+    def spec(self) -> TrainingSpec:
+        return self.source.spec
 
     def open(self, source: Source) -> None:
         """Work on this source. Those of other origins stay on the shelf, so trying an example loses no upload."""
@@ -64,8 +64,8 @@ class Workspace:
         self.origin = source.origin
 
     def adjust(self, **changes: Any) -> None:
-        """Change fields of the recipe."""
-        self.open(replace(self.source, recipe=replace(self.recipe, **changes)))
+        """Change fields of the spec."""
+        self.open(replace(self.source, spec=self.spec.updated(**changes)))
 
 
 _workspaces: dict[str, Workspace] = {}

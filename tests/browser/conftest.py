@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from benchmarks import live
+from tests.support import live
 
 FAULT = "Something went wrong in Softmax Lab"
 

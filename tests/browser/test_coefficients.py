@@ -8,7 +8,7 @@ import pytest
 import statsmodels.api as sm
 from playwright.sync_api import expect
 
-from benchmarks import live
+from tests.support import live
 
 NUMBER, CATEGORY = "=1+1", "<b>$x$</b>"
 LEVELS, CLASSES = ["![x](http://127.0.0.1:1/y)", "*plain*"], ["<i>a</i>", "@b %{x}", ":red[c]"]

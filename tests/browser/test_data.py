@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from benchmarks import live
+from tests.support import live
 
 NASTY = "![x](y) <b>$x$"
 

@@ -4,8 +4,8 @@ import io
 import numpy as np
 from playwright.sync_api import expect
 
-from benchmarks import live
 from softmax_lab import load_model
+from tests.support import live
 
 CLASSES = ["![x](y) $x$", "<b>bold</b>", "<img src=x onerror=alert(1)>"]
 LEAK = "</script>*[a](b)*"

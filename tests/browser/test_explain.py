@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from benchmarks import live
+from tests.support import live
 
 HOSTILE = ["![x](y)", "<b>bold</b>", r"$\frac{1$", "=1+1"]
 # KaTeX marks a formula that it can't parse, but shows an unknown command in its error colour and carries on.

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import softmax_lab
-from benchmarks import live
 from softmax_lab.cli import main
+from tests.support import live
 
 
 def passengers(rows, seed):

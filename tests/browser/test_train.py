@@ -9,12 +9,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks import live
 from benchmarks.sliders import drag
 from softmax_lab.features.rows import Rows
-from softmax_lab.models.training import train
 from softmax_lab.tables import Table
+from softmax_lab.training.run import train
 from softmax_lab.ui.links import from_link
+from tests.support import live
 
 MOVING = """() => ({
     regions: document.querySelector('.lab-map image').href.baseVal,
@@ -32,7 +32,7 @@ def shown_at(page, step):
 
 def test_a_run_plays_steps_and_scrubs_without_the_server(visit):
     source = from_link({"data": "blobs", "data_rows": "300", "steps": "30"})
-    history = train(source.table, source.recipe).trial.fit.history
+    history = train(source.table, source.spec).holdout.fit.history
     page = visit("/train?data=blobs&data_rows=300&steps=30")
     page.evaluate("() => { window.sent = 0; WebSocket.prototype.send = () => window.sent++; }")
     end = shown_at(page, 30)
@@ -64,7 +64,7 @@ def drawn_lines(page):
 
 def chances(query, **columns):
     source = from_link(dict(parse_qsl(query)))
-    return train(source.table, source.recipe).model.probabilities(Rows.of(Table.of("places", columns)))
+    return train(source.table, source.spec).model.probabilities(Rows.of(Table.of("places", columns)))
 
 
 def test_the_borders_run_where_the_two_likeliest_classes_tie(visit):

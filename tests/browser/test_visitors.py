@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import live, proxy
-from benchmarks.samples import mixed_csv
+from tests.support import live, proxy
+from tests.support.samples import mixed_csv
 
 PAGES = ["Train", "Explain", "Evaluate", "Coefficients", "Predict", "Draw", "Data"]
 

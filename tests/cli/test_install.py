@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import live
-from benchmarks.visitor import visitor
+from tests.support import live
+from tests.support.visitor import visitor
 
 ROOT = Path(__file__).parents[2]
 

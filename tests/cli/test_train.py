@@ -6,7 +6,8 @@ import pytest
 
 from softmax_lab import load_model
 from softmax_lab.cli import main
-from softmax_lab.tables import Table, write
+from softmax_lab.io import write
+from softmax_lab.tables import Table
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""Each check fires on a table or a recipe with that fault, and its remedy mends it."""
+"""Each check fires on a table or a spec with that fault, and its remedy mends it."""
 
 from dataclasses import replace
 
@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 
 from softmax_lab import examples
-from softmax_lab.models.evaluation import check, evaluate, in_force
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.training import train
+from softmax_lab.evaluation import check, evaluate, in_force
 from softmax_lab.tables import Table
-from softmax_lab.ui.links import RECIPE_CHOICES
+from softmax_lab.training.run import train
+from softmax_lab.training.specs import TrainingSpec
+from softmax_lab.ui.links import OPTION_CHOICES
 
 RNG = np.random.default_rng(0)
 U, V, NOISE = RNG.normal(size=(3, 1200)).round(3)
 Y = np.where(U + NOISE / 2 > 0, "yes", "no").astype(object)
-QUICK = Recipe("y", shape="plain")
-DESCENT = Recipe("y", optimiser="batch")
+QUICK = TrainingSpec.of("y", shape="plain")
+DESCENT = TrainingSpec.of("y", optimiser="batch")
 
 
 def table(y=Y, **more):
@@ -32,8 +32,8 @@ def wide(rows):
     return Table.of("", {"u": U[:rows], **{f"w{n}": cells for n, cells in enumerate(columns)}, "y": Y[:rows]})
 
 
-def checked(table, recipe):
-    result = evaluate(train(table, recipe))
+def checked(table, spec):
+    result = evaluate(train(table, spec))
     return result, check(result)
 
 
@@ -45,41 +45,41 @@ FAULTS = {
     "tiny classes": (with_classes(a=3, b=9), QUICK, "rare classes", {"pool_below": 10}),
     "missed class": (table(np.where(V + 2 * NOISE > 3.5, "odd", Y)), QUICK, "rare classes", {"balanced": True}),
     "straight line": (table(U * V > 0), DESCENT, "no gain", {"optimiser": "automatic"}),
-    "no penalty": (wide(200), Recipe("y", optimiser="lbfgs", l2=1e-6), "overfitting", {"l2": 0.005}),
-    "fixed penalty": (wide(100), replace(QUICK, choose_l2=False, l2=1e-4), "overfitting", {"choose_l2": True}),
-    "few steps": (table(), replace(DESCENT, steps=3), "no convergence", {"steps": 30}),
-    "diverged": (table(), replace(DESCENT, rate=5, l2=1), "no convergence", {"rate": 1}),
-    "bouncing": (table(), replace(DESCENT, rate=50), "no convergence", {"rate": 3}),
-    "separable": (table(U + V > 0), Recipe("y", optimiser="newton", l2=0), "no convergence", {"l2": 0.001}),
+    "no penalty": (wide(200), TrainingSpec.of("y", optimiser="lbfgs", l2=1e-6), "overfitting", {"l2": 0.005}),
+    "fixed penalty": (wide(100), QUICK.updated(choose_l2=False, l2=1e-4), "overfitting", {"choose_l2": True}),
+    "few steps": (table(), DESCENT.updated(steps=3), "no convergence", {"steps": 30}),
+    "diverged": (table(), DESCENT.updated(rate=5, l2=1), "no convergence", {"rate": 1}),
+    "bouncing": (table(), DESCENT.updated(rate=50), "no convergence", {"rate": 3}),
+    "separable": (table(U + V > 0), TrainingSpec.of("y", optimiser="newton", l2=0), "no convergence", {"l2": 0.001}),
 }
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_is_found_and_its_remedy_mends_it(fault):
-    faulty, recipe, kind, changes = FAULTS[fault]
-    before, [found] = checked(faulty, recipe)
+    faulty, spec, kind, changes = FAULTS[fault]
+    before, [found] = checked(faulty, spec)
     assert found.kind == kind
     assert changes.items() <= found.remedy.changes.items()
-    assert all(value in RECIPE_CHOICES.get(field, [value]) for field, value in found.remedy.changes.items())
-    after, left = checked(faulty, replace(recipe, **found.remedy.changes))
+    assert all(value in OPTION_CHOICES.get(field, [value]) for field, value in found.remedy.changes.items())
+    after, left = checked(faulty, spec.updated(**found.remedy.changes))
     assert found.title not in [one.title for one in left] or kind == "overfitting"
     if kind in ("no gain", "overfitting") or fault in ("few steps", "diverged", "bouncing"):
         assert after.run.estimate.log_loss < 0.9 * before.run.estimate.log_loss
 
 
-@pytest.mark.parametrize("recipe", [QUICK, DESCENT, replace(DESCENT, optimiser="mini-batch")])
-def test_a_sound_run_passes(recipe):
-    assert checked(table(), recipe)[1] == []
+@pytest.mark.parametrize("spec", [QUICK, DESCENT, DESCENT.updated(optimiser="mini-batch")])
+def test_a_sound_run_passes(spec):
+    assert checked(table(), spec)[1] == []
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "penguins"])
 def test_the_examples_pass(name):
-    assert checked(examples.load(name), Recipe(examples.EXAMPLES[name].target, shape="plain"))[1] == []
+    assert checked(examples.load(name), TrainingSpec.of(examples.EXAMPLES[name].target, shape="plain"))[1] == []
 
 
 def test_rows_that_match_by_chance_are_not_called_duplicates():
     result, checks = checked(Table.of("", {"u": U.round(1), "v": V.round(1), "y": Y}), QUICK)
-    assert result.run.task.duplicates > 100
+    assert result.run.dataset.duplicates > 100
     assert checks == []
 
 
@@ -98,13 +98,13 @@ def test_finding_part_of_a_rare_class_counts_as_a_gain():
 
 
 def test_shuffled_labels_show_no_gain_and_no_setting_is_offered():
-    result, [found] = checked(table(np.random.default_rng(1).permutation(Y)), Recipe("y"))
+    result, [found] = checked(table(np.random.default_rng(1).permutation(Y)), TrainingSpec.of("y"))
     assert not result.beats_baseline
     assert (found.kind, found.remedy) == ("no gain", None)
 
 
 def test_what_is_in_force_can_be_undone():
-    recipe = replace(QUICK, ignore=("u", "v"), drop_duplicates=True, drop_below=2, pool_below=9, balanced=True)
+    spec = QUICK.updated(ignore=("u", "v"), drop_duplicates=True, drop_below=2, pool_below=9, balanced=True)
     for _ in range(6):
-        recipe = replace(recipe, **in_force(recipe)[0].changes)
-    assert (recipe, in_force(recipe)) == (QUICK, [])
+        spec = spec.updated(**in_force(spec)[0].changes)
+    assert (spec, in_force(spec)) == (QUICK, [])

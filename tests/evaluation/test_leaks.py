@@ -5,10 +5,11 @@ import pytest
 
 from benchmarks.evaluation import planted_leaks
 from softmax_lab import examples
-from softmax_lab.models.evaluation.leaks import find_leaks
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.task import Task
-from softmax_lab.tables import Column, Kind, Table, labels
+from softmax_lab.evaluation.leaks import find_leaks
+from softmax_lab.schema import Kind, labels
+from softmax_lab.tables import Column, Table
+from softmax_lab.training.dataset import Dataset
+from softmax_lab.training.specs import DataSpec
 
 IRIS = examples.load("iris")
 SPECIES = labels(IRIS, "species").y
@@ -16,7 +17,7 @@ SPECIES = labels(IRIS, "species").y
 
 def leaks(table, target, extra=None, **settings):
     table = replace(table, columns=(*table.columns, *(Column.of(*pair) for pair in (extra or {}).items())))
-    return [leak.column for leak in find_leaks(Task.of(table, Recipe(target, **settings)))]
+    return [leak.column for leak in find_leaks(Dataset.of(table, DataSpec(target, **settings)))]
 
 
 @pytest.mark.parametrize("name", examples.EXAMPLES)

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from softmax_lab import examples
-from softmax_lab.figures.report import coefficients_or_reason, confusion_matrix, report
-from softmax_lab.models.evaluation import check, evaluate, sentences
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.stats import analyse
-from softmax_lab.models.training import train
+from softmax_lab.evaluation import check, evaluate, sentences
+from softmax_lab.inference import analyse
+from softmax_lab.reporting.report import coefficients_or_reason, confusion_matrix, report
 from softmax_lab.tables import Table
+from softmax_lab.training.run import train
+from softmax_lab.training.specs import TrainingSpec
 
 HOSTILE = ["</script><script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "{{ 7 * 7 }} <b>$x$ ![x](y)"]
 
@@ -37,9 +37,9 @@ class Page(HTMLParser):
         return "".join(self.texts)
 
 
-def made(table, recipe, **options):
-    result = evaluate(train(table, recipe))
-    content = report(result, check(result), coefficients_or_reason(partial(analyse, table, recipe.target)), **options)
+def made(table, spec, **options):
+    result = evaluate(train(table, spec))
+    content = report(result, check(result), coefficients_or_reason(partial(analyse, table, spec.target)), **options)
     return result, Page(content.decode())
 
 
@@ -52,7 +52,7 @@ def named(classes, columns, target, name="t.csv"):
 
 def test_the_report_holds_the_score_the_coefficients_and_the_importance():
     table = named(["a", "b", "c"], ["u", "v"], "y")
-    result, page = made(table, Recipe("y", shape="plain"), review_below=0.8)
+    result, page = made(table, TrainingSpec.of("y", shape="plain"), review_below=0.8)
     assert " ".join(sentences.headline(result)) in page.text
     assert sentences.review(result.review(0.8)) in page.text
     assert set(analyse(table, "y").table(rounded=True)["Std. error"].cells()) <= set(page.texts)
@@ -63,9 +63,9 @@ def test_the_report_holds_the_score_the_coefficients_and_the_importance():
 
 
 def test_users_text_adds_no_markup_and_nothing_points_elsewhere():
-    plain = made(named(["a", "b", "c"], ["u", "v"], "y"), Recipe("y", optimiser="lbfgs"))[1]
+    plain = made(named(["a", "b", "c"], ["u", "v"], "y"), TrainingSpec.of("y", optimiser="lbfgs"))[1]
     table = named(HOSTILE, HOSTILE[:2], HOSTILE[2], name=HOSTILE[0])
-    page = made(table, Recipe(HOSTILE[2], optimiser="lbfgs"))[1]
+    page = made(table, TrainingSpec.of(HOSTILE[2], optimiser="lbfgs"))[1]
     assert all(name in page.texts for name in HOSTILE)
     assert {(tag, *attributes) for tag, attributes in page.tags} == {(tag, *names) for tag, names in plain.tags}
     assert [len(page.all(tag)) for tag in ("script", "b")] == [len(plain.all(tag)) for tag in ("script", "b")]
@@ -87,14 +87,16 @@ AWKWARD = {
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_tables_get_a_whole_report(name):
     table = AWKWARD[name]
-    result, page = made(table, Recipe("label" if name == "pictures" else "y", optimiser="lbfgs", steps=20))
+    result, page = made(table, TrainingSpec.of("label" if name == "pictures" else "y", optimiser="lbfgs", steps=20))
     assert sentences.headline(result)[0] in page.text
     assert "How it was made" in page.text
     assert "nan" not in page.text.replace("%", " ").lower().split()
 
 
 def test_a_matrix_of_many_classes_keeps_the_commonest_mistake():
-    result = evaluate(train(named([f"c{n}" for n in range(50)], ["u"], "y"), Recipe("y", optimiser="lbfgs", steps=10)))
+    result = evaluate(
+        train(named([f"c{n}" for n in range(50)], ["u"], "y"), TrainingSpec.of("y", optimiser="lbfgs", steps=10))
+    )
     page = Page(confusion_matrix(result, buttons=True))
     cells = [button["data-cell"] for button in page.all("button")]
     assert len(cells) == 30 * 30

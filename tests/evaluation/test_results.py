@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from sklearn import metrics as peer
 
+from softmax_lab.evaluation import evaluate, listings, sentences
 from softmax_lab.features.rows import Rows
-from softmax_lab.models.evaluation import evaluate, listings, sentences
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.training import train
 from softmax_lab.tables import Table
+from softmax_lab.training.run import train
+from softmax_lab.training.specs import TrainingSpec
 
 
 def points(classes, rows=4000):
@@ -22,7 +22,7 @@ def points(classes, rows=4000):
 
 @pytest.fixture(scope="module", params=[2, 4])
 def result(request):
-    return evaluate(train(points(request.param), Recipe("y", optimiser="lbfgs", l2=1e-4)))
+    return evaluate(train(points(request.param), TrainingSpec.of("y", optimiser="lbfgs", l2=1e-4)))
 
 
 def test_the_record_equals_scikit_learns_figures(result):
@@ -71,7 +71,7 @@ def test_balanced_classes_are_said_to_overstate_the_rarer_one():
     rng = np.random.default_rng(0)
     u = rng.normal(size=4000).round(3)
     table = Table.of("", {"u": u, "y": np.where(u + rng.logistic(size=4000) > 2.5, "ill", "well")})
-    run = train(table, Recipe("y", optimiser="lbfgs", balanced=True))
+    run = train(table, TrainingSpec.of("y", optimiser="lbfgs", balanced=True))
     assert sentences.calibration(evaluate(run)).startswith("It overstates the chance of “ill”")
 
 

@@ -5,7 +5,7 @@ import pytest
 from sklearn.datasets import load_iris, load_wine
 
 from softmax_lab.examples import EXAMPLES, load
-from softmax_lab.tables import as_numbers
+from softmax_lab.schema import as_numbers
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from softmax_lab.features.encoder import Encoder
 from softmax_lab.features.products import with_pairs, with_powers
 from softmax_lab.features.rows import Rows
 from softmax_lab.features.words import LENGTH, words_in
-from softmax_lab.tables import Kind, Table
+from softmax_lab.schema import Kind
+from softmax_lab.tables import Table
 
 
 def rows(**cells):

@@ -5,7 +5,8 @@ from sklearn.datasets import load_digits
 
 from softmax_lab.examples import load
 from softmax_lab.features.images import find_pixels, pictures
-from softmax_lab.tables import Table, read
+from softmax_lab.io import read
+from softmax_lab.tables import Table
 
 KAGGLE = tuple(f"pixel{i}" for i in range(784))
 

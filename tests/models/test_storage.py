@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from softmax_lab.errors import InputError
 from softmax_lab.features.rows import Rows
+from softmax_lab.io import read
 from softmax_lab.models import storage
-from softmax_lab.models.scoring.scored import score
 from softmax_lab.models.storage import VERSION, from_json, load_model, to_json
-from softmax_lab.tables import read
+from softmax_lab.prediction.scored import score
 
 SAVED = Path(__file__).parent / "saved"
 NEWEST = (SAVED / f"format_{VERSION}" / "mixed.json").read_bytes()

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from softmax_lab.cli import main
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.tables import Table, read, write
+from softmax_lab.io import read, write
+from softmax_lab.tables import Table
+from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.coefficients import choices
 from softmax_lab.ui.sources import Source
 
@@ -19,8 +20,8 @@ def school(seed=0):
     return write(Table.of("", cells | {"track": np.array(["arts", "science", "trade"])[scores.argmax(1)]}), "csv")
 
 
-def upload(data, target="track", **recipe):
-    return Source("upload", read(data, "school.csv"), Recipe(target, **recipe))
+def upload(data, target="track", **spec):
+    return Source("upload", read(data, "school.csv"), TrainingSpec.of(target, **spec))
 
 
 def widget(widgets, label):
@@ -100,7 +101,9 @@ def test_separation_is_explained_and_a_smaller_model_offered(open_page):
 def test_too_many_columns_are_refused_and_the_weights_stay(open_page):
     rng = np.random.default_rng(0)
     cells = {f"v{i}": rng.normal(size=600).round(2) for i in range(210)} | {"y": np.arange(600) % 10}
-    app = open_page("coefficients", Source("upload", Table.of("wide", cells), Recipe("y", optimiser="batch", steps=5)))
+    app = open_page(
+        "coefficients", Source("upload", Table.of("wide", cells), TrainingSpec.of("y", optimiser="batch", steps=5))
+    )
     assert "too large" in app.info[0].value and not rows(app)
     assert widget(app.selectbox, "Weights of")
     widget(app.button, "Use those columns").click().run()
@@ -125,7 +128,9 @@ def test_another_reference_class_needs_no_fit(open_page, monkeypatch):
 def test_terms_beyond_a_screenful_can_join_the_plot(open_page):
     rng = np.random.default_rng(0)
     cells = {f"v{i}": rng.normal(size=400).round(2) for i in range(17)} | {"y": np.arange(400) % 3}
-    app = open_page("coefficients", Source("upload", Table.of("wide", cells), Recipe("y", optimiser="batch", steps=5)))
+    app = open_page(
+        "coefficients", Source("upload", Table.of("wide", cells), TrainingSpec.of("y", optimiser="batch", steps=5))
+    )
 
     def drawn():
         return set(re.findall(r"v\d+: ", app.get("bidi_component")[0].proto.json))

@@ -5,7 +5,7 @@ import io
 import pandas as pd
 import pytest
 
-from softmax_lab.models.recipe import inputs
+from softmax_lab.training.specs import inputs
 from softmax_lab.ui.sources import Generator
 
 NASTY = ["![x](y)", "<b>", "$x$", "=1+1"]
@@ -47,7 +47,7 @@ def test_sliders_generate_other_data_under_the_same_settings(open_page):
     box(app, "Shape").set_value("rings").run()
     app.select_slider(key="data_generator_rows").set_value(100).run()
     assert app.workspace.source.made_from == Generator("rings", rows=100)
-    assert (len(app.workspace.table), app.workspace.recipe.steps) == (100, 20)
+    assert (len(app.workspace.table), app.workspace.spec.fit.steps) == (100, 20)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_examples_are_credited_and_previewed(open_page, name, licence, first):
 
 
 def test_an_upload_shows_what_was_assumed(shop):
-    assert shop.workspace.recipe.target == "plan"
+    assert shop.workspace.spec.target == "plan"
     for words in (
         "30 rows in 2 classes",
         "semicolon",
@@ -80,17 +80,17 @@ def test_an_assumption_can_be_changed_and_other_choices_stay(shop):
     assert "Whole numbers from 1250 to 7250" in shown(shop)
     box(shop, "Decimal mark").set_value(".").run()
     assert "Numbers from 1.25 to 7.25" in shown(shop)
-    assert shop.workspace.recipe.ignore == ("day",)
+    assert shop.workspace.spec.data.ignore == ("day",)
 
 
 def test_kinds_and_the_target_reach_the_recipe(shop):
     box(shop, "Kind of price").set_value("category").run()
     box(shop, "Kind of id").set_value("number").run()
     box(shop, "Kind of day").set_value("leave out").run()
-    assert inputs(shop.workspace.table, shop.workspace.recipe)[0] == {"id": "number", "price": "category"}
+    assert inputs(shop.workspace.table, shop.workspace.spec.data)[0] == {"id": "number", "price": "category"}
     box(shop, "Column to predict").set_value("day").run()
     assert "in 9 classes" in shown(shop)
-    assert shop.workspace.recipe.ignore == ()
+    assert shop.workspace.spec.data.ignore == ()
 
 
 def test_a_target_that_cannot_be_used_is_explained(shop):

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from softmax_lab.models.painting import Painting, fit_boundary
-from softmax_lab.models.recipe import Recipe
+from softmax_lab.drawing.painting import Painting, fit_boundary
+from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.sources import Source, example
 
 SEVEN = [np.array([(0.3, 0.2), (0.7, 0.2), (0.45, 0.8)])]
@@ -56,8 +56,8 @@ def test_a_lesson_teaches_only_its_own_visitor(draw):
 def test_the_visitors_own_model_answers(draw):
     digits = example("digits")
     few = digits.table.take(slice(300))
-    recipe = Recipe("label", optimiser="lbfgs", shape="strokes", steps=30)
-    page = shown(draw(replace(digits, origin="upload", table=few, recipe=recipe), sketch=(SEVEN,), own_digits=True))
+    spec = TrainingSpec.of("label", optimiser="lbfgs", shape="strokes", steps=30)
+    page = shown(draw(replace(digits, origin="upload", table=few, spec=spec), sketch=(SEVEN,), own_digits=True))
     assert "Your model" in page and page.count("<output>7") == 3
 
 
@@ -76,7 +76,7 @@ def test_painting_on_keeps_the_training_settings_and_looking_keeps_the_table(dra
     app.workspace.adjust(optimiser="batch")
     app.workspace.kept["painting"] = (clusters(30),)
     app.run()
-    assert (app.workspace.recipe.optimiser, len(app.workspace.table)) == ("batch", 60)
+    assert (app.workspace.spec.fit.optimiser, len(app.workspace.table)) == ("batch", 60)
     app.workspace.open(example("iris"))
     assert app.run().workspace.origin == "example"
     press(app, "Use these points on the other pages")
@@ -94,6 +94,6 @@ def test_painting_can_start_from_a_generated_set(draw, start):
 @pytest.mark.parametrize("count", [1, 20])
 def test_the_other_pages_take_a_painting(open_page, page, count):
     boundary = fit_boundary(clusters(count))
-    app = open_page(page, Source("painted", boundary.rows.table, boundary.recipe))
+    app = open_page(page, Source("painted", boundary.rows.table, boundary.spec))
     assert not app.error
     assert "lab-answer" in shown(app) or (count == 1 and app.warning)

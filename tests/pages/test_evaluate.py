@@ -6,8 +6,9 @@ import pytest
 
 from softmax_lab import examples
 from softmax_lab.cli import main
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.tables import Table, read
+from softmax_lab.io import read
+from softmax_lab.tables import Table
+from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.sources import Source
 
 VIEWS = ["Confusion matrix", "Each class", "Calibration", "Confident mistakes", "Doubtful rows", "Earlier runs"]
@@ -17,7 +18,7 @@ Y = np.where(U + NOISE > 0, "yes", "no")
 
 
 def upload(cells, **settings):
-    return Source("upload", Table.of("mine.csv", cells), Recipe("y", **{"optimiser": "lbfgs"} | settings))
+    return Source("upload", Table.of("mine.csv", cells), TrainingSpec.of("y", **{"optimiser": "lbfgs"} | settings))
 
 
 def view(app, name):
@@ -41,7 +42,9 @@ def test_the_page_and_the_command_agree(open_page, capsys):
     sentence = capsys.readouterr().out.splitlines()[0]
     assert main(["train", str(path), "--shape", "plain", "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)["held_out"]["classes"]
-    app = open_page("evaluate", Source("upload", read(path.read_bytes(), path.name), Recipe("species", shape="plain")))
+    app = open_page(
+        "evaluate", Source("upload", read(path.read_bytes(), path.name), TrainingSpec.of("species", shape="plain"))
+    )
     assert sentence in words(app).replace("</b>", "")
     frame = view(app, "Each class").dataframe[0].value
     for heading in ("Precision", "Recall", "F1", "AUC"):
@@ -57,7 +60,7 @@ SOURCES = {
     ),
     "diverged": lambda: upload({"u": U, "y": Y}, optimiser="batch", rate=100, l2=1),
     "digits": lambda: Source(
-        "upload", examples.load("digits").take(slice(0, None, 40)), Recipe("label", optimiser="batch")
+        "upload", examples.load("digits").take(slice(0, None, 40)), TrainingSpec.of("label", optimiser="batch")
     ),
 }
 
@@ -74,15 +77,15 @@ def test_a_remedy_is_one_click_and_can_be_compared_and_undone(open_page):
     app = open_page("evaluate", upload({"u": U, "outcome": Y, "y": Y}))
     assert "“outcome” may give the answer away" in words(app)
     click(app, "Leave out")
-    assert app.workspace.recipe.ignore == ("outcome",)
+    assert app.workspace.spec.data.ignore == ("outcome",)
     assert "All checks passed" in words(app)
     now, before = view(app, "Earlier runs").dataframe[0].value.query("Table == 'mine.csv'").to_dict("records")
     assert 65 < now["Accuracy"] < 85 < before["Accuracy"] == 100
     assert "without “outcome”" in now["Settings"]
     click(app, "left out")
-    assert app.workspace.recipe.ignore == ()
+    assert app.workspace.spec.data.ignore == ()
     click(app, "Go back to it")
-    assert app.workspace.recipe.ignore == ("outcome",)
+    assert app.workspace.spec.data.ignore == ("outcome",)
 
 
 def test_the_slider_is_kept_for_scoring(open_page):

@@ -7,8 +7,8 @@ from scipy.special import softmax
 
 from softmax_core import scores
 from softmax_lab.features.rows import Rows
-from softmax_lab.models.recipe import Recipe
 from softmax_lab.tables import Table
+from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.explain import SECTIONS
 from softmax_lab.ui.explain.sheets import number
 from softmax_lab.ui.sources import Source
@@ -19,8 +19,8 @@ WORDS = [f"{a}{b}o" for a in "bcdfghklmnprst" for b in "aeiu"]
 
 
 def upload(cells, **changes):
-    recipe = Recipe("class", **{"optimiser": "batch", "steps": 10} | changes)
-    return Source("upload", Table.of("mine.csv", {"class": LABELS} | cells), recipe)
+    spec = TrainingSpec.of("class", **{"optimiser": "batch", "steps": 10} | changes)
+    return Source("upload", Table.of("mine.csv", {"class": LABELS} | cells), spec)
 
 
 def turn_to(app, section):
@@ -52,7 +52,7 @@ def lesson(open_page):
     app = open_page("explain", data="overlapping", data_rows="200", data_classes="3", steps="20", l2="0.01")
     app.number_input("row").set_value(7).run()
     run = app.workspace.jobs["run"].result
-    return app, run, run.model.encoder.encode(Rows.of(run.table))[[6]], run.task.y[6]
+    return app, run, run.model.encoder.encode(Rows.of(run.table))[[6]], run.dataset.y[6]
 
 
 def test_the_journey_shows_the_models_own_numbers(lesson):
@@ -73,14 +73,14 @@ def test_the_journey_shows_the_models_own_numbers(lesson):
 
 def test_equal_classes_leave_the_intercepts_at_zero_in_the_first_step(open_page):
     app = open_page("explain", data="blobs", data_rows="200", data_classes="5", optimiser="lbfgs")
-    assert len(set(np.bincount(app.workspace.jobs["run"].result.trial.train.y))) == 1
+    assert len(set(np.bincount(app.workspace.jobs["run"].result.holdout.train.y))) == 1
     turn_to(app, 4).select_slider[0].set_value(0).run()
     assert [row[0] for row in sheet(app, "+ the step")] == [0] * 5
 
 
 def test_cost_gradient_and_update_show_the_cores_numbers(lesson):
     app, run, _, label = lesson
-    objective, theta, history = run.trial.objective(run.trial.train), run.model.theta, run.trial.fit.history
+    objective, theta, history = run.holdout.objective(run.holdout.train), run.model.theta, run.holdout.fit.history
     turn_to(app, 2)
     assert sheet(app, "One-hot")[0] == np.eye(3)[label].tolist()
     assert sheet(app, "Over") == near(
@@ -103,7 +103,7 @@ def test_the_last_three_sections_show_the_models_numbers(lesson):
     assert sheet(app, "Θ − ψ")[:3] == near(np.column_stack([run.model.theta + 4, p, p]))
     app.toggle("pin").set_value(True).run()
     assert sheet(app, "Θ − ψ")[0][:3] == [0, 0, 0]
-    shares = np.bincount(run.trial.train.y) / len(run.trial.train)
+    shares = np.bincount(run.holdout.train.y) / len(run.holdout.train)
     assert np.array(sheet(turn_to(app, 6), "At λ = 0.01"))[:, :2] == near(np.column_stack([shares, shares]))
     rival = (label + 1) % 3
     turn_to(app, 7).selectbox("rival").set_value(rival).run()

@@ -3,18 +3,18 @@ import weakref
 from pathlib import Path
 
 from app import PAGES
-from benchmarks.samples import mixed_csv
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.tables import read
+from softmax_lab.io import read
+from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui import workspace
 from softmax_lab.ui.sources import File, Source
+from tests.support.samples import mixed_csv
 
 
 def test_forgetting_leaves_nothing_of_a_table_in_memory(open_page):
     file = File("private.csv", mixed_csv(megabytes=0.02))
     table = read(file.data, file.name)
     traces = [weakref.ref(part) for part in (file, table, *(column.values for column in table.columns))]
-    app = open_page("data", Source("upload", table, Recipe("outcome"), file))
+    app = open_page("data", Source("upload", table, TrainingSpec.of("outcome"), file))
     del file, table, app.workspace
     for name in PAGES:
         app.switch_page(str(Path(__file__).parents[2] / "pages" / f"{name}.py")).run()
@@ -28,4 +28,4 @@ def test_an_open_tab_whose_work_expired_says_so_and_keeps_its_link(open_page):
     del workspace._workspaces[app.session_state["visitor"]]
     app.run()
     assert "no longer holds" in app.toast[0].value
-    assert workspace._workspaces[app.session_state["visitor"]].recipe.degree == 3
+    assert workspace._workspaces[app.session_state["visitor"]].spec.fit.degree == 3

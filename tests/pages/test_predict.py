@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import softmax_lab
-from softmax_lab.models.recipe import Recipe
+from softmax_lab.io import read
 from softmax_lab.models.storage import to_json
-from softmax_lab.models.training import train
-from softmax_lab.tables import read
+from softmax_lab.training.run import train
+from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.predict import model_choice
 from softmax_lab.ui.sources import Source, example
 from softmax_lab.ui.text import literal
@@ -20,18 +20,18 @@ QUICK = {"shape": "plain", "choose_l2": False}
 
 
 def as_source(frame, target):
-    return Source("upload", read(frame.to_csv(index=False).encode(), "own.csv"), Recipe(target, **QUICK))
+    return Source("upload", read(frame.to_csv(index=False).encode(), "own.csv"), TrainingSpec.of(target, **QUICK))
 
 
 @pytest.fixture(scope="module")
 def penguins():
     source = example("penguins")
-    return replace(source, recipe=replace(source.recipe, **QUICK))
+    return replace(source, spec=source.spec.updated(**QUICK))
 
 
 @pytest.fixture(scope="module")
 def model(penguins):
-    return train(penguins.table, penguins.recipe).model
+    return train(penguins.table, penguins.spec).model
 
 
 @pytest.fixture
@@ -144,7 +144,7 @@ def wide_table():
 def pictures():
     digits = example("digits")
     table = digits.table.take(np.arange(0, 5000, 25))
-    return Source("upload", table, replace(digits.recipe, optimiser="batch", steps=10))
+    return Source("upload", table, digits.spec.updated(optimiser="batch", steps=10))
 
 
 @pytest.mark.parametrize("source", [odd_table, wide_table, pictures])

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from softmax_lab import examples
-from softmax_lab.models.recipe import Recipe
 from softmax_lab.tables import Table
-from softmax_lab.ui.links import RECIPE_CHOICES, VIEWS
+from softmax_lab.training.specs import TrainingSpec
+from softmax_lab.ui.links import OPTION_CHOICES, VIEWS
 from softmax_lab.ui.sources import Source
 from softmax_lab.ui.train.lessons import LESSONS
 
@@ -30,7 +30,7 @@ COLUMNS = {
 
 def uploaded(name, **settings):
     table = Table.of(name, COLUMNS[name] | {"class": np.array(["<b>", "$x$", "=1+1"])[Y]})
-    return Source("upload", table, Recipe("class", **settings))
+    return Source("upload", table, TrainingSpec.of("class", **settings))
 
 
 def words(app):
@@ -81,15 +81,15 @@ def test_pictures_show_their_weights_as_pictures(open_page):
     assert json.loads(replay["run"])["weights"]["shape"] == "4,10,28,28"
     assert "A projection of all 784 features" in words(app)
     app.session_state["train_more"] = True
-    assert app.run().selectbox(key="recipe_shape").options[1:] == ["Raw pixels", "Stroke directions"]
+    assert app.run().selectbox(key="spec_shape").options[1:] == ["Raw pixels", "Stroke directions"]
 
 
 def test_the_sliders_offer_what_links_carry_and_retrain(open_page):
     app = open_page("train", data="moons", data_rows="200", data_classes="2", optimiser="mini-batch")
     for slider in app.select_slider:
         offered = [float(option.replace(",", "")) for option in slider.options]
-        assert offered == list(RECIPE_CHOICES[slider.key.removeprefix("recipe_")])
-    app.select_slider(key="recipe_steps").set_value(5).run()
+        assert offered == list(OPTION_CHOICES[slider.key.removeprefix("spec_")])
+    app.select_slider(key="spec_steps").set_value(5).run()
     assert "Mini-batch descent took 5 steps" in words(app)
 
 
@@ -107,26 +107,26 @@ def test_automatic_training_shows_its_choice_and_obeys_the_controls(open_page):
     assert chosen["x"] == [choice.l2]
     assert "refitted on all 120 labelled rows" in words(app)
 
-    app.selectbox(key="recipe_shape").set_value("curves")
-    app.toggle(key="recipe_choose_l2").set_value(False)
-    app.toggle(key="recipe_balanced").set_value(True).run()
+    app.selectbox(key="spec_shape").set_value("curves")
+    app.toggle(key="spec_choose_l2").set_value(False)
+    app.toggle(key="spec_balanced").set_value(True).run()
     assert "It uses curves with λ = 0.001" in words(app)
     assert "overstate the rare ones" in words(app)
 
     for key, column, said in (("latest", "day", "the latest by “day”"), ("group", "shop", "each “shop” kept together")):
         app.workspace.adjust(latest=None)
         app.session_state["train_testing"] = True
-        app.run().selectbox(key=f"recipe_{key}").set_value(column).run()
+        app.run().selectbox(key=f"spec_{key}").set_value(column).run()
         assert said in words(app)
 
 
 def test_a_refused_setting_leaves_the_controls(open_page):
     app = open_page("train", data="wine", optimiser="batch", degree="9")
     assert "Lower the degree" in app.warning[0].value
-    assert pictures(app.select_slider(key="recipe_degree").set_value(1).run())
-    app.select_slider(key="recipe_degree").set_value(9).run()
+    assert pictures(app.select_slider(key="spec_degree").set_value(1).run())
+    app.select_slider(key="spec_degree").set_value(9).run()
     assert "Lower the degree" in app.warning[0].value
-    assert pictures(app.select_slider(key="recipe_degree").set_value(2).run())
+    assert pictures(app.select_slider(key="spec_degree").set_value(2).run())
 
 
 def test_a_preset_is_one_click_and_shows_its_times(open_page):
@@ -139,7 +139,7 @@ def test_a_preset_is_one_click_and_shows_its_times(open_page):
 
 def test_the_digit_preset_runs_on_the_visitors_own_pictures(open_page):
     table = examples.load("digits").take(np.arange(0, 5000, 25))
-    app = open_page("train", Source("upload", table, Recipe("label", optimiser="batch", steps=1)))
+    app = open_page("train", Source("upload", table, TrainingSpec.of("label", optimiser="batch", steps=1)))
     next(button for button in app.button if button.label == "Classic digits").click().run()
     assert app.workspace.table is table
     assert "Stochastic descent took 100,000 steps" in words(app)

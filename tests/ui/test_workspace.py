@@ -3,8 +3,8 @@ import time
 import numpy as np
 import pytest
 
-from softmax_lab.models.recipe import Recipe
 from softmax_lab.tables import Table
+from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui import workspace
 from softmax_lab.ui.jobs import Job
 from softmax_lab.ui.memory import footprint
@@ -21,7 +21,7 @@ def arrive(monkeypatch):
     def add(name, idle=0, file=0, result=0):
         work = workspace._workspaces[name] = workspace.Workspace(seen=time.monotonic() - idle)
         if file:
-            work.open(Source("upload", Table.of(name, {"a": [1]}), Recipe(""), File(name, bytes(file))))
+            work.open(Source("upload", Table.of(name, {"a": [1]}), TrainingSpec.of(""), File(name, bytes(file))))
         if result:
             work.jobs["run"] = Job(name, result=np.zeros(result, dtype=np.uint8))
             work.jobs["run"].done.set()

@@ -1,5 +1,1 @@
-"""Reading a drawn or photographed digit."""
-
-from softmax_lab.models.digits.reader import read_digit
-
-__all__ = ["read_digit"]
+"""The weights of the digit readers that ship, and the command that trains them."""

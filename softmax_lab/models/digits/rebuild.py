@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softmax_core import fit
+from softmax_lab.drawing.handwriting import scribble, write
+from softmax_lab.drawing.ink import render
+from softmax_lab.drawing.reader import SCRIBBLE, VIEWS, WEIGHTS, Reader
+from softmax_lab.drawing.teaching import common_directions
 from softmax_lab.examples import load
 from softmax_lab.features.images import find_pixels, pictures
 from softmax_lab.features.strokes import Pictures
-from softmax_lab.models.digits.handwriting import scribble, write
-from softmax_lab.models.digits.ink import render
-from softmax_lab.models.digits.reader import SCRIBBLE, VIEWS, WEIGHTS, Reader
-from softmax_lab.models.digits.teaching import common_directions
-from softmax_lab.tables import as_numbers
+from softmax_lab.schema import as_numbers
 
 SEED = 0
 PER_CLASS = 3000  # generated drawings

@@ -6,15 +6,9 @@ from typing import Any
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.stats import (
-    Statistics,
-    TooLarge,
-    analyse,
-    default_columns,
-    usable_columns,
-)
-from softmax_lab.models.task import Progress
-from softmax_lab.tables import Kind, as_categories, labels
+from softmax_lab.inference import Statistics, TooLarge, analyse, default_columns, usable_columns
+from softmax_lab.progress import Progress
+from softmax_lab.schema import Kind, as_categories, labels
 from softmax_lab.ui.controls import bound, kept
 from softmax_lab.ui.results import computed
 from softmax_lab.ui.text import literal
@@ -35,16 +29,16 @@ class Choices:
 
 
 def table_key(name: str) -> str:
-    return f"coefficients.{workspace().table.digest[:12]}.{workspace().recipe.target}.{name}"
+    return f"coefficients.{workspace().table.digest[:12]}.{workspace().spec.target}.{name}"
 
 
 def choices() -> Choices:
     mine = workspace()
-    table, recipe, kinds = mine.table, mine.recipe, dict(mine.recipe.kinds)
-    if not recipe.target:
+    table, spec, kinds = mine.table, mine.spec, dict(mine.spec.data.kinds)
+    if not spec.target:
         raise InputError("Choose the column to predict on the Data page first.")
-    usable = usable_columns(table, recipe.target, kinds)
-    suggested = [name for name in default_columns(table, recipe.target, kinds) if name not in _ignored()]
+    usable = usable_columns(table, spec.target, kinds)
+    suggested = [name for name in default_columns(table, spec.target, kinds) if name not in _ignored()]
     columns = [name for name in mine.kept.get(table_key("columns"), ()) if name in usable] or suggested
     levels = {name: mine.kept.get(table_key(f"baseline.{name}")) for name in columns if usable[name] == Kind.CATEGORY}
     baselines = {name: level for name, level in levels.items() if level is not None}
@@ -52,18 +46,18 @@ def choices() -> Choices:
 
 
 def _ignored() -> tuple[str, ...]:
-    recipe = workspace().recipe
-    return (*recipe.ignore, recipe.group) if recipe.group else recipe.ignore
+    spec = workspace().spec
+    return (*spec.data.ignore, spec.data.group) if spec.data.group else spec.data.ignore
 
 
 def current_statistics() -> Statistics:
     """The result for the visitor's present choices. One fit serves every reference class."""
     source, chosen = workspace().source, choices()
-    table, target = source.table, source.recipe.target
+    table, target = source.table, source.spec.target
     options: dict[str, Any] = {
         "columns": None if chosen.columns == chosen.suggested else chosen.columns,
         "ignore": _ignored(),
-        "kinds": dict(source.recipe.kinds),
+        "kinds": dict(source.spec.data.kinds),
         "baselines": chosen.baselines,
     }
 
@@ -93,7 +87,7 @@ def controls() -> None:
         wrap=True,
         **bound(table_key("columns"), [name for name in picked if name in chosen.usable], use_columns),
     )
-    classes = labels(table, workspace().recipe.target).classes
+    classes = labels(table, workspace().spec.target).classes
     st.selectbox("Reference class", classes, None, placeholder="Automatic", **kept(table_key("reference"), None))
     if categories := [name for name in chosen.columns if chosen.usable[name] == Kind.CATEGORY]:
         folded = st.expander("Baselines", key="coefficients_baselines", on_change="rerun")

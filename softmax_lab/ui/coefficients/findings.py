@@ -2,13 +2,8 @@
 
 import streamlit as st
 
-from softmax_lab.figures.coefficients import MOST_CLASSES, climb, estimated, forest, forest_height, plotted, positions
-from softmax_lab.models.stats import (
-    Coefficient,
-    Separation,
-    Statistics,
-    sentence,
-)
+from softmax_lab.inference import Coefficient, Separation, Statistics, sentence
+from softmax_lab.reporting.coefficients import MOST_CLASSES, climb, estimated, forest, forest_height, plotted, positions
 from softmax_lab.ui.coefficients.choices import table_key, use_columns
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
@@ -67,13 +62,13 @@ def why_withheld(result: Statistics, separation: Separation) -> None:
 
 def notices(result: Statistics) -> None:
     """Those that `why_withheld` does not show, and which of the visitor's settings play no part here."""
-    recipe, shown = workspace().recipe, result.separation.notices if result.separation else ()
+    spec, shown = workspace().spec, result.separation.notices if result.separation else ()
     texts = [notice for notice in result.notices if notice not in shown]
-    if recipe.balanced or recipe.pool_below or recipe.drop_below or recipe.drop_duplicates:
+    if spec.data.balanced or spec.data.pool_below or spec.data.drop_below or spec.data.drop_duplicates:
         texts.append("Balancing, pooling or dropping classes, and dropping repeats, affect only the predictive model.")
-    if recipe.group:
+    if spec.data.group:
         texts.append(
-            f"The errors treat rows as independent, so are too small if those of a “{recipe.group}” are alike."
+            f"The errors treat rows as independent, so are too small if those of a “{spec.data.group}” are alike."
         )
     if texts:
         st.caption("  \n".join(f":material/info: {literal(notice)}" for notice in texts))

@@ -6,8 +6,9 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from softmax_lab.models.stats import TEXT_HEADINGS, WITHHELD, Statistics, paper
-from softmax_lab.tables import Table, write
+from softmax_lab.inference import TEXT_HEADINGS, WITHHELD, Statistics, paper
+from softmax_lab.io import write
+from softmax_lab.tables import Table
 
 TYPES = {".csv": "text/csv", ".html": "text/html", ".tex": "application/x-tex"}
 

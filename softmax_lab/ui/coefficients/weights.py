@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from softmax_lab.figures.weights import weight_bars, weight_grid, weight_pictures
+from softmax_lab.io import write
 from softmax_lab.models.model import Model
 from softmax_lab.models.weights import as_pictures, strongest, weights_table
-from softmax_lab.tables import write
+from softmax_lab.reporting.weights import weight_bars, weight_grid, weight_pictures
 from softmax_lab.ui.coefficients.tables import download
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept

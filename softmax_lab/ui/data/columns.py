@@ -7,11 +7,11 @@ from functools import partial
 
 import streamlit as st
 
-from softmax_lab.figures.style import colour
-from softmax_lab.models.overview import MOST_BARS, Overview, distribution, possible_kinds
-from softmax_lab.models.recipe import column_kinds
-from softmax_lab.tables import Kind, profile
+from softmax_lab.exploration.overview import MOST_BARS, Overview, distribution, possible_kinds
+from softmax_lab.reporting.style import colour
+from softmax_lab.schema import Kind, profile
 from softmax_lab.tables.table import folded
+from softmax_lab.training.specs import column_kinds
 from softmax_lab.ui.controls import bound, kept
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
@@ -24,22 +24,22 @@ _UNUSED = (LEAVE_OUT, Kind.IDENTIFIER, Kind.CONSTANT)
 def input_kinds() -> dict[str, Kind]:
     """The columns that the model will read. Blank pixels apart, these are the cards that are not dimmed."""
     mine = workspace()
-    left_out = {mine.recipe.target, mine.recipe.group, *mine.recipe.ignore}
-    kinds = column_kinds(mine.table, mine.recipe)
+    left_out = {mine.spec.target, mine.spec.data.group, *mine.spec.data.ignore}
+    kinds = column_kinds(mine.table, mine.spec.data)
     return {name: kind for name, kind in kinds.items() if name not in left_out and kind not in _UNUSED}
 
 
 def choose_target() -> None:
     mine = workspace()
-    tied = bound(f"data_target_{mine.table.digest}", mine.recipe.target or None, _set_target)
+    tied = bound(f"data_target_{mine.table.digest}", mine.spec.target or None, _set_target)
     st.selectbox("Column to predict", mine.table.names, **tied)
 
 
 def _set_target(name: str | None) -> None:
     """A column that was left out, or that kept rows together, gives up that part on becoming the target."""
-    recipe = workspace().recipe
-    ignore = tuple(other for other in recipe.ignore if other != name)
-    workspace().adjust(target=name or "", ignore=ignore, group=None if recipe.group == name else recipe.group)
+    spec = workspace().spec
+    ignore = tuple(other for other in spec.data.ignore if other != name)
+    workspace().adjust(target=name or "", ignore=ignore, group=None if spec.data.group == name else spec.data.group)
 
 
 def class_bars(sizes: dict[str, int]) -> None:
@@ -86,10 +86,10 @@ def _one_page(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _card(name: str, found: Overview) -> None:
-    table, recipe = workspace().table, workspace().recipe
-    about, changed = profile(table)[name], dict(recipe.kinds).get(name)
-    kind, is_target = changed or about.kind, name == recipe.target
-    value = LEAVE_OUT if name in recipe.ignore else kind
+    table, spec = workspace().table, workspace().spec
+    about, changed = profile(table)[name], dict(spec.data.kinds).get(name)
+    kind, is_target = changed or about.kind, name == spec.target
+    value = LEAVE_OUT if name in spec.data.ignore else kind
     classes = list(found.sizes.values())[:MOST_BARS] if is_target else []
     sizes = classes or distribution(table, name, kind)
     tints = [f"background:{colour(index)}" if classes else "" for index in range(len(sizes))]
@@ -117,11 +117,11 @@ def _card(name: str, found: Overview) -> None:
 
 def _set_kind(name: str, choice: str) -> None:
     mine = workspace()
-    kinds = dict(mine.recipe.kinds)
+    kinds = dict(mine.spec.data.kinds)
     if choice != LEAVE_OUT:
         kinds[name] = Kind(choice)
     mine.adjust(
-        ignore=tuple(other for other in mine.recipe.ignore if other != name) + (name,) * (choice == LEAVE_OUT),
+        ignore=tuple(other for other in mine.spec.data.ignore if other != name) + (name,) * (choice == LEAVE_OUT),
         kinds=tuple((other, kind) for other, kind in kinds.items() if kind != profile(mine.table)[other].kind),
     )
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from softmax_lab.tables import ENCODINGS, SEPARATORS, Dialect, Table
-from softmax_lab.tables.assumptions import MARKS, ORDERS, assumptions, header_words
+from softmax_lab.io import ENCODINGS, SEPARATORS
+from softmax_lab.io.assumptions import MARKS, ORDERS, assumptions, header_words
+from softmax_lab.tables import Dialect, Table
 from softmax_lab.ui.controls import GROWTH, bound, uploader
 from softmax_lab.ui.sources import File
 from softmax_lab.ui.workspace import make_room, workspace

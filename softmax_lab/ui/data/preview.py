@@ -8,16 +8,16 @@ from typing import Any
 
 import streamlit as st
 
-from softmax_lab.figures.overview import mosaic, scatter
-from softmax_lab.figures.regions import regions
-from softmax_lab.models.evaluation.sentences import percent
-from softmax_lab.models.overview import Overview, gallery, telling_points, trained_plane
-from softmax_lab.tables import Kind, Table
-from softmax_lab.tables.wording import counted
+from softmax_lab.exploration.overview import Overview, gallery, telling_points, trained_plane
+from softmax_lab.reporting.overview import mosaic, scatter
+from softmax_lab.reporting.regions import regions
+from softmax_lab.schema import Kind
+from softmax_lab.tables import Table
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.results import current_run
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import counted, percent
 
 HEIGHT = 440
 ROWS, COLUMNS = 200, 60  # the most that a grid shows
@@ -27,7 +27,7 @@ OPEN_NOTICES = 4
 def preview(found: Overview, kinds: dict[str, Kind], *, trained: bool) -> None:
     """With `trained`, points are shown on the present model's regions."""
     mine = workspace()
-    table, target = mine.table, mine.recipe.target
+    table, target = mine.table, mine.spec.target
     numbers = tuple(name for name, kind in kinds.items() if kind == Kind.NUMBER)
     points = None if found.pixels else telling_points(table, target, numbers)
     views = ["Pictures"] * bool(found.pixels) + ["Points"] * bool(points) + ["Rows"]
@@ -46,7 +46,9 @@ def preview(found: Overview, kinds: dict[str, Kind], *, trained: bool) -> None:
     elif view == "Points" and points and trained:
         run = current_run()
         plane, y = trained_plane(run, points.names)
-        note.caption(f"{len(y):,} of the rows. " * (len(y) < len(run.task)) + "The shading is the model's prediction.")
+        note.caption(
+            f"{len(y):,} of the rows. " * (len(y) < len(run.dataset)) + "The shading is the model's prediction."
+        )
         figure = regions(plane, run.model.theta, run.model.classes, y)
         chart(figure, "data_points", "The rows as points, on the region that the model gives each class", HEIGHT)
     elif view == "Points" and points:

@@ -82,7 +82,7 @@ def _regenerate(field: str, value: Any) -> None:
     """New points, under the training settings that the visitor already has."""
     source = workspace().shelf["generated"]
     if isinstance(source.made_from, Generator):
-        workspace().open(replace(generated(replace(source.made_from, **{field: value})), recipe=source.recipe))
+        workspace().open(replace(generated(replace(source.made_from, **{field: value})), spec=source.spec))
 
 
 def _example_controls(name: str) -> None:

@@ -7,10 +7,12 @@ from functools import partial
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.overview import overview
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.task import Progress
-from softmax_lab.tables import AUTOMATIC, Dialect, read, suggest_target
+from softmax_lab.exploration.overview import overview
+from softmax_lab.io import read
+from softmax_lab.progress import Progress
+from softmax_lab.schema import suggest_target
+from softmax_lab.tables import AUTOMATIC, Dialect
+from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.data.intake import reading_controls, reading_facts, take_file
 from softmax_lab.ui.results import computed
 from softmax_lab.ui.sources import File, Source
@@ -40,7 +42,7 @@ def upload() -> None:
         return
     source = replace(source, made_from=file)  # the job may have run on an earlier upload of the same bytes
     if earlier and earlier.table.names == source.table.names:
-        source = replace(source, recipe=earlier.recipe)
+        source = replace(source, spec=earlier.spec)
     mine.open(source)
     mine.kept[_CHOSEN] = dialect
     _dismiss()
@@ -62,7 +64,7 @@ def _read(file: File, dialect: Dialect, progress: Progress) -> Source:
     progress(0.7, "Looking at the columns")
     target = suggest_target(table) or ""
     overview(table, target)  # now, while progress is on show
-    return Source("upload", table, Recipe(target), read_seconds=seconds)
+    return Source("upload", table, TrainingSpec.of(target), read_seconds=seconds)
 
 
 def _read_again(file: File, dialect: Dialect) -> None:

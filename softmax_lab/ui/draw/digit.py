@@ -4,25 +4,24 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from softmax_lab.drawing import photo
+from softmax_lab.drawing.evidence import Reading, explain
+from softmax_lab.drawing.handwriting import sample
+from softmax_lab.drawing.ink import Stroke, checked, render
+from softmax_lab.drawing.own import own_reader
+from softmax_lab.drawing.reader import Reader, shipped
+from softmax_lab.drawing.teaching import Lesson, taught, with_lesson
 from softmax_lab.errors import InputError
 from softmax_lab.features.images import MIN_SIDE
 from softmax_lab.features.strokes import Pictures
-from softmax_lab.figures.drawing import ink_layer, reading_card
-from softmax_lab.models.digits import photo
-from softmax_lab.models.digits.evidence import Reading, explain
-from softmax_lab.models.digits.handwriting import sample
-from softmax_lab.models.digits.ink import Stroke, checked, render
-from softmax_lab.models.digits.own import own_reader
-from softmax_lab.models.digits.reader import Reader, shipped
-from softmax_lab.models.digits.teaching import Lesson, taught, with_lesson
-from softmax_lab.models.evaluation.sentences import percent
-from softmax_lab.tables.wording import counted
+from softmax_lab.reporting.drawing import ink_layer, reading_card
 from softmax_lab.ui.controls import kept, uploader
 from softmax_lab.ui.draw.pad import History, pad
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run, derived
 from softmax_lab.ui.text import answer, literal
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import counted, percent
 
 SKETCH: History[list[Stroke] | Pictures] = History("sketch", [])  # strokes, or what was found in a photo
 CARDS = {

@@ -6,9 +6,9 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from softmax_lab.drawing.ink import Stroke, checked
 from softmax_lab.errors import InputError
-from softmax_lab.figures.style import to_json
-from softmax_lab.models.digits.ink import Stroke, checked
+from softmax_lab.reporting.style import to_json
 from softmax_lab.ui.components import component
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace

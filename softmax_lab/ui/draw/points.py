@@ -1,16 +1,13 @@
 """The half of the Draw page where points are painted and the regions follow."""
 
-from dataclasses import replace
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from softmax_lab.figures.drawing import class_bars, look, plane, probabilities_along
-from softmax_lab.figures.style import COLOURS
-from softmax_lab.models.evaluation.sentences import percent
-from softmax_lab.models.painting import ASPECT, DEGREES, Boundary, Painting, fit_boundary
-from softmax_lab.models.paths import Points, length
-from softmax_lab.tables import write
+from softmax_lab.drawing.painting import ASPECT, DEGREES, Boundary, Painting, fit_boundary
+from softmax_lab.drawing.paths import Points, length
+from softmax_lab.io import write
+from softmax_lab.reporting.drawing import class_bars, look, plane, probabilities_along
+from softmax_lab.reporting.style import COLOURS
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.draw.pad import History, pad
@@ -19,6 +16,7 @@ from softmax_lab.ui.results import computed
 from softmax_lab.ui.sources import Generator, Source, generated
 from softmax_lab.ui.text import answer
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import percent
 
 PAINTING = History("painting", Painting())
 TOOLS = {
@@ -162,8 +160,8 @@ def _share(painting: Painting, boundary: Boundary | None) -> None:
         if not was_painted:
             mine.kept["before_painting"] = mine.origin
         earlier = mine.shelf.get("painted")  # whose settings the visitor may have changed on the Train page
-        recipe = replace(earlier.recipe, degree=boundary.degree) if earlier else boundary.recipe
-        mine.open(Source("painted", boundary.rows.table, recipe))
+        spec = earlier.spec.updated(degree=boundary.degree) if earlier else boundary.spec
+        mine.open(Source("painted", boundary.rows.table, spec))
     if was_painted != (mine.origin == "painted"):
         st.rerun()  # the bar at the top names the table
 

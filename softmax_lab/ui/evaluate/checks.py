@@ -8,10 +8,10 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from softmax_lab.figures.report import coefficients_or_reason, report
-from softmax_lab.models.evaluation import Check, Evaluation, Remedy, check, evaluate, in_force, sentences
+from softmax_lab.evaluation import Check, Evaluation, Remedy, check, evaluate, in_force, sentences
 from softmax_lab.models.storage import to_json
-from softmax_lab.models.task import Progress, part
+from softmax_lab.progress import Progress, part
+from softmax_lab.reporting.report import coefficients_or_reason, report
 from softmax_lab.ui.coefficients.choices import current_statistics
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run, derived
@@ -62,7 +62,7 @@ def check_list(checks: Sequence[Check]) -> None:
                     next_step("data", "Change the data")
         if not checks:
             _band("clear", "All checks passed", sentences.ALL_CLEAR)
-        if undoings := in_force(workspace().recipe):
+        if undoings := in_force(workspace().spec):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.caption(f"{_run_before()} In force:", width="content")
                 for undo in undoings:
@@ -72,7 +72,7 @@ def check_list(checks: Sequence[Check]) -> None:
 def _run_before() -> str:
     """The score to hold a remedy against."""
     *earlier, now = workspace().history
-    if not earlier or (earlier[-1].digest, earlier[-1].recipe.target) != (now.digest, now.recipe.target):
+    if not earlier or (earlier[-1].digest, earlier[-1].spec.target) != (now.digest, now.spec.target):
         return ""
     return f"The run before this was right in {sentences.percent(earlier[-1].estimate.accuracy)}."
 

@@ -6,10 +6,10 @@ from typing import Literal
 import pandas as pd
 import streamlit as st
 
-from softmax_lab.figures.evaluation import calibration_chart, precision_recall_curves, roc_curves, trade_off_chart
-from softmax_lab.figures.report import confusion_matrix
-from softmax_lab.models.evaluation import Evaluation, listings, sentences
-from softmax_lab.models.task import Index
+from softmax_lab.evaluation import Evaluation, listings, sentences
+from softmax_lab.reporting.evaluation import calibration_chart, precision_recall_curves, roc_curves, trade_off_chart
+from softmax_lab.reporting.report import confusion_matrix
+from softmax_lab.training.dataset import Index
 from softmax_lab.ui.components import chart, component
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.text import literal
@@ -84,7 +84,7 @@ def calibration(result: Evaluation) -> None:
 
 def mistakes(result: Evaluation) -> None:
     positions = result.mistakes()
-    st.markdown(sentences.mistakes(result, PICTURES if result.run.task.pixels else ROWS))
+    st.markdown(sentences.mistakes(result, PICTURES if result.run.dataset.pixels else ROWS))
     _rows(result, positions, one_cell=False)
 
 
@@ -116,7 +116,7 @@ def runs(result: Evaluation) -> None:
     frame = pd.DataFrame([_described(record, place) for place, record in enumerate(records)])
     st.dataframe(frame, hide_index=True, height=_at_most(7, len(records)), column_config=config)
     same = {
-        f"{place} back: {_settings(record)}": record.recipe
+        f"{place} back: {_settings(record)}": record.spec
         for place, record in enumerate(records)
         if place and record.digest == result.run.table.digest
     }
@@ -125,7 +125,7 @@ def runs(result: Evaluation) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         wanted = st.selectbox("An earlier run on this table", list(same))
-        st.button("Go back to it", icon=":material/history:", on_click=mine.adjust, kwargs=vars(same[wanted]))
+        st.button("Go back to it", icon=":material/history:", on_click=mine.adjust, kwargs=same[wanted].options)
     st.caption("The best of many runs on the same test rows scores a little better than it will on new ones.")
 
 
@@ -133,7 +133,7 @@ def _described(record: Record, place: int) -> dict[str, object]:
     return {
         "Run": f"{place} back" if place else "Now",
         "Table": record.table,
-        "Target": record.recipe.target,
+        "Target": record.spec.target,
         "Accuracy": 100 * record.estimate.accuracy,
         "Baseline": 100 * record.estimate.baseline,
         "Log loss": record.estimate.log_loss,
@@ -143,7 +143,7 @@ def _described(record: Record, place: int) -> dict[str, object]:
 
 
 def _settings(record: Record) -> str:
-    return sentences.settings(record.recipe, record.choice)
+    return sentences.settings(record.spec, record.choice)
 
 
 def _at_most(shown: int, rows: int) -> int | Literal["content"]:
@@ -153,17 +153,17 @@ def _at_most(shown: int, rows: int) -> int | Literal["content"]:
 
 def _subject(result: Evaluation) -> tuple[str, ...]:
     """What a choice of classes belongs to. It outlasts a change of settings, but not of table or classes."""
-    return (result.run.table.digest, result.run.recipe.target, *result.classes)
+    return (result.run.table.digest, result.run.spec.target, *result.classes)
 
 
 def _rows(result: Evaluation, positions: Index, one_cell: bool) -> None:
     """Tested rows as cells or as pictures. Those of one cell of the matrix have no need of their classes."""
     if not len(positions):
         return
-    most = PICTURES if result.run.task.pixels else ROWS
+    most = PICTURES if result.run.dataset.pixels else ROWS
     frame = pd.DataFrame(listings.rows(result, positions[:most]))
     frame["Confidence"] *= 100
-    if result.run.task.pixels:
+    if result.run.dataset.pixels:
         captions = [
             f"**{literal(actual)} → {literal(predicted)}**  \n" * (not one_cell) + f"line {line}"
             for line, actual, predicted in frame.iloc[:, :3].itertuples(index=False)
@@ -180,7 +180,7 @@ def _rows(result: Evaluation, positions: Index, one_cell: bool) -> None:
         frame = frame.drop(columns=["Actual", "Predicted"] * one_cell)
         height = _at_most(9, len(frame))
         st.dataframe(frame, hide_index=True, height=height, column_config={"Confidence": PERCENT})
-    if result.run.task.pixels and not one_cell:
+    if result.run.dataset.pixels and not one_cell:
         st.caption("Under each picture: its actual class → the predicted one.")
     if one_cell and len(positions) > most:
         st.caption(f"The {most} that it was surest of.")

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from softmax_lab.figures.lesson import loss_curve
-from softmax_lab.models.lesson.cost import Cost, cost
-from softmax_lab.models.lesson.scene import Scene
-from softmax_lab.models.training import Run
+from softmax_lab.reporting.lesson import loss_curve
+from softmax_lab.teaching.formulas.cost import Cost, cost
+from softmax_lab.teaching.formulas.scene import Scene
+from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel, trap

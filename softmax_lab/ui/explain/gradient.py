@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from softmax_lab.models.lesson.gradient import Routes, check, routes
-from softmax_lab.models.lesson.scene import Scene
-from softmax_lab.models.training import Run
+from softmax_lab.teaching.formulas.gradient import Routes, check, routes
+from softmax_lab.teaching.formulas.scene import Scene
+from softmax_lab.training.run import Run
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import derivation, formula, named, panel

@@ -3,12 +3,10 @@
 import numpy as np
 import streamlit as st
 
-from softmax_lab.figures.lesson import temperature_curves
-from softmax_lab.models.evaluation.sentences import percent
-from softmax_lab.models.lesson.journey import by_temperature, journey, overflow
-from softmax_lab.models.lesson.scene import Scene
-from softmax_lab.models.training import Run
-from softmax_lab.tables.wording import quoted
+from softmax_lab.reporting.lesson import temperature_curves
+from softmax_lab.teaching.formulas.journey import by_temperature, journey, overflow
+from softmax_lab.teaching.formulas.scene import Scene
+from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
@@ -16,6 +14,7 @@ from softmax_lab.ui.explain.prose import formula, named, panel, trap
 from softmax_lab.ui.explain.sheets import bar, cell, class_sheet, head, note, number, side
 from softmax_lab.ui.explain.stage import choose_scene, left_out
 from softmax_lab.ui.text import answer
+from softmax_lab.wording import percent, quoted
 
 TEMPERATURES = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0)
 

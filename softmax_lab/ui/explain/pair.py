@@ -3,10 +3,10 @@
 import numpy as np
 import streamlit as st
 
-from softmax_lab.figures.lesson import sigmoid_and_step
-from softmax_lab.models.lesson.pair import Pair, pair
-from softmax_lab.models.lesson.scene import Scene
-from softmax_lab.models.training import Run
+from softmax_lab.reporting.lesson import sigmoid_and_step
+from softmax_lab.teaching.formulas.pair import Pair, pair
+from softmax_lab.teaching.formulas.scene import Scene
+from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets

@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from softmax_lab.figures.lesson import DASHES, loss_paths, weight_paths
-from softmax_lab.models.lesson.material import Lesson
-from softmax_lab.models.lesson.penalty import ORIGIN_MOVED, Path, path, scikit_learn_c
-from softmax_lab.models.lesson.scene import Scene
-from softmax_lab.models.training import Run
-from softmax_lab.tables.wording import quoted
+from softmax_lab.reporting.lesson import DASHES, loss_paths, weight_paths
+from softmax_lab.teaching.formulas.material import Lesson
+from softmax_lab.teaching.formulas.penalty import ORIGIN_MOVED, Path, path, scikit_learn_c
+from softmax_lab.teaching.formulas.scene import Scene
+from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
@@ -16,6 +15,7 @@ from softmax_lab.ui.explain.sheets import bar, cell, class_sheet, head, note, nu
 from softmax_lab.ui.explain.stage import choose_scene, left_out
 from softmax_lab.ui.results import derived
 from softmax_lab.ui.text import answer
+from softmax_lab.wording import quoted
 
 
 def show(run: Run) -> None:

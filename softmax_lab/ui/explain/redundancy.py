@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from softmax_lab.figures.lesson import eigenvalues
-from softmax_lab.models.lesson.redundancy import Curvature, Shift, Spectrum, curvature, shift
-from softmax_lab.models.lesson.scene import Scene
-from softmax_lab.models.training import Run
+from softmax_lab.reporting.lesson import eigenvalues
+from softmax_lab.teaching.formulas.redundancy import Curvature, Shift, Spectrum, curvature, shift
+from softmax_lab.teaching.formulas.scene import Scene
+from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets

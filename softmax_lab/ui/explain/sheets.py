@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import streamlit as st
 
-from softmax_lab.figures.style import colour
-from softmax_lab.models.lesson.scene import Scene
+from softmax_lab.reporting.style import colour
+from softmax_lab.teaching.formulas.scene import Scene
 
 
 def number(value: float, places: int = 3) -> str:

@@ -8,27 +8,27 @@ from typing import TypeVar
 import streamlit as st
 
 from softmax_core import Stop
-from softmax_lab.models.lesson.material import Lesson, Row
-from softmax_lab.models.lesson.scene import Scene
-from softmax_lab.models.training import Run
-from softmax_lab.tables.wording import counted, quoted
+from softmax_lab.teaching.formulas.material import Lesson, Row
+from softmax_lab.teaching.formulas.scene import Scene
+from softmax_lab.training.run import Run
 from softmax_lab.ui.controls import bound, kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.results import computed, derived
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import counted, quoted
 
 T = TypeVar("T")
 MOST_CELLS = 8
 
 
 def current_lesson(run: Run) -> Lesson:
-    return derived("lesson", None, lambda _: Lesson.of(run.trial), "Preparing the lesson")
+    return derived("lesson", None, lambda _: Lesson.of(run.holdout), "Preparing the lesson")
 
 
 def remembered(slot: str, settings: Hashable, work: Callable[[], T]) -> T:
     """Work that needn't be done again when another slider moves. It is too slight to share between visitors."""
     mine = workspace()
-    return computed(f"lesson.{slot}", (mine.table.digest, mine.recipe, settings), lambda _: work(), "Working it out")
+    return computed(f"lesson.{slot}", (mine.table.digest, mine.spec, settings), lambda _: work(), "Working it out")
 
 
 def chosen_row(run: Run, lesson: Lesson) -> Row:
@@ -43,7 +43,7 @@ def choose_scene(run: Run, early: bool = False, moments: bool = True) -> Scene:
     row, steps = chosen_row(run, lesson), [snapshot.step for snapshot in lesson.history]
 
     def go_to(number: int) -> None:
-        labelled = run.task.rows.index + 1
+        labelled = run.dataset.rows.index + 1
         # A row without a label gives way to the next, so going back has to step over it.
         mine["row"] = int(labelled[labelled <= number].max(initial=1)) if number < row.number else number
 
@@ -52,15 +52,15 @@ def choose_scene(run: Run, early: bool = False, moments: bool = True) -> Scene:
         with st.container(horizontal=True, gap="xsmall", width="content", key="lesson_picks"):
             st.button("Close call", on_click=go_to, args=(lesson.close_call,))
             st.button("Worst", on_click=go_to, args=(lesson.worst,))
-            st.button("Random", on_click=lambda: go_to(int(random.choice(run.task.rows.index)) + 1))
+            st.button("Random", on_click=lambda: go_to(int(random.choice(run.dataset.rows.index)) + 1))
         if row.picture is not None:
             st.image(1 - row.picture, width=56, output_format="PNG", alt=f"The picture in row {row.number}")
         st.html(_card(row, lesson), width="stretch")
         step = steps[-1]
         if moments and len(steps) > 1:
             # Descent is still far off after one step. The other optimisers may be nearly there.
-            usual = steps[min(run.recipe.descends, len(steps) - 2)] if early else steps[-1]
-            key = f"lesson_step.{early}.{hash((run.table.digest, run.recipe))}"  # a step belongs to its own run
+            usual = steps[min(run.spec.descends, len(steps) - 2)] if early else steps[-1]
+            key = f"lesson_step.{early}.{hash((run.table.digest, run.spec))}"  # a step belongs to its own run
             step = st.select_slider("Weights after training step", steps, width=230, **kept(key, usual, steps))
     return Scene(lesson, row, steps.index(step))
 
@@ -93,7 +93,7 @@ def provenance(run: Run) -> str:
 
 
 def warn_of_divergence(run: Run) -> None:
-    if run.trial.fit.stop is Stop.DIVERGED:
+    if run.holdout.fit.stop is Stop.DIVERGED:
         st.warning(
             "Training diverged, so the last weights are far from a good model. The formulas hold for them all the "
             "same. Section 4 shows what the step size did.",

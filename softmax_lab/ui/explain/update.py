@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from softmax_lab.figures.lesson import step_sizes
-from softmax_lab.models.lesson.update import Update, descents, update
-from softmax_lab.models.training import Run
+from softmax_lab.reporting.lesson import step_sizes
+from softmax_lab.teaching.formulas.update import Update, descents, update
+from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel
 from softmax_lab.ui.explain.sheets import cell, head, matrix, note, number, sheet, side
 from softmax_lab.ui.explain.stage import choose_scene, left_out, remembered
-from softmax_lab.ui.links import RECIPE_CHOICES
+from softmax_lab.ui.links import OPTION_CHOICES
 from softmax_lab.ui.text import answer
 
-RATES = RECIPE_CHOICES["rate"]
+RATES = OPTION_CHOICES["rate"]
 
 
 def show(run: Run) -> None:
@@ -39,7 +39,7 @@ def show(run: Run) -> None:
         r"That is far cheaper, and right on average, but a step that helps its own row may raise $\loss{J}$.",
     )
     ways = remembered("descents", (scene.row.number, scene.moment), lambda: descents(scene, RATES))
-    stepped = run.recipe.descends
+    stepped = run.spec.descends
     with place:
         controls, picture = st.columns(2)
     with controls:
@@ -50,7 +50,7 @@ def show(run: Run) -> None:
             required=True,
             **kept("descent", "batch"),
         )
-        usual = run.recipe.rate if stepped and run.recipe.rate in RATES else ways["batch"].best_rate
+        usual = run.spec.options["rate"] if stepped and run.spec.options["rate"] in RATES else ways["batch"].best_rate
         rate = st.select_slider("Step size α", RATES, format_func=sheets.short, **kept("step_size", usual))
         found = update(scene, ways[way], rate)
         sheets.show(_standings(found, scene.row.number))
@@ -71,7 +71,7 @@ def show(run: Run) -> None:
     note(
         "The penalty's part of the step leaves the intercepts alone.",
         ""
-        if stepped and not run.recipe.momentum
+        if stepped and not run.spec.options["momentum"]
         else "Your own run took a different kind of step from this plain one.",
         left_out(scene),
     )

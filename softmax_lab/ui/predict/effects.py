@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import streamlit as st
 
-from softmax_lab.figures.effects import MOST_CLASSES, MOST_COLUMNS, effect_chart, importance_bars
-from softmax_lab.models.scoring import effects
-from softmax_lab.models.scoring.cases import changeable
-from softmax_lab.models.scoring.scored import Scored
-from softmax_lab.tables.wording import counted, quoted
+from softmax_lab.prediction import effects
+from softmax_lab.prediction.cases import changeable
+from softmax_lab.prediction.scored import Scored
+from softmax_lab.reporting.effects import MOST_CLASSES, MOST_COLUMNS, effect_chart, importance_bars
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import computed
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import counted, quoted
 
 
 def column_effects(scored: Scored) -> tuple[str, str]:

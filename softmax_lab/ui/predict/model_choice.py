@@ -6,16 +6,15 @@ from pathlib import PurePath
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.evaluation.sentences import percent
 from softmax_lab.models.model import Model
 from softmax_lab.models.storage import from_json, to_json
-from softmax_lab.tables.wording import counted, quoted
 from softmax_lab.ui.controls import bound, uploader
 from softmax_lab.ui.frame import shared_model
 from softmax_lab.ui.results import computed, current_run
 from softmax_lab.ui.sources import File
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import counted, percent, quoted
 
 # Keys of the workspace: a model file that waits to be read; the last good one, as its name and model; the choice.
 _WAITING, _OPENED, _CHOICE = "predict_model_file", "predict_model_opened", "predict_model"

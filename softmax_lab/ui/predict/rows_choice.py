@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.scoring.scored import Scored, score
-from softmax_lab.tables import AUTOMATIC, Table, read
-from softmax_lab.tables.wording import quoted
+from softmax_lab.io import read
+from softmax_lab.prediction.scored import Scored, score
+from softmax_lab.tables import AUTOMATIC, Table
 from softmax_lab.ui.controls import bound
 from softmax_lab.ui.data.intake import reading_controls, reading_facts, take_file
 from softmax_lab.ui.predict.model_choice import Chosen
@@ -15,6 +15,7 @@ from softmax_lab.ui.results import computed
 from softmax_lab.ui.sources import File
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import quoted
 
 # Keys of the workspace: the file; how its owner wants it read; whether they turned from it to the loaded table.
 # A new upload undoes the last two, so each is kept with the identity of its file.

@@ -9,15 +9,16 @@ import streamlit as st
 from numpy.typing import NDArray
 
 from softmax_lab.errors import InputError
+from softmax_lab.io import check_sheet, write
 from softmax_lab.models.model import Model
-from softmax_lab.models.scoring.cases import expectations
-from softmax_lab.models.scoring.scored import Scored
-from softmax_lab.tables import Table, check_sheet, write
-from softmax_lab.tables.wording import counted
+from softmax_lab.prediction.cases import expectations
+from softmax_lab.prediction.scored import Scored
+from softmax_lab.tables import Table
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.data.preview import ROWS, cells, notice_list
 from softmax_lab.ui.predict.what_if import open_row
 from softmax_lab.ui.text import literal
+from softmax_lab.wording import counted
 
 MOST_BARS = 4  # with more classes, the grid shows only the top probability
 WORKBOOK_CELLS = 3_000_000  # a workbook is built whole in the server's memory, and takes far more than CSV does

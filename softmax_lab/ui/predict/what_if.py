@@ -9,17 +9,17 @@ import streamlit as st
 from softmax_lab.features.categories import Category
 from softmax_lab.features.dates import Date
 from softmax_lab.features.numbers import Number
-from softmax_lab.figures import reasons
 from softmax_lab.models.model import Model
-from softmax_lab.models.scoring import cases
-from softmax_lab.models.scoring.cases import Case, Changeable, Value
-from softmax_lab.models.scoring.scored import Scored
-from softmax_lab.tables.wording import quoted
+from softmax_lab.prediction import cases
+from softmax_lab.prediction.cases import Case, Changeable, Value
+from softmax_lab.prediction.scored import Scored
+from softmax_lab.reporting import reasons
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import bound, kept
 from softmax_lab.ui.data.preview import notice_list
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import quoted
 
 MOST_FIELDS = 30
 FORM_HEIGHT = 490

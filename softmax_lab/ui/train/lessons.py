@@ -95,17 +95,17 @@ def buttons() -> None:
 def on_show() -> Lesson | None:
     """The lesson or preset whose settings are exactly the present ones, so that its words are true."""
     source = workspace().source
-    if source.origin == "upload" and source.recipe == workspace().kept.get("classic_digits"):
+    if source.origin == "upload" and source.spec == workspace().kept.get("classic_digits"):
         return DIGITS
     return next((lesson for lesson in (*PRESETS, *LESSONS) if lesson.matches(source)), None)
 
 
 def _digits() -> None:
     mine = workspace()
-    if mine.origin == "upload" and find_pixels(mine.table, mine.recipe.target):
+    if mine.origin == "upload" and find_pixels(mine.table, mine.spec.target):
         classic = links.from_link(DIGITS.query)
         assert classic is not None
-        mine.adjust(**{name: getattr(classic.recipe, name) for name in links.RECIPE_CHOICES})
-        mine.kept["classic_digits"] = mine.recipe
+        mine.adjust(**{name: classic.spec.options[name] for name in links.OPTION_CHOICES})
+        mine.kept["classic_digits"] = mine.spec
     else:
         links.follow(DIGITS.query)

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from softmax_lab.figures import surfaces
-from softmax_lab.figures.regions import regions
-from softmax_lab.figures.replay import replay_data
-from softmax_lab.models.learning import sentences
-from softmax_lab.models.learning.history import History
-from softmax_lab.models.learning.scene import Scene, by_weight, stage, whole_view
-from softmax_lab.models.training import Run
+from softmax_lab.reporting import surfaces
+from softmax_lab.reporting.regions import regions
+from softmax_lab.reporting.replay import replay_data
+from softmax_lab.teaching import sentences
+from softmax_lab.teaching.scene import Scene, by_weight, stage, whole_view
+from softmax_lab.training.history import History
+from softmax_lab.training.run import Run
 from softmax_lab.ui.components import WEB, chart, component
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.results import derived
@@ -25,13 +25,13 @@ def replay(run: Run, history: History, places: Places) -> None:
     with progress:
         scene = _scene(run, columns)
     with picture:
-        component("replay", REPLAY, plots=True)(key="replay", data=replay_data(run.trial.model, history, scene))
+        component("replay", REPLAY, plots=True)(key="replay", data=replay_data(run.holdout.model, history, scene))
     shade = "Deeper colour is a surer model."
     caption(scene.about, shade, HOLLOW, sentences.about_replay(run, history), sentences.about_fit(run))
 
 
 def probabilities(run: Run, places: Places, deep: bool) -> None:
-    model = run.trial.model
+    model = run.holdout.model
     progress, picture, options = places
     with options:
         number = st.selectbox(
@@ -70,7 +70,7 @@ def _scene(run: Run, columns: tuple[str, ...]) -> Scene:
 
 def _columns(run: Run) -> tuple[str, ...]:
     """The columns to draw over, or none for a projection."""
-    model, names = run.trial.model, run.table.names
+    model, names = run.holdout.model, run.table.names
     if whole := whole_view(model):
         return whole
     ranked = [names.index(name) for name in derived("ranking", None, lambda _: by_weight(run), "Drawing")]

@@ -1,4 +1,4 @@
-"""The controls for the recipe: a few for automatic training, and the textbook's for the other optimisers."""
+"""The controls for the spec: a few for automatic training, and the textbook's for the other optimisers."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,14 +7,16 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from softmax_lab.errors import InputError
-from softmax_lab.models.learning.sentences import plain_number, shape_name
-from softmax_lab.models.optimisers import NAMES
-from softmax_lab.models.recipe import Recipe, column_kinds, inputs
-from softmax_lab.tables import Kind, Table
+from softmax_lab.schema import Kind
+from softmax_lab.tables import Table
+from softmax_lab.teaching.sentences import shape_name
+from softmax_lab.training.optimisers import NAMES
+from softmax_lab.training.specs import AutoFit, ManualFit, TrainingSpec, column_kinds, inputs
 from softmax_lab.ui import later
 from softmax_lab.ui.controls import bound, setting
-from softmax_lab.ui.links import RECIPE_CHOICES
+from softmax_lab.ui.links import OPTION_CHOICES
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import plain_number
 
 BALANCED = (
     "Every class counts as much as any other, however few its rows. Rare classes are found more often, but the "
@@ -36,39 +38,39 @@ def show(place: DeltaGenerator) -> None:
 
 
 def _controls() -> None:
-    table, recipe = workspace().table, workspace().recipe
-    st.selectbox("Optimiser", RECIPE_CHOICES["optimiser"], format_func=NAMES.__getitem__, **setting("optimiser"))
-    kinds, pictures = _inputs(table, recipe)
-    if recipe.automatic:
-        _shape(recipe, pictures)
+    table, spec = workspace().table, workspace().spec
+    st.selectbox("Optimiser", OPTION_CHOICES["optimiser"], format_func=NAMES.__getitem__, **setting("optimiser"))
+    kinds, pictures = _inputs(table, spec)
+    if isinstance(spec.fit, AutoFit):
+        _shape(spec, pictures)
         if not st.toggle("Choose λ by cross-validation", **setting("choose_l2")):
             _penalty()
-        _balance(recipe)
+        _balance(spec)
     else:
-        _by_hand(recipe, Kind.NUMBER in kinds and recipe.shape in ("auto", "plain"))
+        _by_hand(spec.fit, Kind.NUMBER in kinds and spec.fit.shape in ("auto", "plain"))
         more = st.expander("More settings", key="train_more", on_change="rerun")
         if more.open:
             with more:
-                _shape(recipe, pictures)
-                _balance(recipe)
+                _shape(spec, pictures)
+                _balance(spec)
     testing = st.expander("Test rows and seed", key="train_testing", on_change="rerun")
     if testing.open:
         with testing:
-            _testing(table, recipe)
+            _testing(table, spec)
 
 
-def _by_hand(recipe: Recipe, powers: bool) -> None:
-    if recipe.descends:
+def _by_hand(spec: ManualFit, powers: bool) -> None:
+    if spec.descends:
         _slider("Learning rate", "rate", help="α: each step is this multiple of the gradient.")
         _slider("Momentum", "momentum", help="The share of each step that is carried into the next.")
     _slider("Steps", "steps")
-    if recipe.optimiser == "mini-batch":
+    if spec.optimiser == "mini-batch":
         _slider("Batch size", "batch_size")
     _penalty()
     if powers:
         _slider("Polynomial degree", "degree", help="Adds powers and products of the numbers, so borders can bend.")
     st.toggle("Standardise the columns", **setting("standardise"))
-    start = bound("recipe_start", recipe.start == "random", lambda on: workspace().adjust(start=("zero", "random")[on]))
+    start = bound("spec_start", spec.start == "random", lambda on: workspace().adjust(start=("zero", "random")[on]))
     st.toggle("Start from random weights", **start)
 
 
@@ -76,9 +78,9 @@ def _penalty() -> None:
     _slider("Penalty λ", "l2", help="Pulls the weights towards zero, which makes the model smoother and less sure.")
 
 
-def _shape(recipe: Recipe, pictures: bool) -> None:
-    shapes = dict.fromkeys(("auto", "plain", *(("strokes",) if pictures else ("curves", "pairs")), recipe.shape))
-    default = "The best by cross-validation" if recipe.automatic else "As they are"
+def _shape(spec: TrainingSpec, pictures: bool) -> None:
+    shapes = dict.fromkeys(("auto", "plain", *(("strokes",) if pictures else ("curves", "pairs")), spec.fit.shape))
+    default = "As they are" if spec.manual else "The best by cross-validation"
     about = (
         "Raw pixels give each pixel a weight. Stroke directions say where the ink runs which way, and read far better."
         if pictures
@@ -93,15 +95,15 @@ def _shape(recipe: Recipe, pictures: bool) -> None:
     )
 
 
-def _balance(recipe: Recipe) -> None:
-    st.toggle("Balance the classes", help=None if recipe.balanced else BALANCED, **setting("balanced"))
-    if recipe.balanced:
+def _balance(spec: TrainingSpec) -> None:
+    st.toggle("Balance the classes", help=None if spec.data.balanced else BALANCED, **setting("balanced"))
+    if spec.data.balanced:
         st.caption(BALANCED)
 
 
-def _testing(table: Table, recipe: Recipe) -> None:
+def _testing(table: Table, spec: TrainingSpec) -> None:
     _slider("Test share", "test_share", lambda share: f"{share:.0%}")
-    kinds = {name: kind for name, kind in column_kinds(table, recipe).items() if name != recipe.target}
+    kinds = {name: kind for name, kind in column_kinds(table, spec.data).items() if name != spec.target}
     _column(
         "Keep groups together",
         "group",
@@ -114,14 +116,14 @@ def _testing(table: Table, recipe: Recipe) -> None:
         [name for name, kind in kinds.items() if kind is Kind.DATE],
         "Train on the past and test on what came after, as the model will be used. It needs a column of dates.",
     )
-    st.toggle("Test on the first rows", disabled=bool(recipe.latest), **setting("test_first"))
-    seeds = RECIPE_CHOICES["seed"]
+    st.toggle("Test on the first rows", disabled=bool(spec.split.latest), **setting("test_first"))
+    seeds = OPTION_CHOICES["seed"]
     about = "Decides which rows test, the random start and the rows of each batch."
     st.number_input("Seed", seeds[0], seeds[-1], help=about, **setting("seed"))
 
 
 def _column(label: str, name: str, columns: list[str], about: str) -> None:
-    options = [option for option in dict.fromkeys([*columns, getattr(workspace().recipe, name)]) if option]
+    options = [option for option in dict.fromkeys([*columns, workspace().spec.options[name]]) if option]
     st.selectbox(label, options, None, placeholder="No", help=about, disabled=not options, **setting(name))
 
 
@@ -132,15 +134,15 @@ def _slider(label: str, name: str, written: Callable[[float], str] = plain_numbe
         workspace().adjust(**{name: value})
         st.session_state.slid = True
 
-    now = getattr(workspace().recipe, name)
-    memory = bound(f"recipe_{name}", now, store)
-    st.select_slider(label, sorted({*RECIPE_CHOICES[name], now}), format_func=written, **more, **memory)
+    now = workspace().spec.options[name]
+    memory = bound(f"spec_{name}", now, store)
+    st.select_slider(label, sorted({*OPTION_CHOICES[name], now}), format_func=written, **more, **memory)
 
 
-def _inputs(table: Table, recipe: Recipe) -> tuple[set[Kind], bool]:
+def _inputs(table: Table, spec: TrainingSpec) -> tuple[set[Kind], bool]:
     """The kinds of column that the model reads, and whether it reads pictures."""
     try:
-        kinds, pixels = inputs(table, recipe)
+        kinds, pixels = inputs(table, spec.data)
     except InputError:  # training will say why, and the controls have to stay for mending it
         return set(), False
     return set(kinds.values()), bool(pixels)

@@ -4,15 +4,15 @@ import html
 
 import streamlit as st
 
-from softmax_lab.models.evaluation.sentences import percent
-from softmax_lab.models.learning import sentences
-from softmax_lab.models.learning.findings import Remedy, examine, overshoot
-from softmax_lab.models.learning.history import History, measure
-from softmax_lab.models.training import Run
+from softmax_lab.evaluation.diagnostics import Remedy, examine, overshoot
+from softmax_lab.teaching import sentences
+from softmax_lab.training.history import History, measure
+from softmax_lab.training.run import Run
 from softmax_lab.ui.results import derived
 from softmax_lab.ui.text import answer, literal
 from softmax_lab.ui.train import lessons
 from softmax_lab.ui.workspace import workspace
+from softmax_lab.wording import percent
 
 
 def headline(run: Run) -> None:
@@ -20,7 +20,7 @@ def headline(run: Run) -> None:
 
 
 def current_history(run: Run) -> History:
-    return derived("history", None, lambda _: measure(run.trial), "Measuring each step")
+    return derived("history", None, lambda _: measure(run.holdout), "Measuring each step")
 
 
 def note(run: Run, history: History) -> None:

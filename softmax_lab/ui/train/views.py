@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from softmax_lab.figures import landscape as ground
-from softmax_lab.figures.race import race_chart
-from softmax_lab.figures.validation import validation
-from softmax_lab.models.learning import sentences
-from softmax_lab.models.learning.history import History
-from softmax_lab.models.learning.landscape import Weight, movers, survey, weight_name
-from softmax_lab.models.learning.race import race
-from softmax_lab.models.recipe import Recipe
-from softmax_lab.models.training import Run
+from softmax_lab.reporting import landscape as ground
+from softmax_lab.reporting.race import race_chart
+from softmax_lab.reporting.validation import validation
+from softmax_lab.teaching import sentences
+from softmax_lab.teaching.landscape import Weight, movers, survey, weight_name
+from softmax_lab.teaching.race import race
+from softmax_lab.training.history import History
+from softmax_lab.training.run import Run
+from softmax_lab.training.specs import ManualFit
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
-from softmax_lab.ui.links import RECIPE_CHOICES
+from softmax_lab.ui.links import OPTION_CHOICES
 from softmax_lab.ui.results import derived
 from softmax_lab.ui.train import planes
 from softmax_lab.ui.train.layout import HEIGHT, Places, caption, switch
@@ -23,7 +23,7 @@ TITLES = {"replay": "Replay", "maps": "Maps", "surfaces": "3-D", "loss": "Loss s
 
 
 def choose() -> str:
-    titles = TITLES | ({"validation": "Validation"} if workspace().recipe.automatic else {})
+    titles = TITLES | ({} if workspace().spec.manual else {"validation": "Validation"})
     return switch("View", titles, "view", label_visibility="collapsed", width="content")
 
 
@@ -42,7 +42,7 @@ def _loss(run: Run, places: Places) -> None:
         slices = {"directions": "The path's main directions", "weights": "Two weights"}
         weights = _two_weights(run) if switch("Slice along", slices, "slice") == "weights" else None
     with progress:
-        landscape = derived("landscape", weights, lambda told: survey(run.trial, weights, told), "Mapping the loss")
+        landscape = derived("landscape", weights, lambda told: survey(run.holdout, weights, told), "Mapping the loss")
     left, right = picture.columns(2)
     with left:
         chart(ground.surface(landscape), "loss_surface", "The loss surface and the optimiser's path", HEIGHT)
@@ -52,10 +52,10 @@ def _loss(run: Run, places: Places) -> None:
 
 
 def _two_weights(run: Run) -> tuple[Weight, Weight]:
-    offered = movers(run.trial)
+    offered = movers(run.holdout)
 
     def one(label: str, free: list[Weight]) -> Weight:
-        names = {weight: weight_name(run.trial.model, weight) for weight in sorted(free)}
+        names = {weight: weight_name(run.holdout.model, weight) for weight in sorted(free)}
         memory = kept(f"weight_{label.lower()}", free[0], free)
         return st.selectbox(label, names, format_func=names.__getitem__, width=290, **memory)
 
@@ -65,19 +65,19 @@ def _two_weights(run: Run) -> tuple[Weight, Weight]:
 
 def _race(run: Run, places: Places) -> None:
     progress, picture, options = places
-    rate = run.recipe.rate
+    rate = run.spec.options["rate"]
     with options:
         gaps = switch("Show", {"loss": "The loss J", "gap": "Its distance from the optimum"}, "race") == "gap"
-        if not run.recipe.descends:  # apart from the recipe, whose change would train the model again
-            memory = kept("race_rate", Recipe.rate)
+        if not run.spec.descends:  # apart from the spec, whose change would train the model again
+            memory = kept("race_rate", ManualFit.rate)
             rate = st.select_slider(
-                "Rate of the descents", RECIPE_CHOICES["rate"], format_func=sentences.plain_number, width=420, **memory
+                "Rate of the descents", OPTION_CHOICES["rate"], format_func=sentences.plain_number, width=420, **memory
             )
     with progress:
-        result = derived("race", rate, lambda told: race(run.trial, rate, told), "Racing")
+        result = derived("race", rate, lambda told: race(run.holdout, rate, told), "Racing")
     with picture:
         chart(race_chart(result, gaps), "race_chart", "Each optimiser's loss against passes and seconds", HEIGHT)
-    caption(sentences.about_race(result, rate, run.recipe.batch_size))
+    caption(sentences.about_race(result, rate, run.spec.options["batch_size"]))
     st.table(sentences.standings(result), border="horizontal", hide_index=True)
 
 

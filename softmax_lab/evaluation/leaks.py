@@ -1,0 +1,148 @@
+"""Columns that give the answer away, by telling the class or by being told by it.
+
+To see whether a column tells the class, each row is paired with another that has the same value, or else the next value
+up. The column's strength is the share of disagreements over the class that this pairing removes, against pairing rows
+at random. No row vouches for itself, so a column of many different values gains nothing by it.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmax_lab.features.rows import Rows
+from softmax_lab.features.words import Words
+from softmax_lab.progress import Progress, unwatched
+from softmax_lab.schema import BLANK, Kind, as_categories, as_dates, as_numbers
+from softmax_lab.tables import Column, Table
+from softmax_lab.training.dataset import Dataset, Index
+
+Flags = NDArray[np.bool_]
+
+CERTAIN = 0.98  # honest measurements, however strong, leave some overlap
+COPY = 0.85  # enough for a column with one value for each class, which looks like a copy with slips
+SUSPECT = 0.75  # enough for any column of repeated values, if it has no rival
+AHEAD = 3  # a rival leaves less than this many times as many disagreements
+PLENTY = 30  # rows; fewer may share a real trait of their class, as birds have feathers
+FEW = 120  # rows; in fewer, the best of several good measurements may sort the classes by luck
+SAMPLE = 4000  # rows, and more where nearly all are of one class
+COMMON_WORDS = 500
+
+
+@dataclass(frozen=True)
+class Leak:
+    column: str
+    through: Literal["values", "ranges", "blanks", "zeros", "words", "grouping"]
+
+
+def find_leaks(dataset: Dataset, progress: Progress = unwatched) -> list[Leak]:
+    """Among the columns in use, in the table's order. The pixels of a picture are not looked at one by one."""
+    dataset = dataset.take(_sample(dataset))
+    if not len(dataset):
+        return []
+    # Chance must leave enough disagreements that none of this many columns would remove them all by luck.
+    enough = 4 + np.log(max(len(dataset.kinds), 1))
+    found: dict[str, Leak] = {}
+    suspects, groupings, lucky, rival = {}, {}, [], 0.0
+    for done, (name, kind) in enumerate(dataset.kinds.items()):
+        progress(done / len(dataset.kinds), "Looking for a column that gives the answer away")
+        column = dataset.rows.table[name].take(dataset.rows.index)
+        values = _values(column, kind)
+        strength, repeated = _strength(values, dataset, kind in (Kind.NUMBER, Kind.DATE), enough)
+        per_class = len(np.unique(values)) / len(np.unique(dataset.y))
+        if _follows_class(np.isinf(values)[None], dataset.y, enough):
+            found[name] = Leak(name, "blanks")
+        elif strength >= CERTAIN and kind is Kind.NUMBER and per_class > 2 and len(dataset) < FEW:
+            lucky.append(name)
+        elif strength >= CERTAIN or (strength >= COPY and per_class == 1):
+            found[name] = Leak(name, "values" if repeated else "ranges")
+        elif kind is Kind.TEXT and _follows_class(_words(column), dataset.y, max(3 * enough, len(dataset) / 20)):
+            found[name] = Leak(name, "words")
+        elif (typical := _value_of_each_class(values, dataset.y, enough)) is not None:
+            groupings[name] = typical
+        elif kind is Kind.NUMBER and _follows_class((values == 0)[None], dataset.y, PLENTY):
+            found[name] = Leak(name, "zeros")
+        elif repeated and strength >= SUSPECT:
+            suspects[name] = strength
+        else:
+            rival = max(rival, strength)
+    found |= {name: Leak(name, "values") for name, strength in suspects.items() if AHEAD * (1 - strength) <= 1 - rival}
+    found |= {name: Leak(name, "ranges") for name in lucky if rival < 0.5 and len(lucky) == 1}
+    found |= {name: Leak(name, "grouping") for name in _telling(groupings, dataset.y)}
+    return [found[name] for name in dataset.kinds if name in found]
+
+
+def _sample(dataset: Dataset) -> Index:
+    """Shuffled rows, without copies, which would vouch for each other, or classes of one row, which have no partner."""
+    rows = np.arange(len(dataset))
+    if not dataset.spec.group:
+        rows = np.unique(dataset.groups * len(dataset.classes) + dataset.y, return_index=True)[1]
+    others = len(rows) - np.bincount(dataset.y[rows]).max()
+    rows = np.random.default_rng(0).permutation(rows)[: max(SAMPLE, 200 * len(rows) // max(others, 1))]
+    return rows[np.bincount(dataset.y[rows])[dataset.y[rows]] > 1]
+
+
+def _values(column: Column, kind: Kind) -> NDArray[np.float64]:
+    """Numbers that sort as the cells do, with infinity for a blank."""
+    if kind is Kind.NUMBER:
+        return np.nan_to_num(as_numbers(column).values, nan=np.inf)
+    if kind is Kind.DATE:
+        dates = as_dates(column).values
+        return np.where(np.isnat(dates), np.inf, dates.astype(np.int64))
+    codes = as_categories(column.compact()).codes
+    return np.where(codes == BLANK, np.inf, codes)
+
+
+def _words(column: Column) -> Flags:
+    """(words, rows): which rows hold each of the commonest words."""
+    rows = Rows.of(Table.from_columns("", [column.compact()]))
+    return Words.learn(rows, column.name, COMMON_WORDS).encode(rows) > 0
+
+
+def _follows_class(marks: Flags, y: Index, enough: float) -> bool:
+    """Whether any of these marks, (marks, rows), is on some classes throughout and never on the others."""
+    sizes = np.bincount(y)
+    marked = np.array([np.bincount(y[mark], minlength=len(sizes)) for mark in marks]).reshape(-1, len(sizes))
+    fewer = np.minimum(marked.sum(axis=1), len(y) - marked.sum(axis=1))
+    return bool(np.any((fewer >= enough) & (np.minimum(marked, sizes - marked).sum(axis=1) <= (1 - CERTAIN) * fewer)))
+
+
+def _value_of_each_class(values: NDArray[np.float64], y: Index, enough: float) -> Index | None:
+    """A code for the value that each class has throughout, if the class decides the column."""
+    levels, codes = np.unique(values, return_inverse=True)
+    k = y.max() + 1
+    if len(levels) > k + 1:
+        return None
+    counts = np.bincount(y * len(levels) + codes, minlength=k * len(levels)).reshape(k, -1)
+    fewer = len(y) - counts.sum(axis=0).max()
+    decided = fewer >= enough and len(y) - counts.max(axis=1).sum() <= (1 - CERTAIN) * fewer
+    return counts.argmax(axis=1) if decided else None
+
+
+def _telling(groupings: dict[str, Index], y: Index) -> list[str]:
+    """Of the columns that the class decides, those backed by many rows, or all if together they spell the class."""
+    present = np.unique(y)
+    spellings = {tuple(typical[label] for typical in groupings.values()) for label in present}
+    return [
+        name
+        for name, typical in groupings.items()
+        if len(spellings) == len(present) or len(y) - np.bincount(typical[y]).max() >= PLENTY
+    ]
+
+
+def _strength(values: NDArray[np.float64], dataset: Dataset, ordered: bool, enough: float) -> tuple[float, bool]:
+    """The column's strength, and whether it comes from values that are each shared by many rows."""
+    order = np.argsort(values, kind="stable")
+    values, y, groups, places = values[order], dataset.y[order], dataset.groups[order], np.arange(len(order))
+    starts, ends = np.searchsorted(values, values), np.searchsorted(values, values, "right")
+    lone = ends - starts == 1
+    partner = np.where(lone | (places + 1 < ends), places + 1, starts) % len(y)
+    counted = groups != groups[partner]
+    chance = 1 - (np.bincount(y)[y] - 1) / (len(y) - 1)
+    differs = y != y[partner] if ordered else np.where(lone, chance, y != y[partner])
+    # Even perfect ranges end somewhere, once for each class.
+    borders = min(np.sum(differs[lone & counted]), len(np.unique(y))) if ordered else 0
+    expected = chance[counted].sum() - borders
+    strength = 1 - (differs[counted].sum() - borders) / expected if expected >= enough else 0.0
+    return float(strength), not ordered or bool(np.mean(ends - starts >= len(y) / (4 * len(dataset.classes))) >= 0.5)

@@ -1,0 +1,77 @@
+"""The evaluation's tables, as columns by heading."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmax_lab.evaluation.results import Evaluation
+from softmax_lab.features.picture import Picture
+from softmax_lab.features.rows import Rows
+from softmax_lab.tables import Table
+from softmax_lab.tables.table import unique_names
+from softmax_lab.training.dataset import Index
+from softmax_lab.wording import percent
+
+Listing = dict[str, list[str] | np.ndarray]
+MOST_COLUMNS = 40
+
+
+def by_class(result: Evaluation) -> Listing:
+    return {
+        "Class": list(result.classes),
+        "Rows": result.support,
+        "Precision": result.precision,
+        "Recall": result.recall,
+        "F1": result.f1,
+        "AUC": result.auc,
+        "Avg. precision": result.average_precision,
+    }
+
+
+def verdicts(result: Evaluation, positions: Index) -> Listing:
+    """Tested rows by their lines in the file, with nothing of their cells but the class."""
+    run = result.run
+    return {
+        "Line": run.table.lines[run.tested.rows.index[positions]],
+        "Actual": [result.classes[label] for label in run.tested.y[positions]],
+        "Predicted": [result.classes[label] for label in result.predicted[positions]],
+        "Confidence": result.confidence[positions],
+    }
+
+
+def rows(result: Evaluation, positions: Index) -> Listing:
+    """The verdicts, followed by the rows' cells as typed. Pixels are left to `pictures`."""
+    run, listing = result.run, verdicts(result, positions)
+    index, hidden = run.tested.rows.index[positions], {run.spec.target, *run.dataset.pixels}
+    names = [name for name in run.table.names if name not in hidden][:MOST_COLUMNS]
+    headings = unique_names([*listing, *names])[len(listing) :]
+    return listing | {heading: run.table[name].cells(index) for heading, name in zip(headings, names, strict=True)}
+
+
+def pictures(result: Evaluation, positions: Index) -> NDArray[np.float32]:
+    """Tested rows of a table of pictures, as (rows, side, side) with paper at 0 and ink at 1."""
+    run = result.run
+    found = Rows.of(run.table.take(run.tested.rows.index[positions]))
+    return Picture.learn(found, run.dataset.pixels, standardise=True, strokes=False).images(found)
+
+
+def review_levels(result: Evaluation) -> Listing:
+    """What a few usual thresholds for sending rows to a person would do."""
+    found = [result.review(below) for below in (0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)]
+    return {
+        "Send below": [f"{one.below:.0%}" if one.below else "None" for one in found],
+        "Coverage": [percent(one.coverage) for one in found],
+        "Accuracy": [percent(one.accuracy) if one.accepted else "–" for one in found],
+        "Rows sent": np.array([one.sent for one in found]),
+        "Mistakes left": np.array([one.slipped for one in found]),
+    }
+
+
+def written(name: str, listing: Listing) -> Table:
+    """With the figures rounded for reading, and a dash for one that does not exist."""
+
+    def cells(values: list[str] | np.ndarray) -> list[str]:
+        if isinstance(values, list) or values.dtype.kind != "f":
+            return list(map(str, values))
+        return ["–" if np.isnan(value) else f"{value:.3f}" for value in values]
+
+    return Table.of(name, {heading: cells(values) for heading, values in listing.items()})

@@ -1,0 +1,160 @@
+"""The evaluation in plain words, the same on the page, in the report and from the command."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from softmax_lab.evaluation.results import Evaluation, Review
+from softmax_lab.schema import profile
+from softmax_lab.training.optimisers import NAMES
+from softmax_lab.training.run import Run
+from softmax_lab.training.search import WORDS, Choice
+from softmax_lab.training.specs import TrainingSpec
+from softmax_lab.wording import counted, listed, percent, quoted, some
+
+GLOSSARY = (
+    "Precision is the share of a class's predictions that were right, recall is the share of its rows that were found, "
+    "and F1 combines the two. AUC and average precision are the areas under the ROC and precision-recall curves."
+)
+ALL_CLEAR = (
+    "No sign of a column that gives the answer away, duplicates, rare classes, overfitting or an unfinished fit."
+)
+
+
+def span(interval: tuple[float, float]) -> str:
+    return f"95% interval {percent(interval[0])} to {percent(interval[1])}"
+
+
+def headline(result: Evaluation) -> tuple[str, str]:
+    """How good the model is, and the rest of that sentence."""
+    run, estimate = result.run, result.run.estimate
+    commonest = quoted(result.classes[result.commonest])
+    link = "against" if result.beats_baseline else "which is not clearly better than"
+    return (
+        f"The model gets {quoted(run.spec.target)} right in {percent(estimate.accuracy)} of new rows",
+        f"({span(result.interval)}), {link} {percent(estimate.baseline)} for always guessing the commonest class, "
+        f"{commonest}.",
+    )
+
+
+def basis(run: Run) -> str:
+    """How the score was measured, and which model is saved."""
+    measured = f"Measured on {run.estimate.method}. No row helped to choose or fit the model that predicted it."
+    if run.refitted:
+        return f"{measured} The saved model was then refitted on all {run.model.rows:,} labelled rows."
+    return f"{measured} The saved model is the one tested, fitted on the other {run.model.rows:,} rows."
+
+
+def settings(spec: TrainingSpec, choice: Choice) -> str:
+    """A run's settings in brief, enough to tell it from another."""
+    parts = [WORDS[choice.shape], f"λ = {choice.l2:g}"]
+    if manual := spec.manual:
+        parts += [NAMES[manual.optimiser], counted(manual.steps, "step")] + [f"rate {manual.rate:g}"] * manual.descends
+        parts += [f"batches of {manual.batch_size}"] * (manual.optimiser == "mini-batch")
+        parts += [f"momentum {manual.momentum:g}"] * (manual.descends and manual.momentum > 0)
+        parts += [f"degree {manual.degree}"] * (manual.degree > 1) + ["unscaled"] * (not manual.standardise)
+        parts += ["random start"] * (manual.start == "random")
+    parts += ["balanced classes"] * spec.data.balanced + ["duplicates dropped"] * spec.data.drop_duplicates
+    parts += [f"classes under {spec.data.drop_below} rows left out"] * (spec.data.drop_below > 0)
+    parts += [f"classes under {spec.data.pool_below} rows pooled"] * (spec.data.pool_below > 0)
+    parts += [f"without {some(spec.data.ignore, 3)}"] * bool(spec.data.ignore)
+    parts += [f"{quoted(name)} as {kind}" for name, kind in spec.data.kinds]
+    return ", ".join(parts + [f"seed {spec.split.seed}"] * (spec.split.seed > 0))
+
+
+def chosen(run: Run) -> str:
+    """The settings, and which of them cross-validation chose."""
+    curves = run.choice.curves
+    searched = ["the shape"] * (len(curves) > 1) + ["λ"] * (bool(curves) and run.spec.options["choose_l2"])
+    by = f" Cross-validation chose {' and '.join(searched)}." if searched else ""
+    return f"{counted(run.model.encoder.width, 'feature')}: {settings(run.spec, run.choice)}.{by}"
+
+
+def used(run: Run) -> str:
+    picture = [f"a picture of {len(run.dataset.pixels):,} pixels"] * bool(run.dataset.pixels)
+    return listed(picture + [f"{name} ({kind})" for name, kind in run.dataset.kinds.items()], 100)
+
+
+def left_out(run: Run) -> dict[str, str]:
+    """The columns that the model does not read, each with the reason."""
+    spec, used = run.spec, {run.spec.target, *run.dataset.kinds, *run.dataset.pixels}
+    reasons = {name: found.reason for name, found in profile(run.table).items()}
+    reasons |= {name: f"Marked as {kind}" for name, kind in spec.data.kinds}
+    reasons |= dict.fromkeys(spec.data.ignore, "Left out on request") | {spec.data.group or "": "Names the groups"}
+    return {name: reasons[name] for name in run.table.names if name not in used}
+
+
+def overall(result: Evaluation) -> str:
+    return (
+        f"Log loss is {result.run.estimate.log_loss:.3f}, against {result.baseline_log_loss:.3f} from the classes' "
+        f"shares alone; lower is better. With each class counting equally, accuracy is "
+        f"{percent(result.balanced_accuracy)} and F1 is {result.macro_f1:.3f}."
+    )
+
+
+def curves_shown(result: Evaluation, shown: Sequence[int]) -> str:
+    if len(shown) == 1:
+        return f"Curves for {quoted(result.classes[shown[0]])} against the rest"
+    every = len(shown) == len(result.ranked_classes)
+    return "Curves for each class against the rest" if every else f"Curves for the {len(shown)} hardest classes"
+
+
+def cell(result: Evaluation, actual: int, predicted: int) -> str:
+    name, rows, count = quoted(result.classes[actual]), result.support[actual], result.counts[actual, predicted]
+    if not rows:
+        return f"No row of {name} was tested."
+    fate = "predicted rightly" if actual == predicted else f"taken for {quoted(result.classes[predicted])}"
+    return f"Of {counted(rows, 'row')} of {name}, {count:,} ({percent(count / rows)}) {_were(count)} {fate}."
+
+
+def mistakes(result: Evaluation, shown: int) -> str:
+    if not (total := int(result.errors.sum())):
+        return "The model made no mistake on the rows tested."
+    part = f", of which these are the {shown:,} most confident" if shown < total else ""
+    return f"{counted(total, 'mistake')}{part}. A very confident one may be a wrong label in the file."
+
+
+def calibration(result: Evaluation) -> str:
+    found, estimate = result.calibration, result.run.estimate
+    sure, bias = float(result.confidence.mean()), np.average(found.stated - found.observed, weights=found.rows)
+    if found.excess < 0.01:
+        few = estimate.rows < 100
+        verdict = "These few rows show no fault in its probabilities" if few else "Its probabilities hold up"
+    elif found.label is not None and abs(bias) > found.error / 2:
+        verdict = f"It {'overstates' if bias > 0 else 'understates'} the chance of {quoted(found.label)}"
+    elif abs(sure - estimate.accuracy) > found.error / 2:
+        verdict = "It is surer than it should be" if sure > estimate.accuracy else "It is less sure than it could be"
+    else:
+        verdict = "Its probabilities are too high in some ranges and too low in others"
+    balanced = " Balanced classes raise the rarer classes' probabilities on purpose." * result.run.spec.data.balanced
+    return (
+        f"{verdict}. On average it is {percent(sure)} sure and {percent(estimate.accuracy)} right, and a stated "
+        f"probability is {100 * found.error:.1f} percentage points from what happened.{balanced}"
+    )
+
+
+def diagonal(result: Evaluation) -> str:
+    """How to read the calibration chart."""
+    label = result.calibration.label
+    given = "were predicted with 70% confidence" if label is None else f"were given a 70% chance of {quoted(label)}"
+    return (
+        f"Of the rows that {given}, about 70% should be {'right' if label is None else quoted(label)}, which puts "
+        "the points on the diagonal. Whiskers are 95% intervals, and the bars count the rows behind each point."
+    )
+
+
+def review(found: Review) -> str:
+    if not found.sent:
+        return f"No row goes to a person. The model decides all of them and is right in {percent(found.accuracy)}."
+    if found.interval is None:
+        return f"The model is never {100 * found.below:g}% sure, so every row goes to a person."
+    wrong = found.caught + found.slipped
+    return (
+        f"The model decides {percent(found.coverage)} of rows and is right in {percent(found.accuracy)} of those "
+        f"({span(found.interval)}). A person sees the other {percent(1 - found.coverage)}"
+        + (f", which hold {found.caught:,} of its {counted(wrong, 'mistake')}." if wrong else ".")
+    )
+
+
+def _were(count: int) -> str:
+    return "was" if count == 1 else "were"

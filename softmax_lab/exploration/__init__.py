@@ -1,0 +1,1 @@
+"""Looking at data: an overview of a table, and a model's probabilities over a plane."""

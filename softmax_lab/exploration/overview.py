@@ -1,0 +1,149 @@
+"""A first look at a table, before any training. Each result is kept for as long as its table lives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmax_lab.errors import InputError
+from softmax_lab.exploration.plane import Plane, through_columns
+from softmax_lab.features.images import find_pixels, pictures
+from softmax_lab.schema import Kind, all_notices, as_categories, as_dates, as_numbers, labels, profile
+from softmax_lab.tables import Table
+from softmax_lab.tables.arrays import Floats, Ints, remembered
+from softmax_lab.training.history import sample
+from softmax_lab.training.run import Run
+
+MOST_POINTS = 1500
+MOST_BARS = 20
+GALLERY = 5, 10  # rows and columns of pictures
+_SAMPLE = 5000  # rows that a column's distribution is drawn from
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    sizes: dict[str, int]  # rows in each class; empty when there is no usable target
+    y: Ints  # (rows,) class indices, or -1
+    objection: str | None  # why the target can't be used
+    notices: list[str]
+    doubts: dict[int, str]  # row index -> why it is left out of training, in order
+    pixels: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    names: tuple[str, str]
+    xy: Floats  # (points, 2)
+    y: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    headings: tuple[str, ...]  # the class of each column of pictures, if there are classes
+    mosaic: NDArray[np.float32]  # from 0 to 1, with NaN between the pictures
+    step: int  # from one picture to the next
+
+
+@remembered
+def overview(table: Table, target: str) -> Overview:
+    pixels, doubts = find_pixels(table, target), dict(table.problems)
+    try:
+        if not target:
+            raise InputError("No column looks like a set of classes. Choose the one to predict.")
+        found = labels(table, target)
+    except InputError as error:
+        return Overview({}, np.full(len(table), -1), str(error), all_notices(table), doubts, pixels)
+    doubts = dict.fromkeys(np.flatnonzero(found.y < 0).tolist(), "It has no label.") | doubts
+    return Overview(found.sizes, found.y, None, all_notices(table, target), doubts, pixels)
+
+
+@remembered
+def telling_points(table: Table, target: str, numbers: tuple[str, ...]) -> Points | None:
+    """Some labelled rows, in two of these columns that between them separate the classes well."""
+    y, profiles = overview(table, target).y, profile(table)
+    names = [name for name in numbers if profiles[name].distinct > 10 or len(numbers) == 2][:200]
+    rows = np.flatnonzero(y >= 0)
+    if len(names) < 2 or not len(rows):
+        return None
+    rows = np.sort(np.random.default_rng(0).choice(rows, min(len(rows), MOST_POINTS), replace=False))
+    X, y = np.column_stack([as_numbers(table[name].take(rows)).values for name in names]), y[rows]
+    ranks = np.where(np.isnan(X), len(X) / 2, X.argsort(0).argsort(0))  # so that no outlier or unit counts
+    ranks -= ranks.mean(0)
+    first = _between_classes(ranks, y).argmax()
+    lead = ranks[:, first]
+    rest = _between_classes(ranks - np.outer(lead, lead @ ranks / max(lead @ lead, 1)), y)
+    rest[first] = -1
+    pair = sorted([first, rest.argmax()])
+    return Points((names[pair[0]], names[pair[1]]), X[:, pair], y)
+
+
+def trained_plane(run: Run, names: tuple[str, str]) -> tuple[Plane, NDArray[np.intp]]:
+    """The model's plane through two columns, with some rows on it, and their classes."""
+    shown = sample(run.dataset, MOST_POINTS)
+    return through_columns(run.model, shown.rows, names), shown.y
+
+
+def _between_classes(centred: Floats, y: Ints) -> Floats:
+    """For each column, the sum of squares that the classes' means account for."""
+    sums = np.zeros((y.max() + 1, centred.shape[1]))
+    np.add.at(sums, y, centred)
+    return (sums**2 / np.maximum(np.bincount(y), 1)[:, None]).sum(0)
+
+
+@remembered
+def gallery(table: Table, target: str) -> Gallery:
+    """The first pictures of each class, a class to a column; or just the first pictures, if the classes are few."""
+    found, (down, across) = overview(table, target), GALLERY
+    headings = tuple(found.sizes)[:across] if len(found.sizes) >= across / 2 else ()
+    groups = [np.flatnonzero(found.y == index)[:down] for index in range(len(headings))]
+    groups = groups or [np.arange(len(table))[start::across][:down] for start in range(min(across, len(table)))]
+    images = pictures(table, found.pixels, np.concatenate(groups))
+    images = (images - images.min()) / max(np.ptp(images), 1e-30)
+    side, step = images.shape[1], images.shape[1] * 8 // 7
+    mosaic = np.full((down * step, len(groups) * step), np.nan, np.float32)
+    places = [(row, column) for column, group in enumerate(groups) for row in range(len(group))]
+    for (row, column), image in zip(places, images, strict=True):
+        mosaic[row * step : row * step + side, column * step : column * step + side] = image
+    return Gallery(headings, mosaic, step)
+
+
+@remembered
+def distribution(table: Table, name: str, kind: Kind) -> tuple[int, ...]:
+    """Bar heights: a histogram of numbers, dates or lengths of text, or the sizes of the largest categories."""
+    column = table[name].take(_some_rows(table))
+    if kind == Kind.NUMBER:
+        values = as_numbers(column).values
+    elif kind == Kind.DATE:
+        values = (as_dates(column).values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    elif kind == Kind.TEXT:
+        values = np.array([len(cell.strip()) or np.nan for cell in column.cells()])
+    else:
+        codes = as_categories(column.compact()).codes
+        return tuple(sorted(np.bincount(codes[codes >= 0]).tolist(), reverse=True)[:MOST_BARS])
+    values = values[np.isfinite(values)]
+    levels, sizes = np.unique(values, return_counts=True)
+    if len(levels) <= MOST_BARS:
+        return tuple(sizes.tolist())
+    if (levels % 1 == 0).all() and np.abs(levels).max() < 1e9:  # bars of equally many whole numbers, or they would jag
+        return tuple(np.bincount(((values - levels[0]) // (np.ptp(levels) // MOST_BARS + 1)).astype(int)).tolist())
+    places = (values / 2 - levels[0] / 2) / (levels[-1] / 2 - levels[0] / 2)  # halved, so that nothing overflows
+    return tuple(np.histogram(places, MOST_BARS)[0].tolist())
+
+
+@remembered
+def possible_kinds(table: Table, name: str) -> tuple[Kind, ...]:
+    """The kinds as which a column could be read to any purpose, and the one that it was found to be."""
+    found, column = profile(table)[name], table[name].glance()
+    fits = {
+        Kind.NUMBER: np.isfinite(as_numbers(column).values).any(),
+        Kind.CATEGORY: True,
+        Kind.DATE: np.isfinite(as_dates(column).values).any(),
+        Kind.TEXT: found.kind != Kind.NUMBER,
+    }
+    return tuple(kind for kind in Kind if kind == found.kind or fits.get(kind))
+
+
+@remembered
+def _some_rows(table: Table) -> Ints:
+    """At random, since every nth row of a table that repeats a pattern would all be alike."""
+    return np.random.default_rng(0).choice(len(table), min(len(table), _SAMPLE), replace=False)

@@ -1,0 +1,163 @@
+"""The forest plot of odds ratios, and the likelihood's climb under separation."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+
+from softmax_lab.inference import Coefficient, Separation, Statistics, Term, ratio_texts
+from softmax_lab.reporting.style import (
+    ACCENT,
+    FAINT,
+    INK,
+    MUTED,
+    Figure,
+    axis,
+    colour,
+    figure,
+    marker,
+    named_axis,
+    text,
+)
+
+MOST_CLASSES, MOST_MARKS = 6, 30
+
+
+def estimated(result: Statistics, label: str | None = None) -> list[Coefficient]:
+    """The slopes that exist, of one class or of all."""
+    return [c for c in result.coefficients if c.span and c.term.column is not None and label in (None, c.label)]
+
+
+def plotted(result: Statistics, label: str | None = None, every: bool = False) -> list[Coefficient]:
+    """The slopes of one class, or of the first few, for every term or those with the largest |z|."""
+    slopes = estimated(result, label)
+    labels = list(dict.fromkeys(c.label for c in slopes))[:MOST_CLASSES]
+    ranked = dict.fromkeys(c.term for c in sorted(slopes, key=lambda c: -abs(c.z or 0)) if c.label in labels)
+    terms = set(ranked if every else list(ranked)[: MOST_MARKS // len(labels)])
+    return [c for c in result.coefficients if c.label in labels and c.term in terms]
+
+
+def forest_height(shown: Sequence[Coefficient], narrow: bool = False) -> int:
+    """Pixels: room for figures beside each interval and, if narrow, for wrapped names and a stacked legend."""
+    rows = max(14 * len(shown), min(44 * len(shown), 330), 100)
+    if narrow:
+        return 70 + 20 * len({c.label for c in shown}) + max(rows, 44 * len({c.term for c in shown}))
+    return 90 + rows
+
+
+def forest(
+    result: Statistics,
+    shown: Sequence[Coefficient] | None = None,
+    chosen: Coefficient | None = None,
+    narrow: bool = False,
+) -> Figure:
+    """Odds ratios with their 95% intervals. The axis holds logarithms, since a ratio can be too large for a float.
+
+    A narrow one, for a phone, wraps the names and prints each ratio without its interval.
+    """
+    shown = plotted(result) if shown is None else shown
+    places, traces = positions(shown), list[Figure]()
+    spans = {c: np.multiply(c.span, c.term.step) for c in shown if c.span}
+    words = {c: "{} ({} to {})".format(*ratio_texts(c)) for c in spans}
+    printed = {c: ratio_texts(c)[0] for c in spans} if narrow else words
+    low, high = _range(np.array(list(spans.values())))
+    for label in dict.fromkeys(c.label for c in shown):
+        index, known = result.classes.index(label), [c for c in spans if c.label == label]
+        middles, _, ends = np.array([spans[c] for c in known]).reshape(-1, 3).T
+        bars = {"array": np.minimum(ends - middles, 10 * (high - low)), "width": 0, "thickness": 2}
+        traces.append(
+            {
+                "name": " against ".join(text(name, 10 if narrow else 24) for name in (label, result.reference)),
+                "mode": "markers",
+                "x": middles,
+                "y": [places[c] for c in known],
+                "error_x": bars | {"color": colour(index, 0.7)},
+                "marker": {"color": colour(index), "symbol": marker(index), "size": 9},
+                "hovertext": [f"{text(c.term.label)}: {words[c]}" for c in known],
+                "hoverinfo": "text+name",
+            }
+        )
+    # The ring around the chosen one. It also brings into being the right-hand axis, whose ticks are the figures.
+    ringed = [c for c in spans if c == chosen]
+    ring = {"mode": "markers", "marker": {"symbol": "circle-open", "size": 19, "color": MUTED}, "yaxis": "y2"}
+    point = {"x": [spans[c][0] for c in ringed] or [math.nan], "y": [places[c] for c in ringed] or [math.nan]}
+    traces.append(ring | point | {"showlegend": False, "hoverinfo": "skip"})
+    terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ticks(low, high, 4 if narrow else 7)
+    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}, "opacity": 0.4}
+    xaxis = axis(
+        "Odds ratio and 95% interval" + " (log scale)" * (not narrow),
+        range=[low, high],
+        tickangle=0,
+        zerolinecolor=MUTED,
+    )
+    rows: Figure = {"range": [len(terms) - 0.5, -0.5], "fixedrange": True, "ticklabelstandoff": 4 if narrow else 8}
+    rows["tickfont"] = {"size": 11 if narrow else 12.5, "color": INK}
+    beside: Figure = {"overlaying": "y", "side": "right", "tickvals": list(places.values())}
+    return figure(
+        traces,
+        xaxis=xaxis | {"tickvals": list(ticks), "ticktext": list(ticks.values())},
+        yaxis=named_axis(
+            [], **rows, tickvals=list(range(len(terms))), ticktext=[_label(term, narrow) for term in terms]
+        ),
+        yaxis2=named_axis([printed.get(c, "–" if narrow else "no estimate") for c in shown], **rows, **beside),
+        shapes=[band | {"y0": row - 0.5, "y1": row + 0.5, "fillcolor": FAINT} for row in range(0, len(terms), 2)],
+        showlegend=True,
+        uirevision=f"{low} {high}",
+        meta={"save": {"format": "svg", "filename": "forest-plot"}},
+    )
+
+
+def positions(shown: Sequence[Coefficient]) -> dict[Coefficient, float]:
+    """Each coefficient's height in the forest plot: its term's row, and a place within it for its class."""
+    terms, labels = list(dict.fromkeys(c.term for c in shown)), list(dict.fromkeys(c.label for c in shown))
+    return {c: terms.index(c.term) + (labels.index(c.label) + 0.5) / len(labels) - 0.5 for c in shown}
+
+
+def climb(result: Statistics, separation: Separation) -> Figure:
+    (distances, heights), limit = separation.climb, result.log_likelihood
+    depth = limit - heights.min()
+    curve = {"x": distances, "y": heights, "mode": "lines", "line": {"color": ACCENT, "width": 3}}
+    across = {"xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": limit}
+    note = {"text": "Upper limit, never reached", "xref": "paper", "x": 0, "y": limit, "yanchor": "bottom"}
+    return figure(
+        [curve | {"hovertemplate": "%{y:.6g}<extra></extra>"}],
+        xaxis=axis("Size of the separating coefficients", ticksuffix="×", fixedrange=True),
+        yaxis=axis("Log-likelihood", zeroline=False, range=[limit - depth, limit + depth / 7]),
+        shapes=[across | {"type": "line", "line": {"color": MUTED, "dash": "dot", "width": 1}}],
+        annotations=[note | {"showarrow": False, "font": {"color": MUTED}}],
+    )
+
+
+def _label(term: Term, narrow: bool) -> str:
+    """A long one loses its middle, since its end holds the level or the step."""
+    longest = 42 if narrow else 60
+    name = term.label if len(term.label) <= longest else f"{term.label[: longest - 26]}…{term.label[-25:]}"
+    return "<br>".join(map(text, textwrap.wrap(name, 19 if narrow else longest)))
+
+
+def _range(spans: np.ndarray) -> tuple[float, float]:
+    """Room for 1, every estimate and every interval, unless an interval is so wide that it would crush the rest."""
+    most = 2 * np.abs(spans[:, 0]).max() + 3 * np.median(spans[:, 2] - spans[:, 0])
+    low, high = max(min(spans[:, 1].min(), 0), -most), min(max(spans[:, 2].max(), 0), most)
+    return min(low - (high - low) / 25, -high / 5), max(high + (high - low) / 25, -low / 3)
+
+
+def _ticks(low: float, high: float, most: int) -> dict[float, str]:
+    """About `most` round ratios, by their logarithms."""
+    decades = (high - low) / math.log(10)
+    if decades > 3.2:
+        powers = _round_numbers(low / math.log(10), high / math.log(10), most, least=1)
+        return {p * math.log(10): f"{10**p:g}" if abs(p) < 4 else f"10<sup>{p:g}</sup>" for p in powers}
+    if decades > 0.8:
+        firsts = (1, 2, 5) if 2 * decades < most else (1,)
+        ratios = [first * 10.0**power for power in range(-3, 3) for first in firsts]
+    else:
+        ratios = _round_numbers(math.exp(low), math.exp(high), most)
+    return {math.log(ratio): f"{ratio:g}" for ratio in ratios if ratio > 0}
+
+
+def _round_numbers(low: float, high: float, most: int, least: float = 0) -> list[float]:
+    unit = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = max(next(unit * times for times in (1, 2, 5, 10) if most * unit * times >= high - low), least)
+    return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]

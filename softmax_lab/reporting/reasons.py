@@ -1,0 +1,82 @@
+"""Figures of one row's prediction."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmax_lab.prediction.cases import Case, chance
+from softmax_lab.reporting.style import INK, MUTED, Figure, axis, colour, figure, named_axis, text
+from softmax_lab.wording import quoted
+
+MOST_CLASSES = 4
+
+
+def probability_bars(case: Case) -> Figure:
+    """The likeliest classes, and the others as one bar."""
+    order = np.argsort(-case.probabilities, kind="stable")
+    shown, rest = np.split(order, [MOST_CLASSES - (len(order) > MOST_CLASSES)])
+    names, colours = [case.classes[j] for j in shown], [colour(j) for j in shown]
+    shares = case.probabilities[shown]
+    if len(rest):
+        names, colours = [*names, f"the other {len(rest)}"], [*colours, MUTED]
+        shares = np.append(shares, case.probabilities[rest].sum())
+    bars = [
+        _bar(place, 0, share, chance(share), paint)
+        for place, (share, paint) in enumerate(zip(shares.tolist(), colours, strict=True))
+    ]
+    return figure(bars, xaxis={"range": [0, 1.25], "visible": False, "fixedrange": True}, **_rows(names))
+
+
+def waterfall(case: Case) -> Figure:
+    """From the average row's log-odds, by a step for each column, to this row's."""
+    ends = np.cumsum([case.base, *(size for _, size in case.steps)]).tolist()
+    bars = [_bar(0, 0, case.base, f"{case.base:z.2f}", MUTED)]
+    for place, (start, (_, size)) in enumerate(zip(ends, case.steps, strict=False), 1):
+        bars.append(
+            _bar(place, start, size, f"{size:+z.2f}", colour(case.winner if size >= 0 else case.runner_up, 0.7))
+        )
+    bars.append(_bar(len(ends), 0, case.log_odds, f"<b>{case.log_odds:.2f}</b>", colour(case.winner)))
+    links = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [x for end in ends for x in (end, end, None)],
+        "y": [y for place in range(len(ends)) for y in (place + 0.35, place + 0.65, None)],
+        "line": {"color": MUTED, "width": 1},
+        "hoverinfo": "skip",
+    }
+    low, high = min(0, *ends), max(0, *ends)
+    room = 0.18 * (high - low or 1)  # for the figures beside the bars
+    winner, runner_up = (quoted(case.classes[j], 18) for j in (case.winner, case.runner_up))
+    across = axis(f"Log-odds of {winner} against {runner_up}", range=[low - room, high + room], fixedrange=True)
+    names = ["An average row", *(phrase for phrase, _ in case.steps), "This row"]
+    return figure([*bars, links], xaxis=across | {"zerolinecolor": MUTED}, margin={"r": 30}, **_rows(names))
+
+
+def picture(image: NDArray[np.float32]) -> Figure:
+    scale = [[0, "rgba(140,150,170,0.1)"], [1, INK]]
+    pixels = {"type": "heatmap", "z": image, "colorscale": scale, "showscale": False, "hoverinfo": "skip"}
+    hidden = {"visible": False, "constrain": "domain", "fixedrange": True}
+    return figure([pixels], xaxis=hidden, yaxis=hidden | {"autorange": "reversed", "scaleanchor": "x"})
+
+
+def _bar(place: int, start: float, size: float, label: str, paint: str) -> dict[str, object]:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "y": [place],
+        "base": [start],
+        "x": [size],
+        "width": 0.7,
+        "marker": {"color": paint},
+        "text": [label],
+        "textposition": "outside",
+        "constraintext": "none",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+
+
+def _rows(names: list[str]) -> dict[str, object]:
+    """A bar to a line, from the top down. Names are cut in the middle, as a long one ends with the cell's value."""
+    short = [text(name if len(name) <= 36 else f"{name[:18]}…{name[-17:]}") for name in names]
+    down = named_axis(names, ticktext=short, range=[len(names) - 0.5, -0.5], fixedrange=True, ticklabelstandoff=6)
+    return {"yaxis": down | {"tickfont": {"color": INK}}, "barmode": "overlay", "showlegend": False}

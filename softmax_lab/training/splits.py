@@ -1,0 +1,54 @@
+"""Splitting a dataset into training and test rows, and into cross-validation folds."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmax_core import selection
+from softmax_lab.errors import InputError
+from softmax_lab.schema import as_dates
+from softmax_lab.training.dataset import Dataset, Index
+from softmax_lab.training.specs import SplitSpec
+
+FOLDS = 5
+
+
+def train_test_split(dataset: Dataset, spec: SplitSpec) -> tuple[Dataset, Dataset]:
+    """Return the training rows and the test rows."""
+    if spec.latest:
+        train, test = _latest(_times(dataset, spec.latest), spec.test_share)
+    elif spec.test_first:
+        test, train = np.split(np.arange(len(dataset)), [round(spec.test_share * len(dataset))])
+    else:
+        train, test = selection.hold_out(dataset.y, dataset.groups, spec.test_share, spec.seed)
+    if not (len(train) and len(test)):
+        cause = f"too few different dates in “{spec.latest}”" if spec.latest else "too few different rows"
+        raise InputError(f"There are {cause} to hold some out for testing.")
+    return dataset.take(train), dataset.take(test)
+
+
+def validation_folds(dataset: Dataset, spec: SplitSpec) -> list[tuple[Dataset, Dataset]]:
+    """Return the training and validation rows of each fold. With dates, the past predicts what came next."""
+    if spec.latest:
+        pairs = [_latest(_times(dataset, spec.latest), 1 / FOLDS)]
+    else:
+        pairs = selection.folds(dataset.y, dataset.groups, FOLDS, spec.seed)
+    return [(dataset.take(train), dataset.take(test)) for train, test in pairs if len(train) and len(test)]
+
+
+def _times(dataset: Dataset, name: str) -> NDArray[np.float64]:
+    """Each row's time: the earliest in its group, so that groups stay whole. Undated rows count as oldest."""
+    rows, groups = dataset.rows, dataset.groups
+    dates = rows.once(("times", name), lambda: as_dates(rows.table[name]).values)[rows.index]
+    if np.isnat(dates).all():
+        raise InputError(f"“{name}” holds no dates, so there are no latest rows to test on.")
+    earliest = np.full(groups.max() + 1, np.inf)
+    np.minimum.at(earliest, groups, np.where(np.isnat(dates), -np.inf, dates.astype(np.int64)))
+    return earliest[groups]
+
+
+def _latest(times: NDArray[np.float64], share: float) -> tuple[Index, Index]:
+    """Cut between two dates, as near as can be to the wanted share."""
+    dates, counts = np.unique(times, return_counts=True)
+    earlier = np.cumsum(counts)[:-1]
+    cut = dates[np.argmin(np.abs(earlier - (1 - share) * len(times)))] if len(earlier) else dates[0]
+    return np.flatnonzero(times <= cut), np.flatnonzero(times > cut)
