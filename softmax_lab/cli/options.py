@@ -26,6 +26,9 @@ def file_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or ,")
     group.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="whether 01/02/2024 is in February")
     group.add_argument("--sheet", help="the sheet of a workbook")
+    group.add_argument(
+        "--missing", nargs="*", action="extend", metavar="VALUE", help="the codes that mean no answer; none if empty"
+    )
 
 
 def _header(text: str) -> int:
@@ -36,7 +39,13 @@ def read_table(options: argparse.Namespace, expect: Sequence[str] = ()) -> Table
     with options.file.open("rb") as file:
         data = file.read(limits.FILE_BYTES + 1)  # one byte past the limit is enough to be refused
     dialect = Dialect(
-        options.encoding, options.separator, options.header, options.decimal, options.day_first, options.sheet
+        encoding=options.encoding,
+        separator=options.separator,
+        header=options.header,
+        decimal=options.decimal,
+        day_first=options.day_first,
+        sheet=options.sheet,
+        missing=None if options.missing is None else tuple(options.missing),
     )
     return read(data, options.file.name, dialect, expect=expect)
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +40,8 @@ class Dialect:
     decimal: str | None = None  # "." or ","
     day_first: bool | None = None
     sheet: str | None = None
+    missing: tuple[str, ...] | None = None  # the cells that mean "no answer"; () says that there are none
+    keep: tuple[int, ...] = ()  # lines to read as rows, even if they look like titles, totals or notes
 
 
 AUTOMATIC = Dialect()
@@ -54,6 +56,17 @@ class Context:
     na_missing: bool = False  # NA is this file's word for no value, and not one of this column's categories
 
 
+@dataclass(frozen=True)
+class Declared:
+    """What a file with a schema (SPSS, Stata, ARFF) states about one of its columns."""
+
+    kind: Literal["number", "category", "date", "text"] | None = None
+    label: str = ""  # the variable's label, such as "Age in years"
+    levels: tuple[str, ...] = ()  # its value labels or nominal values, in the file's order
+    missing: tuple[str, ...] = ()  # the cells that mean "no answer", spelled as they are in the column
+    date_format: str = ""  # a `strptime` pattern
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Each distinct cell is held, and so parsed, once. Some of `values` may be in no row: see `counts`."""
@@ -63,6 +76,7 @@ class Column:
     codes: Ints  # (rows,) indices into values
     native: Flags | None = None  # (distinct,) the values that came as real numbers, written here with a point
     context: Context = Context()
+    declared: Declared = Declared()
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -249,7 +263,8 @@ class Table:
         """Differs between tables that differ in a name, in a cell or in how their cells are to be read."""
         state = hashlib.sha256(repr(list(self.problems)).encode())
         for column in self.columns:
-            state.update(repr((column.name, len(column), len(column.values), column.context)).encode())
+            about = (column.name, len(column), len(column.values), column.context, column.declared)
+            state.update(repr(about).encode())
             for part in (*column.values.buffers()[1:], np.ascontiguousarray(column.codes).data):
                 state.update(part or b"")
         return state.hexdigest()[:32]
