@@ -1,9 +1,11 @@
 """The data sets that ship with the app, each with its credit and licence."""
 
 import gzip
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from softmax_lab.io import read
 from softmax_lab.tables import Table
@@ -13,15 +15,30 @@ _FOLDER = Path(__file__).parent
 
 @dataclass(frozen=True)
 class Example:
+    """A bundled file, the column to predict in it, and the training options that it opens with."""
+
     title: str
     about: str
     credit: str
     licence: str
     target: str
     path: Path
+    options: Mapping[str, Any] = field(default_factory=dict)  # none means automatic training
 
+
+FIRST_EXAMPLE = "bills"  # what a new visitor sees
 
 EXAMPLES = {
+    "bills": Example(
+        title="Penguin bills",
+        about="342 penguins of three species, each with the length and depth of its bill.",
+        credit="Kristen Gorman and Palmer Station LTER, prepared by Allison Horst and Alison Hill",
+        licence="CC0",
+        target="species",
+        path=_FOLDER / "bills.csv",
+        # Short steps from a start that gets nearly every row wrong, so that there is learning to watch.
+        options={"optimiser": "batch", "rate": 0.05, "steps": 1000, "l2": 0.01, "start": "random", "seed": 1},
+    ),
     "iris": Example(
         title="Iris flowers",
         about="150 flowers of three species, each with four measurements.",
@@ -59,7 +76,7 @@ EXAMPLES = {
 
 @cache
 def load(name: str) -> Table:
-    """An example, read as an uploaded file would be."""
+    """Return the table of the example with that key, read as an uploaded file would be."""
     path = EXAMPLES[name].path
     data = path.read_bytes()
     return read(gzip.decompress(data) if path.suffix == ".gz" else data, f"{name}.csv")

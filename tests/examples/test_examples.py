@@ -10,7 +10,13 @@ from softmax_lab.schema import as_numbers
 
 @pytest.mark.parametrize(
     ("name", "sizes"),
-    [("iris", [50] * 3), ("wine", [48, 59, 71]), ("penguins", [68, 124, 152]), ("digits", [500] * 10)],
+    [
+        ("iris", [50] * 3),
+        ("wine", [48, 59, 71]),
+        ("penguins", [68, 124, 152]),
+        ("bills", [68, 123, 151]),
+        ("digits", [500] * 10),
+    ],
 )
 def test_classes_have_their_published_sizes_and_the_file_is_credited(name, sizes):
     example = EXAMPLES[name]
