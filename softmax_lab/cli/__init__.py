@@ -4,9 +4,11 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib import import_module
 from io import TextIOWrapper
 
+from softmax_lab.cli.output import discard, is_standard_output, notify
 from softmax_lab.errors import InputError
 
 COMMANDS = {
@@ -15,9 +17,11 @@ COMMANDS = {
     "predict": "write a scored file",
     "stats": "print coefficients with their standard errors",
 }
+_OUTPUT_OPTIONS = ("output", "report")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command that `arguments` name (by default the process's own), and return its exit status."""
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console's encoding may lack a name's letters
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more gain little here, and lose tenfold on a busy machine
@@ -32,13 +36,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.arguments(parser)
+    options = parser.parse_args(words)
+    outputs = [path for option in _OUTPUT_OPTIONS if (path := getattr(options, option, None))]
     try:
-        command.run(parser.parse_args(words))
-        sys.stdout.flush()
+        # When a saved file goes to standard output, it has that stream to itself.
+        with redirect_stdout(sys.stderr if any(map(is_standard_output, outputs)) else sys.stdout):
+            command.run(options)
+            sys.stdout.flush()
     except InputError as error:
         return _refuse(str(error))
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # a reader such as `head` has had enough. Commands save their files before they print
+        discard(sys.stdout.fileno())
+        discard(sys.stderr.fileno())
     except OSError as error:
         return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
@@ -49,5 +58,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _refuse(message: str) -> int:
-    print(f"softmax-lab: {message}", file=sys.stderr)
+    notify([f"softmax-lab: {message}"])
     return 2

@@ -3,7 +3,8 @@
 import argparse
 from dataclasses import asdict
 
-from softmax_lab.cli.options import file_arguments, notify, print_json, read_table
+from softmax_lab.cli.options import file_arguments, read_table
+from softmax_lab.cli.output import notify, print_json
 from softmax_lab.io.assumptions import assumptions
 from softmax_lab.schema import all_notices, column_named, labels, profile, suggest_target
 from softmax_lab.wording import counted, listed, quoted

@@ -1,44 +1,50 @@
-"""What the commands share: reading a table, telling the user things, and writing a file whole or not at all."""
+"""The options that say which table a command reads, and how."""
 
 import argparse
-import json
-import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 from softmax_lab import limits
-from softmax_lab.errors import InputError
+from softmax_lab.cli.output import STANDARD_STREAM
+from softmax_lab.cli.output import check_output as check_output  # TRANSITIONAL
+from softmax_lab.cli.output import notify as notify  # TRANSITIONAL
+from softmax_lab.cli.output import print_json as print_json  # TRANSITIONAL
+from softmax_lab.cli.output import save as save  # TRANSITIONAL
+from softmax_lab.cli.output import show_progress as show_progress  # TRANSITIONAL
 from softmax_lab.io import read
 from softmax_lab.tables import NO_HEADER, SPACES, Dialect, Table
 
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "spaces": SPACES}
+_SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "spaces": SPACES}
 
 
 def file_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="a table: CSV or other text, .xlsx, Parquet or .gz")
-    group = parser.add_argument_group("how the file is written (worked out unless given)")
-    group.add_argument("--encoding", help="such as utf-8, cp1252 or gbk")
-    group.add_argument(
-        "--separator", type=lambda text: SEPARATORS.get(text, text), help="a character, or tab or spaces"
+    """Add the FILE argument and the reading options to a command's parser."""
+    parser.add_argument(
+        "file", type=Path, help="a table: CSV or other text, Excel, Parquet, SPSS or Stata; - for standard input"
     )
-    group.add_argument("--header", type=_header, metavar="LINE", help="the header's line, or none")
-    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or ,")
-    group.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="whether 01/02/2024 is in February")
-    group.add_argument("--sheet", help="the sheet of a workbook")
-    group.add_argument(
-        "--missing", nargs="*", action="extend", metavar="VALUE", help="the codes that mean no answer; none if empty"
-    )
+    add = parser.add_argument_group("how the file is written (worked out unless given)").add_argument
+    add("--encoding", help="such as utf-8, cp1252 or gbk")
+    add("--separator", type=lambda text: _SEPARATOR_NAMES.get(text, text), help="a character, or tab or spaces")
+    add("--header", type=_header_line, metavar="LINE", help="the header's line, or none")
+    add("--decimal", choices=[".", ","], metavar="MARK", help=". or ,")
+    add("--day-first", action=argparse.BooleanOptionalAction, help="whether 01/02/2024 is in February")
+    add("--sheet", help="the sheet of a workbook")
+    add("--missing", nargs="*", action="extend", metavar="VALUE", help="the codes that mean no answer; none if empty")
+    add("--keep-lines", nargs="+", action="extend", type=int, metavar="LINE", help="skipped lines to read as rows")
 
 
-def _header(text: str) -> int:
+def _header_line(text: str) -> int:
+    if text != "none" and not text.isdecimal():
+        raise argparse.ArgumentTypeError("must be a line's number, or none")
     return NO_HEADER if text == "none" else int(text)
 
 
-def read_table(options: argparse.Namespace, expect: Sequence[str] = ()) -> Table:
-    with options.file.open("rb") as file:
-        data = file.read(limits.FILE_BYTES + 1)  # one byte past the limit is enough to be refused
-    dialect = Dialect(
+def chosen_dialect(options: argparse.Namespace) -> Dialect:
+    """Return the reading options that the user gave."""
+    return Dialect(
         encoding=options.encoding,
         separator=options.separator,
         header=options.header,
@@ -46,45 +52,18 @@ def read_table(options: argparse.Namespace, expect: Sequence[str] = ()) -> Table
         day_first=options.day_first,
         sheet=options.sheet,
         missing=None if options.missing is None else tuple(options.missing),
+        keep=tuple(options.keep_lines or ()),
     )
-    return read(data, options.file.name, dialect, expect=expect)
 
 
-def notify(notices: Iterable[str]) -> None:
-    for notice in notices:
-        print(notice, file=sys.stderr)
+def open_input(path: Path) -> AbstractContextManager[BinaryIO]:
+    """Open a file for reading, or standard input for `-`."""
+    return nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb")
 
 
-def show_progress(share: float, message: str) -> None:
-    """One line that rewrites itself, on a terminal only."""
-    if sys.stderr.isatty():
-        print(f"\r\033[K{share:4.0%} {message}" if message else "\r\033[K", end="", file=sys.stderr, flush=True)
-
-
-def print_json(content: object) -> None:
-    print(json.dumps(content, indent=2, allow_nan=False))
-
-
-def check_output(path: Path, *inputs: Path) -> None:
-    """Refuse, before any slow work, an output that can't be written or that would replace an input."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(
-            f"Can't write {path}: " + ("it is a folder." if path.is_dir() else "its folder does not exist.")
-        )
-    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
-        raise InputError(f"{path} is also an input, and writing to it would destroy it. Choose another name.")
-
-
-def save(path: Path, data: bytes) -> None:
-    if path.exists() and not path.is_file():  # a pipe or a device must be written to, not replaced
-        path.write_bytes(data)
-        return
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(data)
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def read_table(options: argparse.Namespace, expect: Sequence[str] = (), path: Path | None = None) -> Table:
+    """Read the command's FILE, or `path`, with the reading options. `expect` is as in `softmax_lab.io.read`."""
+    path = path or options.file
+    with open_input(path) as file:
+        data = file.read(limits.FILE_BYTES + 1)  # one byte past the limit is enough to be refused
+    return read(data, "table" if path == STANDARD_STREAM else path.name, chosen_dialect(options), expect=expect)

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from softmax_lab.cli.options import check_output, file_arguments, notify, print_json, read_table, save, show_progress
-from softmax_lab.errors import InputError
+from softmax_lab.cli.options import file_arguments, read_table
+from softmax_lab.cli.output import check_output, notify, print_json, save, show_progress
 from softmax_lab.io import write
 from softmax_lab.models.storage import load_model
 from softmax_lab.prediction.scored import check_threshold, score
@@ -24,15 +24,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     check_threshold(options.review_below)
-    suffix = options.output.suffix.lower()
-    if suffix in (".tsv", ".xls", ".xlsm", ".ods", ".parquet", ".gz", ".zip", ".json"):
-        raise InputError(f"The scored file can't be written as {suffix}. End its name with .csv or .xlsx.")
-    check_output(options.output, options.file, options.model)
+    format = check_output(options.output, options.file, options.model, formats=("csv", "txt", "xlsx"))
     model = load_model(options.model)
     scored = score(model, read_table(options, model.encoder.columns), show_progress)
     show_progress(1, "")
     notify(scored.messages)
-    save(options.output, write(scored.sheet(options.review_below), "xlsx" if suffix == ".xlsx" else "csv"))
+    save(options.output, write(scored.sheet(options.review_below), "xlsx" if format == "xlsx" else "csv"))
     if not options.json:
         print(*filter(None, scored.summary(options.review_below)), sep="\n")
         return

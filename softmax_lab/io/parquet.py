@@ -8,6 +8,8 @@ from softmax_lab.io.sizes import check_shape, check_unpacked
 from softmax_lab.tables.table import Column, Table, unique_names
 from softmax_lab.wording import some
 
+PARQUET = b"PAR1\x15"  # the bytes that it starts with
+
 
 def read_parquet(data: bytes, name: str) -> Table:
     try:
