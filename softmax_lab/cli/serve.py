@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from softmax_lab import limits
+from softmax_lab.ui.runtime.hosts import HOSTS_VARIABLE
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -12,6 +13,9 @@ PACKAGE = Path(__file__).resolve().parents[1]
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on; 0.0.0.0 opens it to the network")
     parser.add_argument("--port", type=int, default=8501)
+    parser.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="also answer to this name, such as a proxy's"
+    )
     parser.add_argument("--model", type=Path, metavar="MODEL.json", help="a model for everyone to score files with")
 
 
@@ -23,6 +27,7 @@ def run(options: argparse.Namespace) -> None:
     if options.model:
         load_model(options.model)  # so that a bad file is refused here, not in each visitor's browser
         os.environ["SOFTMAX_LAB_MODEL"] = str(options.model.resolve())
+    os.environ[HOSTS_VARIABLE] = ",".join([os.environ.get(HOSTS_VARIABLE, ""), *options.allow_host])
     site = PACKAGE / "site" if (PACKAGE / "site").is_dir() else PACKAGE.parent  # an installed wheel, or a checkout
     flags = {
         "server.address": options.host,

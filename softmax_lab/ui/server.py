@@ -8,18 +8,19 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
-from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import FileResponse, RedirectResponse
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
+from softmax_lab.ui.runtime import hosts
+from softmax_lab.ui.runtime.downloads import serve_download
 from softmax_lab.ui.workspace import COOKIE, expire
 
 SCRIPTS = {
@@ -43,8 +44,12 @@ class Door:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         request = HTTPConnection(scope)
-        if scope["type"] == "websocket" and not same_origin(request.headers.get("origin"), request.headers.get("host")):
+        host = request.headers.get("host", "")
+        allowed = hosts.host_allowed(host, st.get_option("server.address") or "")
+        if scope["type"] == "websocket" and not (allowed and hosts.same_origin(request.headers.get("origin"), host)):
             return await send({"type": "websocket.close", "code": 1008})
+        if not allowed:
+            return await PlainTextResponse(hosts.REFUSAL, 403)(scope, receive, send)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -62,10 +67,6 @@ class Door:
         return await self.app(scope, receive, send_with_headers)
 
 
-def same_origin(origin: str | None, host: str | None) -> bool:
-    return origin is None or urlsplit(origin).netloc == host
-
-
 async def _script(request: Request) -> FileResponse:
     return FileResponse(str(SCRIPTS[request.url.path.rpartition("/")[2]]), media_type="text/javascript")
 
@@ -74,7 +75,11 @@ async def _home(request: Request) -> RedirectResponse:
     return RedirectResponse(f"/?{request.url.query}".removesuffix("?"))
 
 
-ROUTES = [Route("/data", _home), *(Route(f"/lab/{name}", _script) for name in SCRIPTS)]
+ROUTES = [
+    Route("/data", _home),
+    Route("/download/{token}", serve_download),
+    *(Route(f"/lab/{name}", _script) for name in SCRIPTS),
+]
 MIDDLEWARE = [Middleware(Door)]
 
 

@@ -62,14 +62,14 @@ def test_from_a_file_with_odd_names_to_a_table_and_a_plot_to_publish(visit):
 
     cells = set(page.locator(".lab-figures td").all_text_contents())
     assert {NUMBER, f"{CATEGORY}={LEVELS[0]}", LEVELS[1], *CLASSES} <= cells
-    text = downloaded(page, page.get_by_role("button", name="Download coefficients"))
+    text = downloaded(page, page.get_by_role("link", name="Download coefficients"))
     saved = [row for row in csv.DictReader(io.StringIO(text)) if row["class"] == f"'{CLASSES[1]}"]
     assert saved[1]["term"] == f"'{NUMBER}"
     assert [float(row["std_error"]) for row in saved] == pytest.approx(peer.bse[:, 0])
 
     page.get_by_role("tab", name="For a paper").click()
     expect(page.locator(".lab-paper th[scope=row]")).to_have_text([NUMBER, CATEGORY, *LEVELS[::-1]], timeout=60_000)
-    assert r"\$x\$" in downloaded(page, page.get_by_role("button", name="Download LaTeX"))
+    assert r"\$x\$" in downloaded(page, page.get_by_role("link", name="Download LaTeX"))
 
 
 def test_separation_on_a_phone(visit):

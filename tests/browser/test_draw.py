@@ -107,9 +107,7 @@ def test_two_painted_clusters_have_the_boundary_between_them(visit):
     says(page, "the model says class 1")
     expect(page.locator(".lab-chart")).to_have_attribute("data-drawn", "1", timeout=60_000)
 
-    with page.expect_download() as download:
-        choose(page, "CSV")
-    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    rows = list(csv.DictReader(live.download(page, "CSV").path().read_text("utf-8-sig").splitlines()))
     assert {(float(row["x1"]) > 0, row["class"]) for row in rows} == {(False, "0"), (True, "1")}
 
     choose(page, "Erase")

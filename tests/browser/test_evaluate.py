@@ -54,9 +54,8 @@ def test_hostile_names_stay_text_from_the_upload_to_the_offline_report(visit, ch
     for label in ("Save model", "Download the report"):
         if "report" in label:
             page.get_by_role("button", name="Report").click()
-        with page.expect_download() as download:
-            page.get_by_role("button", name=label).first.click()
-        download.value.save_as(tmp_path / download.value.suggested_filename.rpartition("-")[2])
+        saved = live.download(page, label)
+        saved.save_as(tmp_path / saved.suggested_filename.rpartition("-")[2])
     assert load_model(tmp_path / "model.json").encoder.columns == ["<i>u</i>", "v"]
 
     with chrome.new_context(offline=True) as context:

@@ -33,10 +33,9 @@ def says(page, words):
 
 
 def download(page, label, folder):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    path = folder / started.value.suggested_filename
-    started.value.save_as(path)
+    saved = live.download(page, label)
+    path = folder / saved.suggested_filename
+    saved.save_as(path)
     return path
 
 

@@ -90,7 +90,7 @@ def test_replicas_behind_the_documented_proxy_take_an_upload_and_give_a_download
         page.reload()
         live.settle(page)
         with page.expect_download() as download:
-            page.get_by_test_id("stDownloadButton").filter(has_text="CSV").get_by_role("button").click()
+            page.get_by_role("link", name="Download CSV").click()
         rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
         assert len(rows) == 510
         assert {row["prediction"] for row in rows} == {"stays", "upgrades", "leaves"}

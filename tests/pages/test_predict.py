@@ -72,7 +72,7 @@ def test_a_file_that_lacks_a_column_shows_no_earlier_result_and_loses_none(open_
     upload(app, "Rows", "good.csv", birds.to_csv(index=False).encode())
     upload(app, "Rows", "birds.csv", birds.drop(columns="island").to_csv(index=False).encode())
     assert "“birds.csv” was not scored" in said(app) and "“island”" in app.warning[0].value
-    assert "Download CSV" not in [button.label for button in app.get("download_button")]
+    assert "Download CSV" not in [button.label for button in app.get("link_button")]
     next(button for button in app.button if "Go back" in button.label).click().run()
     assert f"Scored {len(birds)} rows" in said(app) and "good.csv" in said(app)
 

@@ -10,8 +10,9 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from urllib.parse import urljoin
 
-from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
+from playwright.sync_api import Browser, Download, Page, ViewportSize, sync_playwright
 
 LAUNCHER = (sys.executable, "-m", "softmax_lab.cli")
 LAPTOP: ViewportSize = {"width": 1366, "height": 768}
@@ -107,4 +108,32 @@ def settle(page: Page, timeout: float = 120) -> None:
 def go_to(page: Page, title: str) -> None:
     """Change page as a visitor would, through the bar at the top."""
     page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    settle(page)
+
+
+def second_tab(page: Page, path: str | None = None) -> Page:
+    """Open another tab in the same browser, on the same address unless a path is given."""
+    other = page.context.new_page()
+    other.goto(urljoin(page.url, path) if path else page.url)
+    settle(other)
+    return other
+
+
+def give_file(page: Page, name: str, data: bytes) -> None:
+    """Hand a file to the page's first uploader, without waiting for it to be read."""
+    page.locator("input[type=file]").first.set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+
+
+def download(page: Page, label: str) -> Download:
+    """Press the download button with this label, and return what the browser saved."""
+    with page.expect_download() as started:
+        page.locator('a[href^="/download/"]:visible', has_text=label).click()
+    return started.value
+
+
+def forget(page: Page) -> None:
+    """Press "Forget my data now", in the menu at the top right."""
+    page.locator(".st-key-corner button").first.click()
+    page.get_by_role("button", name="Forget my data now").click()
+    page.get_by_text("are forgotten").wait_for()
     settle(page)

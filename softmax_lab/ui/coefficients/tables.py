@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from html import escape
-from pathlib import PurePath
 
 import streamlit as st
 
 from softmax_lab.inference import TEXT_HEADINGS, WITHHELD, Statistics, paper
 from softmax_lab.io import write
 from softmax_lab.tables import Table
-
-TYPES = {".csv": "text/csv", ".html": "text/html", ".tex": "application/x-tex"}
+from softmax_lab.ui.runtime.downloads import download
 
 
 def tables(result: Statistics) -> None:
@@ -43,10 +41,6 @@ def tables(result: Statistics) -> None:
         with printed:
             st.html(f"<style>{paper.STYLE}</style>")
             _sheet(paper.paper_fragment(result), "Odds ratios for a paper")
-
-
-def download(label: str, name: str, make: Callable[[], bytes]) -> None:
-    st.download_button(label, make, name, TYPES[PurePath(name).suffix], on_click="ignore", icon=":material/download:")
 
 
 def _table(make: Callable[[bool], Table], noun: str, meaning: str, grouped_by: str | None = None) -> None:

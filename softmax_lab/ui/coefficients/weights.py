@@ -6,9 +6,9 @@ from softmax_lab.io import write
 from softmax_lab.models.model import Model
 from softmax_lab.models.weights import as_pictures, strongest, weights_table
 from softmax_lab.reporting.weights import weight_bars, weight_grid, weight_pictures
-from softmax_lab.ui.coefficients.tables import download
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.controls import kept
+from softmax_lab.ui.runtime.downloads import download
 
 
 def weights(model: Model) -> None:

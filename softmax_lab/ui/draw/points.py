@@ -13,6 +13,7 @@ from softmax_lab.ui.controls import kept
 from softmax_lab.ui.draw.pad import History, pad
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import computed
+from softmax_lab.ui.runtime.downloads import download
 from softmax_lab.ui.sources import Generator, Source, generated
 from softmax_lab.ui.text import answer
 from softmax_lab.ui.workspace import workspace
@@ -134,15 +135,7 @@ def _actions(painting: Painting) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         PAINTING.buttons()
         st.menu_button("Start from", [*STARTS, FROM_DATA_PAGE], key="start_from", on_click=start)
-        st.download_button(
-            "CSV",
-            lambda: write(painting.table(), "csv"),
-            "painted-points.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
-            disabled=not painting.classes,
-        )
+        download("CSV", "painted-points.csv", lambda: write(painting.table(), "csv"), disabled=not painting.classes)
 
 
 def _share(painting: Painting, boundary: Boundary | None) -> None:

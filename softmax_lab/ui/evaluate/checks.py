@@ -15,6 +15,7 @@ from softmax_lab.reporting.report import coefficients_or_reason, report
 from softmax_lab.ui.coefficients.choices import current_statistics
 from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.results import current_run, derived
+from softmax_lab.ui.runtime.downloads import download
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
 
@@ -31,12 +32,10 @@ def current_evaluation() -> tuple[Evaluation, list[Check]]:
 
 def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
     stem = result.run.table.stem
-    download = partial(st.download_button, on_click="ignore", icon=":material/download:")
     download(
         "Save model",
-        partial(to_json, result.run.model),
         f"{stem}-model.json",
-        "application/json",
+        partial(to_json, result.run.model),
         help="Scores new rows on the Predict page, from the command line or from Python.",
     )
     # The coefficient table can take long, so it waits until it is wanted, and then takes its turn like any job.
@@ -48,7 +47,7 @@ def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
             if isinstance(coefficients, str):
                 st.caption(literal(f"The coefficient table is left out. {coefficients}"))
             content = partial(report, result, checks, coefficients, workspace().kept.get("review_below", 0.0))
-            download("Download the report", content, f"{stem}-report.html", "text/html", type="primary")
+            download("Download the report", f"{stem}-report.html", content, type="primary")
 
 
 def check_list(checks: Sequence[Check]) -> None:

@@ -11,6 +11,7 @@ from softmax_lab.models.storage import from_json, to_json
 from softmax_lab.ui.controls import bound, uploader
 from softmax_lab.ui.frame import shared_model
 from softmax_lab.ui.results import computed, current_run
+from softmax_lab.ui.runtime.downloads import download
 from softmax_lab.ui.sources import File
 from softmax_lab.ui.text import literal
 from softmax_lab.ui.workspace import workspace
@@ -54,9 +55,8 @@ def choose_model() -> Chosen:
         }[origin]
         st.markdown(f"**Using {literal(title)}**")
         st.caption(literal(_about(model)))
-    save.download_button(
-        "Save model", lambda: to_json(model), f"{stem}-model.json", on_click="ignore", icon=":material/download:"
-    )
+    with save:
+        download("Save model", f"{stem}-model.json", lambda: to_json(model))
     return Chosen(model, origin == "trained")
 
 

@@ -17,6 +17,7 @@ from softmax_lab.tables import Table
 from softmax_lab.ui.controls import kept
 from softmax_lab.ui.data.preview import ROWS, cells, notice_list
 from softmax_lab.ui.predict.what_if import open_row
+from softmax_lab.ui.runtime.downloads import download
 from softmax_lab.ui.text import literal
 from softmax_lab.wording import counted
 
@@ -36,14 +37,13 @@ def downloads(scored: Scored, review_below: float) -> None:
         return write(scored.sheet(review_below), format)
 
     name = f"{scored.table.stem}-scored"
-    button = partial(st.download_button, on_click="ignore", icon=":material/download:")
-    button("Download CSV", partial(content, "csv"), f"{name}.csv", type="primary")
+    download("Download CSV", f"{name}.csv", partial(content, "csv"), type="primary")
     try:
         _check_workbook(scored)
     except InputError as error:
-        button("Excel", b"", disabled=True, help=literal(error))
+        st.button("Excel", icon=":material/download:", disabled=True, help=literal(error))
     else:
-        button("Excel", partial(content, "xlsx"), f"{name}.xlsx")
+        download("Excel", f"{name}.xlsx", partial(content, "xlsx"))
 
 
 def scored_rows(scored: Scored, review_below: float) -> None:
@@ -66,13 +66,8 @@ def wanted_columns(model: Model) -> None:
     columns = model.encoder.columns
     st.markdown(f"The model needs {counted(len(columns), 'column')}, in any order. Any others are passed through.")
     st.dataframe(pd.DataFrame(expectations(model).items(), columns=["Column", "In training"]), hide_index=True)
-    st.download_button(
-        "Download an empty file with these columns",
-        lambda: write(Table.of("", {name: [] for name in columns}), "csv"),
-        "rows-to-score.csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    empty = Table.of("", {name: [] for name in columns})
+    download("Download an empty file with these columns", "rows-to-score.csv", lambda: write(empty, "csv"))
 
 
 def _check_workbook(scored: Scored) -> None:

@@ -14,3 +14,30 @@ history.pushState = (state, title, url) => {
   const stays = new URL(url, location.href).pathname === location.pathname;
   History.prototype[stays ? "replaceState" : "pushState"].call(history, state, title, url);
 };
+
+// A download is fetched in place, so that its button can show that the file is being made, or why there is none.
+document.onclick = async (event) => {
+  const link = event.target.closest('a[href^="/download/"]');
+  if (!link) return;
+  event.preventDefault();
+  if (link.ariaBusy || link.hasAttribute("disabled")) return;
+  link.ariaBusy = "true";
+  try {
+    const response = await fetch(link.href);
+    if (!response.ok) return showRefusal(await response.text());
+    const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+    const address = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement("a"), { href: address, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(address), 60_000);
+  } catch {
+    showRefusal("The download failed, because the server could not be reached.");
+  } finally {
+    link.ariaBusy = null;
+  }
+};
+
+function showRefusal(text) {
+  const note = Object.assign(document.createElement("p"), { className: "lab-refusal", role: "alert", textContent: text });
+  document.body.append(note);
+  setTimeout(() => note.remove(), 8000);
+}

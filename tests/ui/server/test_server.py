@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import socket
 
 import psutil
 import pytest
@@ -15,7 +16,7 @@ from tests.support.visitor import visitor
 
 @pytest.fixture(scope="module")
 def small_server():
-    with live.server(SOFTMAX_LAB_MEMORY_MB="12", SOFTMAX_LAB_MAX_MB="5") as running:
+    with live.server("--allow-host", "lab.test", SOFTMAX_LAB_MEMORY_MB="12", SOFTMAX_LAB_MAX_MB="5") as running:
         yield running
 
 
@@ -86,3 +87,20 @@ def test_an_upload_is_not_written_anywhere(small_server):
         guest.upload("private.csv", mixed_csv(megabytes=2))
         assert "20,408 rows" in said(guest)
     assert process.io_counters().write_chars - before < 1_000_000
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [("other.test", 403), ("localhost.other.test", 403), ("localhost:80", 200), ("Lab.test:8500", 200)],
+)
+def test_only_its_own_names_and_its_proxys_are_answered(small_server, host, status):
+    connection = http.client.HTTPConnection("127.0.0.1", small_server.port)
+    connection.request("GET", "/", headers={"Host": host})
+    answer = connection.getresponse()
+    assert (answer.status, "Set-Cookie" in answer.headers) == (status, status == 200)
+
+
+def test_a_websocket_to_another_name_is_refused(small_server):
+    connection = socket.create_connection(("127.0.0.1", small_server.port))
+    with pytest.raises(InvalidStatus, match="403"):
+        connect("ws://other.test/_stcore/stream", sock=connection, origin="http://other.test", proxy=None)

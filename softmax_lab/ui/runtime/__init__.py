@@ -1,0 +1,1 @@
+"""What the pages run on: workspaces, tabs, state, jobs, downloads and the web server. See docs/pages.md."""
