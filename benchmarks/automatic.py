@@ -28,8 +28,9 @@ from softmax_lab.progress import unwatched
 from softmax_lab.schema import match
 from softmax_lab.tables import Table
 from softmax_lab.training.dataset import Dataset
+from softmax_lab.training.design import FeatureSpec, design
 from softmax_lab.training.run import train
-from softmax_lab.training.search import WORDS, choose, design
+from softmax_lab.training.search import WORDS, choose
 from softmax_lab.training.specs import AutoFit, SplitSpec, propose
 from softmax_lab.training.splits import train_test_split
 from tests.support.samples import wide_csv
@@ -73,12 +74,16 @@ def penalty_search(folder: Path, entry: dict[str, Any]) -> list[object]:
     """Both sides choose λ and refit. Ours encodes the table as it goes; the peer is handed the finished matrix."""
     table = _table(folder, entry)
     dataset, test = train_test_split(Dataset.of(table, propose(table, entry["target"]).data), SplitSpec())
-    encoder, X = design(dataset, "plain")
+    encoder, X = design(dataset, FeatureSpec())
     peer, ours = LogisticRegressionCV(scoring="neg_log_loss", max_iter=1000), []
 
     def search() -> None:
         ours.append(
-            fit(design(dataset, "plain")[1], dataset.y, choose(dataset, AutoFit("plain"), SplitSpec(), unwatched).l2)
+            fit(
+                design(dataset, FeatureSpec())[1],
+                dataset.y,
+                choose(dataset, AutoFit("plain"), SplitSpec(), unwatched).l2,
+            )
         )
 
     our_time, peer_times = best_time(search), []

@@ -1,6 +1,7 @@
-"""A table and a spec, resolved into labelled rows."""
+"""The labelled rows that a table and a DataSpec stand for. Training, inference, painting and the report start here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -8,99 +9,225 @@ from numpy.typing import NDArray
 
 from softmax_lab.errors import InputError
 from softmax_lab.features.rows import Rows
-from softmax_lab.schema import Kind, as_categories, as_dates, as_numbers, labels
+from softmax_lab.schema import Kind, as_categories, as_numbers, column_named, labels
 from softmax_lab.tables import Table
-from softmax_lab.training.specs import DataSpec, inputs
+from softmax_lab.training.repeats import Index, first_identical, first_with_same_message, merge_groups
+from softmax_lab.training.specs import DataSpec, frequency_column, inputs
+from softmax_lab.wording import on_lines, quoted
 
-Index = NDArray[np.intp]
+__all__ = ["POOLED", "Dataset", "Index"]
 
 POOLED = "(rare classes)"
-CHANCE_TWINS = 5  # when chance alone gives a row this many twins, repeats are real cases rather than copies
+MOST_CASES = 200_000  # that a table of counts is spelled out to; beyond that, each copy stands for several
+LARGEST_WEIGHT = 1e15
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Labelled rows to learn from. The arrays have one entry for each of `rows`."""
+    """Typed columns, labels, weights and groups. Every array has one entry for each of `rows`."""
 
     spec: DataSpec
-    kinds: dict[str, Kind]
-    pixels: tuple[str, ...]
+    kinds: dict[str, Kind]  # the input columns, apart from a picture's
+    pixels: tuple[str, ...]  # the columns that make up a picture
     classes: tuple[str, ...]
     rows: Rows
-    y: Index
-    groups: Index  # rows of one group never fall on both sides of a split
-    duplicates: int  # rows of the table that repeat an earlier one, inputs and label, beyond what chance explains
+    y: Index  # indices into `classes`
+    frequency_column: str | None = None
+    frequencies: NDArray[np.float64] | None = None  # how many cases each row stands for; None when one each
+    sampling_weights: NDArray[np.float64] | None = None  # as they are in the column `spec.weights`
+    notices: tuple[str, ...] = ()
+    # The dataset that `take` took these rows from, and their positions there. Groups are found once, in the whole.
+    _origin: tuple["Dataset", Index] | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, table: Table, spec: DataSpec) -> "Dataset":
-        classes, y = _classes(table, spec)
+        """Return the table's labelled rows, less those that the spec drops. Raises InputError if none can be used."""
+        found = labels(table, spec.target)
         kinds, pixels = inputs(table, spec)
-        index = np.flatnonzero(y >= 0)
-        groups = _identical(table, kinds | dict.fromkeys(pixels, Kind.NUMBER), index)
-        firsts = np.sort(np.unique(groups * len(classes) + y[index], return_index=True)[1])
-        duplicates = len(index) - len(firsts)
+        counter = frequency_column(table, spec)
+        rows = Rows.of(table, np.flatnonzero(found.y >= 0))
+        frequencies = _read_weights(rows, counter, counts=True) if counter else None
+        classes, numbers = _merge_rare_classes(found.classes, found.y[rows.index], frequencies, spec)
+        dataset = cls(
+            spec, kinds, pixels, classes, rows, numbers, counter, frequencies,
+            sampling_weights=_read_weights(rows, spec.weights, counts=False) if spec.weights else None,
+        )  # fmt: skip
+        dataset = dataset._select(np.flatnonzero((numbers >= 0) & (frequencies is None or frequencies > 0)))
         if spec.drop_duplicates:
-            index, groups = index[firsts], groups[firsts]
-        if spec.group:
-            groups = _joined(groups, as_categories(table[spec.group]).codes[index])
-            if len(np.unique(groups)) < 3:
-                raise InputError(f"“{spec.group}” makes fewer than three groups, too few to train, choose and test.")
-        return cls(spec, kinds, pixels, classes, Rows.of(table, index), y[index], groups, duplicates)
+            dataset = dataset._select(np.flatnonzero(~dataset.is_duplicate))
+        return replace(dataset, notices=_notices(dataset))
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, positions: Index) -> "Dataset":
-        return replace(self, rows=self.rows.take(positions), y=self.y[positions], groups=self.groups[positions])
+    @property
+    def table(self) -> Table:
+        """The whole table, of which `rows.index` gives this dataset's rows."""
+        return self.rows.table
 
     @property
-    def weights(self) -> NDArray[np.float64] | None:
-        """With balanced classes, each class weighs the same in total."""
-        if not self.spec.balanced:
+    def size(self) -> int:
+        """The number of cases: the rows, or the sum of their counts."""
+        return len(self) if self.frequencies is None else round(self.frequencies.sum())
+
+    def take(self, positions: Index) -> "Dataset":
+        """Return the rows at these positions, with the groups that they have here."""
+        return replace(self._select(positions), _origin=(self, positions))
+
+    def cases(self) -> "Dataset":
+        """Return the dataset as training splits it: each row as often as it is counted, and none of weight zero."""
+        copies = np.ones(len(self), np.intp)
+        if self.frequencies is not None:
+            copies = np.ceil(self.frequencies * min(1, MOST_CASES / self.size)).astype(np.intp)
+        shares = None if self.frequencies is None else self.frequencies / copies
+        if self.sampling_weights is not None:
+            copies[self.sampling_weights == 0] = 0
+        if self.frequencies is None and copies.all():
+            return self
+        spread = replace(self, frequencies=None if shares is None or (shares == 1).all() else shares)
+        return spread._select(np.repeat(np.arange(len(self)), copies))
+
+    @cached_property
+    def case_weights(self) -> NDArray[np.float64] | None:
+        """What each row weighs in a metric: its count times its sampling weight, with mean 1. None if all are equal."""
+        factors = [factor for factor in (self.frequencies, self.sampling_weights) if factor is not None]
+        if not (factors and len(self)):
             return None
-        counts = np.bincount(self.y)
-        return len(self) / np.count_nonzero(counts) / counts[self.y]
+        weights = np.prod(factors, axis=0)
+        return weights / weights.mean()
+
+    @cached_property
+    def weights(self) -> NDArray[np.float64] | None:
+        """What each row weighs in a fit, with mean 1. None if all are equal.
+
+        These are the `case_weights`, but that the n copies of a message weigh √n together: enough to be remembered,
+        without drowning out what the other messages teach. If the spec asks, all classes then weigh the same.
+        """
+        weights = self.case_weights
+        if self.is_repeated_message.any():
+            copies = np.bincount(self._messages)[self._messages]
+            weights = (1.0 if weights is None else weights) / np.sqrt(copies)
+        if self.spec.balanced:
+            weights = (1.0 if weights is None else weights) / np.bincount(self.y, weights)[self.y]
+        return None if weights is None else weights / weights.mean()
+
+    @property
+    def class_totals(self) -> NDArray[np.float64]:
+        """The sum of `case_weights` in each class, (classes,)."""
+        return np.bincount(self.y, self.case_weights, len(self.classes)).astype(np.float64)
+
+    @cached_property
+    def groups(self) -> Index:
+        """A number that rows share when they must stay on one side of every split.
+
+        Those are identical rows, rows with the same message, and rows that agree in the spec's group column.
+        """
+        if self._origin:
+            whole, positions = self._origin
+            return whole.groups[positions]
+        groups = self._first_identical
+        if self.is_repeated_message.any():
+            groups = merge_groups(groups, self._messages)
+        if not self.spec.group:
+            return groups
+        named = as_categories(self.table[self.spec.group]).codes[self.rows.index]
+        merged = merge_groups(groups, named)
+        # Copies that turn up in most groups would chain them all into one, which could not be split.
+        chained = np.bincount(merged).max() > max(len(self) / 2, np.bincount(named + 1).max())
+        return merge_groups(np.arange(len(self)), named) if chained else merged
+
+    @cached_property
+    def is_duplicate(self) -> NDArray[np.bool_]:
+        """Which rows repeat an earlier row's inputs and label, beyond what chance explains. Counted rows never do."""
+        if self._origin:
+            whole, positions = self._origin
+            return whole.is_duplicate[positions]
+        return _repeats_earlier(self._first_identical * len(self.classes) + self.y) & (self.frequency_column is None)
+
+    @cached_property
+    def is_repeated_message(self) -> NDArray[np.bool_]:
+        """Which rows repeat the text of an earlier row. Scores count each message once, so they leave these out."""
+        return _repeats_earlier(self._messages) if Kind.TEXT in self.kinds.values() else np.zeros(len(self), bool)
+
+    @property
+    def duplicates(self) -> int:
+        """The number of rows that `is_duplicate` marks."""
+        return int(self.is_duplicate.sum())
+
+    def without_repeated_messages(self) -> "Dataset":
+        """Return the rows that a score counts: the first with each message."""
+        repeated = self.is_repeated_message
+        return self.take(np.flatnonzero(~repeated)) if repeated.any() else self
+
+    @cached_property
+    def _first_identical(self) -> Index:
+        return first_identical(self.rows, self.kinds | dict.fromkeys(self.pixels, Kind.NUMBER))
+
+    @cached_property
+    def _messages(self) -> Index:
+        """A number that rows with the same message share."""
+        if self._origin:
+            whole, positions = self._origin
+            return whole._messages[positions]
+        return first_with_same_message(self.rows, self.kinds, self.y)
+
+    def _select(self, positions: Index) -> "Dataset":
+        """The rows at these positions, as a whole dataset whose groups are yet to be found."""
+        return replace(
+            self,
+            rows=self.rows.take(positions),
+            y=self.y[positions],
+            frequencies=None if self.frequencies is None else self.frequencies[positions],
+            sampling_weights=None if self.sampling_weights is None else self.sampling_weights[positions],
+            _origin=None,
+        )
 
 
-def _classes(table: Table, spec: DataSpec) -> tuple[tuple[str, ...], Index]:
-    found = labels(table, spec.target)
-    counts = np.bincount(found.y[found.y >= 0], minlength=len(found.classes))
-    own = counts >= max(spec.drop_below, spec.pool_below)
-    pooled = ~own & (counts >= spec.drop_below)
-    classes = (*compress(found.classes, own), *([POOLED] if pooled.any() else []))
-    if len(classes) < 2:
+def _repeats_earlier(keys: Index) -> NDArray[np.bool_]:
+    repeats = np.ones(len(keys), bool)
+    repeats[np.unique(keys, return_index=True)[1]] = False
+    return repeats
+
+
+def _read_weights(rows: Rows, name: str, *, counts: bool) -> NDArray[np.float64]:
+    """A column's cells as counts or as sampling weights, (rows,). Raises InputError naming the lines that hold none."""
+    column = column_named(rows.table, name)
+    values = as_numbers(column).values[rows.index]
+    faults = {"is missing or not a number": np.isnan(values), "is negative": values < 0}
+    faults["is too large"] = values > LARGEST_WEIGHT
+    if counts:
+        faults["is not a whole number"] = values != np.round(values)
+    role = "counts the rows" if counts else "holds the rows' weights"
+    for fault, found in faults.items():
+        if found.any():
+            lines = on_lines(rows.table.lines[rows.index[found]])
+            raise InputError(f"{quoted(column.name)} {role}, but it {fault} on {lines}.")
+    if not values.any():
+        raise InputError(f"{quoted(column.name)} {role}, but it is zero in every labelled row.")
+    return values
+
+
+def _merge_rare_classes(
+    classes: tuple[str, ...], y: NDArray[np.integer], frequencies: NDArray[np.float64] | None, spec: DataSpec
+) -> tuple[tuple[str, ...], Index]:
+    """The classes that are left after dropping and pooling rare ones, and each row's class, or -1 if it is dropped."""
+    counts = np.bincount(y, frequencies, len(classes))
+    kept = counts >= max(spec.drop_below, 1)
+    own = kept & (counts >= spec.pool_below)
+    pooled = kept & ~own
+    left = (*compress(classes, own), *([POOLED] if pooled.any() else []))
+    if np.count_nonzero(counts) < 2:
+        raise InputError(f"Only one class of {quoted(spec.target)} has a count above zero.")
+    if len(left) < 2:
         raise InputError("Leaving out or pooling the rare classes would leave fewer than two classes.")
-    numbers = np.select([own, pooled], [np.cumsum(own) - 1, own.sum()], -1)
-    return classes, np.append(numbers, -1)[found.y]
+    return left, np.select([own, pooled], [np.cumsum(own) - 1, own.sum()], -1)[y]
 
 
-def _identical(table: Table, kinds: dict[str, Kind], index: Index) -> Index:
-    """A number for each row, shared by rows with the same inputs and given in order of first appearance."""
-    keys, twins = np.zeros(len(index), dtype=np.uint64), float(len(index))
-    for name, kind in kinds.items():
-        column = table[name]
-        if kind is Kind.NUMBER:
-            cells = np.nan_to_num(as_numbers(column).values[index] + 0.0, nan=np.inf).view(np.uint64)
-        elif kind is Kind.DATE:
-            cells = as_dates(column).values[index].view(np.uint64)
-        else:
-            cells = as_categories(column).codes[index].astype(np.uint64)
-        keys = (keys ^ cells) * np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(31)
-        if twins > CHANCE_TWINS:
-            twins *= np.sum((np.unique(cells, return_counts=True)[1] / len(index)) ** 2)
-    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-    return np.arange(len(index)) if twins > CHANCE_TWINS else firsts[groups]
-
-
-def _joined(groups: Index, codes: NDArray[np.integer]) -> Index:
-    """The groups that keep both groupings together. A blank code joins nothing."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    offset, known = groups.max() + 1, codes >= 0
-    size = offset + max(codes.max(), 0) + 1
-    links = coo_array(
-        (np.ones(known.sum()), (groups[known], offset + codes[known].astype(np.intp))), shape=(size, size)
+def _notices(dataset: Dataset) -> tuple[str, ...]:
+    """What was assumed about the rows without being asked for."""
+    if dataset.frequency_column is None or dataset.spec.frequency:
+        return ()
+    return (
+        f"{quoted(dataset.frequency_column)} counts the rows, so these {len(dataset):,} rows stand for "
+        f"{dataset.size:,}. If it is a measurement, say so on its card or with --no-frequency.",
     )
-    return connected_components(links, directed=False)[1][groups].astype(np.intp)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from softmax_core import Fit, Objective, descent, fit, lbfgs, minimise, newton
+from softmax_core import Fit, Objective, descent, lbfgs, minimise, newton
 from softmax_lab.errors import InputError
-from softmax_lab.training.specs import AutoFit, ManualFit
+from softmax_lab.training.specs import ManualFit
 
 NAMES: dict[str, str] = {
     "automatic": "Automatic",
@@ -20,16 +20,13 @@ NAMES: dict[str, str] = {
 
 
 def starting_point(objective: Objective, spec: ManualFit, seed: int) -> NDArray[np.float64]:
+    """Return the first weights, (classes, 1 + features): zeros, or uniform between 0 and 1."""
     shape = (objective.classes, objective.X.shape[1] + 1)
     return np.random.default_rng(seed).random(shape) if spec.start == "random" else np.zeros(shape)
 
 
-def optimise(
-    objective: Objective, spec: AutoFit | ManualFit, seed: int, snapshots: int, on_step: Callable[[int], None]
-) -> Fit:
-    if isinstance(spec, AutoFit):
-        X, y, l2, k = objective.X, objective.y, objective.l2, objective.classes
-        return fit(X, y, l2, weights=objective.weights, classes=k, snapshots=snapshots, on_step=on_step)
+def optimise(objective: Objective, spec: ManualFit, seed: int, snapshots: int, on_step: Callable[[int], None]) -> Fit:
+    """Minimise the objective with the spec's optimiser, keeping about `snapshots` of the iterates."""
     start = starting_point(objective, spec, seed)
     if spec.optimiser == "lbfgs":
         iterates = lbfgs(objective, start)

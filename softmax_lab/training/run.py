@@ -1,29 +1,28 @@
 """From a table and a spec to a model with an honest score."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
 from softmax_core import Fit, Objective, Stop
-from softmax_core.metrics import log_loss
-from softmax_lab.errors import InputError
-from softmax_lab.features.products import with_powers
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.model import HoldoutMetrics, Model
 from softmax_lab.progress import Progress, part, unwatched
 from softmax_lab.tables import Table
 from softmax_lab.training.dataset import Dataset
-from softmax_lab.training.optimisers import optimise
-from softmax_lab.training.search import Choice, choose, design
-from softmax_lab.training.specs import AutoFit, TrainingSpec
-from softmax_lab.training.splits import train_test_split, validation_folds
+from softmax_lab.training.fitting import fit_manually, fit_model, manual_features
+from softmax_lab.training.search import TOLERANCE, Choice, choose
+from softmax_lab.training.specs import AutoFit, ManualFit, TrainingSpec
+from softmax_lab.training.splits import fold_positions, train_test_split
+
+Probabilities = NDArray[np.float64]  # (rows, classes)
 
 SMALL = 1000  # with fewer rows, one held-out quarter is too noisy a score, so each row takes a turn
-SNAPSHOTS = 60
-SNAPSHOT_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,124 +36,159 @@ class HoldoutFit:
     test: Dataset
 
     def objective(self, dataset: Dataset) -> Objective:
-        """The holdout fit's objective on its `train` or `test` rows, or a part of them. This encodes the rows anew."""
-        X = self.model.encoder.encode(Rows.of(dataset.rows.table, dataset.rows.index))
+        """Return this fit's objective on its `train` or `test` rows, or a part of them. The rows are encoded anew."""
+        X = self.model.encoder.encode(Rows.of(dataset.table, dataset.rows.index))
         return Objective(X, dataset.y, self.model.l2, dataset.weights, len(dataset.classes))
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """A trained model, how it was chosen, and its predictions for rows that had no part in that."""
+
     dataset: Dataset  # all the labelled rows
     model: Model  # automatic training refits it on all of them; otherwise it is the holdout fit's
     stop: Stop  # how the model's own fit ended
     choice: Choice
     holdout: HoldoutFit
-    tested: Dataset  # the rows behind the score, which chose nothing; in a small table, every row in turn
-    probabilities: NDArray[np.float64]  # (tested, classes)
+    tested: Dataset  # the rows behind the score; in a small table, every row in turn
+    probabilities: Probabilities  # of the tested rows
     estimate: HoldoutMetrics
     seconds: float  # all of it
-    predict_seconds: float  # the holdout fit's prediction of its test rows
+    cross_validated: Probabilities | None = field(default=None, repr=False)  # of `dataset`, if every row took a turn
 
     @property
     def table(self) -> Table:
-        return self.dataset.rows.table
+        """The table that was trained on."""
+        return self.dataset.table
 
     @property
     def spec(self) -> TrainingSpec:
+        """The choices that the run was made with."""
         return self.holdout.spec
 
     @property
     def refitted(self) -> bool:
-        return isinstance(self.spec.fit, AutoFit)
+        """Whether the model was fitted again on all the rows after it was tested."""
+        return self.model.theta is not self.holdout.model.theta
+
+    @cached_property
+    def predict_seconds(self) -> float:
+        """How long the holdout fit takes to predict its test rows."""
+        began = time.perf_counter()
+        self.holdout.model.probabilities(self.holdout.test.rows)
+        return time.perf_counter() - began
+
+    @property
+    def commonest(self) -> int:
+        """The class that the baseline always guesses: the commonest among the rows that were learned from."""
+        return _commonest(self.holdout.train if self.cross_validated is None else self.dataset)
 
 
 def train(table: Table, spec: TrainingSpec, progress: Progress = unwatched) -> Run:
     """Fit the model that the spec describes, and score it on rows that it has not seen."""
     began = time.perf_counter()
     progress(0, "Reading the columns")
-    dataset = Dataset.of(table, spec.data)
-    if spec.fit.shape == "strokes" and not dataset.pixels:
-        raise InputError("Stroke features need a table of square pictures, and this table is not one.")
+    dataset = Dataset.of(table, spec.data).cases()
     training, test = train_test_split(dataset, spec.split)
-    nested = False
-    if isinstance(spec.fit, AutoFit):
-        nested = len(dataset) < SMALL and not (spec.split.latest or spec.split.test_first)
-        searched = 0.2 if nested else 0.75
-        choice = choose(dataset if nested else training, spec.fit, spec.split, part(progress, 0, searched))
-        stage = part(progress, searched, searched if nested else 0.85)
+    cross_validated = None
+    if isinstance(spec.fit, ManualFit):
+        choice = Choice(manual_features(spec.fit), spec.fit.l2)
+        model, result = fit_manually(training, spec.fit, spec.split.seed, progress)
+        holdout = HoldoutFit(spec, model, result, training, test)
     else:
-        choice, stage = Choice("plain" if spec.fit.shape == "auto" else spec.fit.shape, spec.fit.l2), progress
+        if len(dataset.without_repeated_messages()) < SMALL and spec.split.is_random:
+            choice = choose(dataset, spec.fit, spec.split, part(progress, 0, 0.2))
+            cross_validated = _nested_cross_validation(dataset, spec.fit, spec, part(progress, 0.2, 0.9))
+            searched = 0.9
+        else:
+            searched = 0.7
+            choice = choose(training, spec.fit, spec.split, part(progress, 0, searched))
+        refitting = (1 + searched) / 2
+        model, result = fit_model(
+            training, choice.features, choice.l2, part(progress, searched, refitting), history=True
+        )
+        holdout = HoldoutFit(spec, model, result, training, test)
+        model, result = fit_model(dataset, choice.features, choice.l2, part(progress, refitting, 1))
 
-    model, result = _fit(training, spec, choice, stage, history=True)
-    holdout = HoldoutFit(spec, model, result, training, test)
-    predicting = time.perf_counter()
-    tested, probabilities = test, model.probabilities(test.rows)
-    predict_seconds = time.perf_counter() - predicting
-
-    if isinstance(spec.fit, AutoFit):
-        if nested:
-            tested, probabilities = dataset, _cross_validate(dataset, spec.fit, spec, part(progress, 0.2, 0.95))
-        model, result = _fit(dataset, spec, choice, part(progress, 0.95 if nested else 0.85, 1))
-    estimate = HoldoutMetrics(
-        method=_method(tested, spec, nested),
-        rows=len(tested),
-        accuracy=float(np.mean(probabilities.argmax(axis=1) == tested.y)),
-        baseline=float(np.mean(tested.y == np.bincount((dataset if nested else training).y).argmax())),
-        log_loss=log_loss(tested.y, probabilities),
-    )
+    tested, probabilities, estimate = _score(dataset, holdout, cross_validated)
     dataset.rows.parsed.clear()  # it can be many times the size of the table
-    model = structs.replace(model, estimate=estimate)
-    seconds = time.perf_counter() - began
-    return Run(dataset, model, result.stop, choice, holdout, tested, probabilities, estimate, seconds, predict_seconds)
+    model, seconds = structs.replace(model, estimate=estimate), time.perf_counter() - began
+    return Run(dataset, model, result.stop, choice, holdout, tested, probabilities, estimate, seconds, cross_validated)
 
 
-def _fit(
-    dataset: Dataset, spec: TrainingSpec, choice: Choice, progress: Progress, history: bool = False
-) -> tuple[Model, Fit]:
-    manual, k = spec.manual, len(dataset.classes)
-    message = f"Fitting {len(dataset):,} rows"
-    progress(0, message)
-    encoder, X = design(dataset, choice.shape, not manual or manual.standardise)
-    if manual and manual.degree > 1 and choice.shape == "plain":
-        encoder = with_powers(encoder, dataset.rows, manual.degree, manual.standardise)
-        X = encoder.encode(dataset.rows)
-    if not encoder.width:
-        raise InputError("The columns in use give no features: no word occurs in more than one training row.")
+def out_of_fold_probabilities(run: Run, progress: Progress = unwatched) -> Probabilities:
+    """Return each row of `run.dataset`'s probabilities from a model that was fitted without it or its group.
 
-    def on_step(step: int) -> None:
-        progress(step / manual.steps if manual else step / (step + 30), f"{message}, step {step:,}")
+    A small table's are those behind its score. Otherwise five more models are fitted, with the run's features and
+    penalty, which takes about as long as five final fits.
+    """
+    if run.cross_validated is not None:
+        return run.cross_validated
 
-    snapshots = int(np.clip(SNAPSHOT_CELLS // (k * encoder.width), 8, SNAPSHOTS)) if history else 0
-    objective = Objective(X, dataset.y, choice.l2, dataset.weights, k)
-    result = optimise(objective, spec.fit, spec.split.seed, snapshots, on_step)
-    means = X.mean(axis=0, dtype=np.float64)
-    model = Model(
-        target=spec.target,
-        classes=dataset.classes,
-        encoder=encoder,
-        theta=result.theta,
-        means=means,
-        shape=choice.shape,
-        l2=choice.l2,
-        balanced=spec.data.balanced,
-        rows=len(dataset),
-        layout=dataset.rows.table.names,
-    )
-    return model, result
+    def fit_fold(training: Dataset, progress: Progress) -> Model:
+        if manual := run.spec.manual:
+            return fit_manually(training, manual, run.spec.split.seed, progress)[0]
+        return fit_model(training, run.choice.features, run.choice.l2, progress, tolerance=TOLERANCE)[0]
 
-
-def _cross_validate(dataset: Dataset, search: AutoFit, spec: TrainingSpec, progress: Progress) -> NDArray[np.float64]:
-    """Predict each fold with a model that was chosen and fitted on the others."""
-    probabilities = np.empty((len(dataset), len(dataset.classes)))
-    folds = validation_folds(dataset, spec.split)
-    for number, (training, test) in enumerate(folds):
-        stretch = part(progress, number / len(folds), (number + 1) / len(folds))
-        model, _ = _fit(training, spec, choose(training, search, spec.split, stretch), part(stretch, 1, 1))
-        probabilities[np.searchsorted(dataset.rows.index, test.rows.index)] = model.probabilities(test.rows)
+    probabilities = _cross_validate(run.dataset, fit_fold, run.spec.split.seed, progress)
+    run.dataset.rows.parsed.clear()
     return probabilities
 
 
-def _method(tested: Dataset, spec: TrainingSpec, nested: bool) -> str:
-    rows = f"all {len(tested):,} rows by cross-validation" if nested else f"{len(tested):,} held-out rows"
-    latest = f", the latest by “{spec.split.latest}”" if spec.split.latest else ""
-    return rows + latest + (f", with each “{spec.data.group}” kept together" if spec.data.group else "")
+def _nested_cross_validation(
+    dataset: Dataset, search: AutoFit, spec: TrainingSpec, progress: Progress
+) -> Probabilities:
+    """Predict each fold with a model that was both chosen and fitted on the others."""
+
+    def choose_and_fit(training: Dataset, progress: Progress) -> Model:
+        choice = choose(training, search, spec.split, progress)
+        return fit_model(training, choice.features, choice.l2, part(progress, 1, 1))[0]
+
+    return _cross_validate(dataset, choose_and_fit, spec.split.seed, progress)
+
+
+def _cross_validate(
+    dataset: Dataset, learn: Callable[[Dataset, Progress], Model], seed: int, progress: Progress
+) -> Probabilities:
+    """Predict each fold with the model that `learn` makes from the others."""
+    probabilities = np.empty((len(dataset), len(dataset.classes)))
+    folds = fold_positions(dataset, seed)
+    for number, (training, test) in enumerate(folds):
+        model = learn(dataset.take(training), part(progress, number / len(folds), (number + 1) / len(folds)))
+        probabilities[test] = model.probabilities(dataset.rows.take(test))
+    return probabilities
+
+
+def _score(
+    dataset: Dataset, holdout: HoldoutFit, cross_validated: Probabilities | None
+) -> tuple[Dataset, Probabilities, HoldoutMetrics]:
+    """The rows that the score counts, their probabilities, and the score."""
+    if cross_validated is None:
+        learned, tested = holdout.train, holdout.test.without_repeated_messages()
+        probabilities = holdout.model.probabilities(tested.rows)
+        method = f"{tested.size:,} held-out rows"
+    else:
+        learned, tested = dataset, dataset.without_repeated_messages()
+        probabilities = cross_validated[~dataset.is_repeated_message]
+        method = f"{'all ' if tested is dataset else ''}{tested.size:,} rows by cross-validation"
+    data, split, weights = holdout.spec.data, holdout.spec.split, tested.case_weights
+    qualifiers = {
+        f"the latest by “{split.latest}”": split.latest,
+        f"with each “{data.group}” kept together": data.group,
+        "with each repeated message counted once": dataset.is_repeated_message.any(),
+        f"weighted by “{data.weights}”": data.weights,
+    }
+    estimate = HoldoutMetrics(
+        method=", ".join([method, *(words for words, holds in qualifiers.items() if holds)]),
+        rows=tested.size,
+        accuracy=float(np.average(probabilities.argmax(axis=1) == tested.y, weights=weights)),
+        baseline=float(np.average(tested.y == _commonest(learned), weights=weights)),
+        log_loss=float(
+            np.average(-np.log(probabilities[np.arange(len(tested)), tested.y].clip(2e-16)), weights=weights)
+        ),
+    )
+    return tested, probabilities, estimate
+
+
+def _commonest(dataset: Dataset) -> int:
+    return int(dataset.without_repeated_messages().class_totals.argmax())

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from softmax_core import fit, fit_path, log_softmax, scores
+from softmax_core import fit_path, log_softmax, scores
 from softmax_core.selection import hold_out, simplest_good, until_worse
 from softmax_lab import limits
-from softmax_lab.features.encoder import CURVE_CELLS, Encoder, FeatureSet, Matrix, affordable_pieces
-from softmax_lab.features.products import PAIR_CELLS, pair_budget, with_pairs
+from softmax_lab.features.encoder import CURVE_CELLS, Encoder, FeatureSet, affordable_pieces
+from softmax_lab.features.products import PAIR_CELLS
 from softmax_lab.features.scales import FEWEST_PIECES
 from softmax_lab.progress import Progress, part
 from softmax_lab.schema import Kind
 from softmax_lab.training.dataset import Dataset
+from softmax_lab.training.design import FeatureSpec, design
 from softmax_lab.training.specs import AutoFit, SplitSpec
 from softmax_lab.training.splits import validation_folds
 
@@ -45,23 +46,17 @@ class Curve:
 
 @dataclass(frozen=True)
 class Choice:
-    shape: FeatureSet
+    """The features and the penalty that a model is fitted with, and the validation losses that chose them."""
+
+    features: FeatureSpec
     l2: float
     curves: tuple[Curve, ...] = ()  # empty when there was nothing to choose
     validated: int = 0  # rows
 
-
-def design(dataset: Dataset, shape: FeatureSet, standardise: bool = True) -> tuple[Encoder, Matrix]:
-    """Learn features of that shape from the dataset's rows, and encode those rows."""
-    encoder = Encoder.learn(dataset.rows, dataset.kinds, dataset.pixels, shape, standardise)
-    X = encoder.encode(dataset.rows)
-    if shape != "pairs":
-        return encoder, X
-    k = len(dataset.classes)
-    additive = fit(X, dataset.y, 3 / len(dataset), weights=dataset.weights, classes=k, tolerance=10 * TOLERANCE)
-    encoder = with_pairs(encoder, X, np.eye(k)[dataset.y] - additive.predict_proba(X), pair_budget(dataset.rows))
-    del X  # before the wider one is made
-    return encoder, encoder.encode(dataset.rows)
+    @property
+    def shape(self) -> FeatureSet:
+        """The shape of the chosen features."""
+        return self.features.shape
 
 
 def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress) -> Choice:
@@ -70,11 +65,11 @@ def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress
     sample = dataset
     if len(dataset) > SEARCHED_ROWS:
         sample = dataset.take(hold_out(dataset.y, dataset.groups, 1 - SEARCHED_ROWS / len(dataset), split.seed)[0])
-    folds = validation_folds(sample, split)
+    folds = [(train, test.without_repeated_messages()) for train, test in validation_folds(sample, split)]
     folds = folds[: 1 + int(np.searchsorted(np.cumsum([len(test) for _, test in folds]), ENOUGH_ROWS))]
     judged = sum(np.isin(test.y, train.y).sum() for train, test in folds)
     if not judged or (len(shapes) == 1 and not spec.choose_l2):
-        return Choice(shapes[0], 1 / len(dataset) if spec.choose_l2 else spec.l2)
+        return Choice(FeatureSpec(shapes[0]), 1 / len(dataset) if spec.choose_l2 else spec.l2)
     l2s = tuple(l2 for l2 in PENALTIES if l2 <= max(300 / len(dataset), 1e-4)) if spec.choose_l2 else (spec.l2,)
     tried = tuple(l2 * len(dataset) / len(sample) for l2 in l2s)  # λ times the rows is what stays comparable
     curves, best = [], []
@@ -85,7 +80,7 @@ def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress
         curves.append(Curve(shape, l2s[: len(losses)], tuple(float(loss.mean()) for loss in losses)))
         best.append(min(losses, key=np.mean))
     chosen = curves[simplest_good(best)]
-    return Choice(chosen.shape, chosen.best_l2, tuple(curves), int(judged))
+    return Choice(FeatureSpec(chosen.shape), chosen.best_l2, tuple(curves), int(judged))
 
 
 def _shapes(dataset: Dataset) -> list[FeatureSet]:
@@ -119,9 +114,11 @@ def _validate(
 
     report()
     test = test.take(np.flatnonzero(np.isin(test.y, train.y)))
-    encoder, X = design(train, shape)
+    encoder, X = design(train, FeatureSpec(shape))
     X_test = encoder.encode(test.rows)
-    weights = 1.0 if train.weights is None else len(train) / np.bincount(train.y)[test.y] / len(train.classes)
+    weights = 1.0 if test.case_weights is None else test.case_weights
+    if train.spec.balanced:
+        weights = weights * len(train) / train.class_totals[test.y] / len(train.classes)
     k = len(train.classes)
     for result in fit_path(X, train.y, l2s, weights=train.weights, classes=k, tolerance=TOLERANCE, on_step=report):
         done += 1

@@ -7,7 +7,9 @@ from softmax_lab.errors import InputError
 from softmax_lab.features.encoder import FeatureSet
 from softmax_lab.features.images import find_pixels
 from softmax_lab.schema import Kind, column_named, profile, suggest_target
+from softmax_lab.schema.survey import SURVEY_NOUNS, survey_columns
 from softmax_lab.tables import Table
+from softmax_lab.training.counts import find_count_column, is_share
 
 Optimiser = Literal["batch", "mini-batch", "stochastic", "lbfgs", "newton"]
 
@@ -18,12 +20,15 @@ class DataSpec:
 
     target: str
     kinds: tuple[tuple[str, Kind], ...] = ()  # only those that the user changed
+    missing: tuple[tuple[str, tuple[str, ...]], ...] = ()  # the "no answer" codes of columns where the user set them
     ignore: tuple[str, ...] = ()
     group: str | None = None  # rows that agree in this column stay on one side of every split
+    frequency: str | None = None  # the column that counts each row; None looks for one, and "" says that there is none
+    weights: str | None = None  # the column that weighs each row in the fit, the search and the metrics
     drop_duplicates: bool = False
     drop_below: int = 0  # classes with fewer rows than this are left out
     pool_below: int = 0  # classes with fewer rows than this become one class
-    balanced: bool = False
+    balanced: bool = False  # weigh every class the same in the fit
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,11 @@ class SplitSpec:
     latest: str | None = None  # test on the rows with the latest dates in this column
     test_first: bool = False  # test on the first rows of the table, as the classic four-blob example does
     seed: int = 0  # also seeds a manual fit's random start and its batches
+
+    @property
+    def is_random(self) -> bool:
+        """Whether the test rows are drawn at random, so that cross-validation can stand in for them."""
+        return not (self.latest or self.test_first)
 
 
 @dataclass(frozen=True)
@@ -119,7 +129,7 @@ class TrainingSpec:
 
 
 def propose(table: Table, target: str | None = None) -> TrainingSpec:
-    """The automatic spec, for the given target or the suggested one."""
+    """Return the automatic spec, for the given target or the suggested one."""
     name = target or suggest_target(table)
     if name is None:
         raise InputError("No column looks like a set of classes to predict. Choose the target yourself.")
@@ -127,13 +137,45 @@ def propose(table: Table, target: str | None = None) -> TrainingSpec:
 
 
 def column_kinds(table: Table, spec: DataSpec) -> dict[str, Kind]:
-    """Each column's kind, with the user's changes."""
+    """Return each column's kind, with the user's changes."""
     return {name: found.kind for name, found in profile(table).items()} | dict(spec.kinds)
 
 
+def frequency_column(table: Table, spec: DataSpec) -> str | None:
+    """Return the column that counts the rows: the spec's, or else the one found in a table of counts.
+
+    A column that the user has left out, given a kind or given another role is not taken for one.
+    """
+    if spec.frequency is not None:
+        return column_named(table, spec.frequency).name if spec.frequency else None
+    settled = frozenset([*spec.ignore, *dict(spec.kinds), *filter(None, [spec.group, spec.weights])])
+    return find_count_column(table, spec.target, settled)
+
+
+def roles(table: Table, spec: DataSpec) -> dict[str, str]:
+    """Return the columns that describe the rows rather than predict the target, each with what it does."""
+    found = {
+        name: f"Looks like a survey's {SURVEY_NOUNS[role]}"
+        for name, role in survey_columns(table).items()
+        if name != spec.target and name not in dict(spec.kinds)
+    }
+    if counter := frequency_column(table, spec):
+        shares = [name for name in table.names if is_share(name) and name != spec.target and spec.frequency is None]
+        found |= dict.fromkeys(shares, "Restates the counts") | {counter: "Counts the rows"}
+    if spec.weights:
+        found[spec.weights] = "Weighs the rows"
+    if spec.group:
+        found[spec.group] = "Names the groups"
+    if spec.target in found:
+        raise InputError(
+            f"“{spec.target}” is the target, so it can't also be the column that {found[spec.target].lower()}."
+        )
+    return found
+
+
 def inputs(table: Table, spec: DataSpec) -> tuple[dict[str, Kind], tuple[str, ...]]:
-    """What the model reads: the ordinary columns with their kinds, and the columns that make up a picture."""
-    left_out = {spec.target, spec.group, *spec.ignore}
+    """Return what the model reads: the ordinary columns with their kinds, and the columns that make up a picture."""
+    left_out = {spec.target, *roles(table, spec), *spec.ignore}
     pixels = find_pixels(table, spec.target)
     if left_out.union(dict(spec.kinds)).intersection(pixels):
         pixels = ()

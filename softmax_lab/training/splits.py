@@ -14,6 +14,8 @@ FOLDS = 5
 
 def train_test_split(dataset: Dataset, spec: SplitSpec) -> tuple[Dataset, Dataset]:
     """Return the training rows and the test rows."""
+    if dataset.spec.group and len(np.unique(dataset.groups)) < 3:
+        raise InputError(f"“{dataset.spec.group}” makes fewer than three groups, too few to train, choose and test.")
     if spec.latest:
         train, test = _latest(_times(dataset, spec.latest), spec.test_share)
     elif spec.test_first:
@@ -28,11 +30,13 @@ def train_test_split(dataset: Dataset, spec: SplitSpec) -> tuple[Dataset, Datase
 
 def validation_folds(dataset: Dataset, spec: SplitSpec) -> list[tuple[Dataset, Dataset]]:
     """Return the training and validation rows of each fold. With dates, the past predicts what came next."""
-    if spec.latest:
-        pairs = [_latest(_times(dataset, spec.latest), 1 / FOLDS)]
-    else:
-        pairs = selection.folds(dataset.y, dataset.groups, FOLDS, spec.seed)
+    pairs = [_latest(_times(dataset, spec.latest), 1 / FOLDS)] if spec.latest else fold_positions(dataset, spec.seed)
     return [(dataset.take(train), dataset.take(test)) for train, test in pairs if len(train) and len(test)]
+
+
+def fold_positions(dataset: Dataset, seed: int) -> list[tuple[Index, Index]]:
+    """Return the positions of the training and test rows of stratified folds, which test each row once."""
+    return selection.folds(dataset.y, dataset.groups, FOLDS, seed)
 
 
 def _times(dataset: Dataset, name: str) -> NDArray[np.float64]:
