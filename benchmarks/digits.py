@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +15,14 @@ import pandas as pd
 from benchmarks.timing import duration, parser, print_table
 from softmax_lab.drawing.evidence import SURE
 from softmax_lab.drawing.ink import Stroke, checked, render
+from softmax_lab.drawing.photo import find_digit
 from softmax_lab.drawing.reader import VIEWS, shipped
+from softmax_lab.errors import InputError
 from softmax_lab.examples import EXAMPLES
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.storage import load_model
 from softmax_lab.tables import Table
+from tests.drawing.photos import SCENES, compose
 from tests.support.live import LAUNCHER
 
 Drawing = list[Stroke]
@@ -55,6 +59,24 @@ def pen_digits(path: Path) -> Iterator[list[str]]:
         yield ["strokes", f"second half, {name}", *_scores("strokes", digits[half:], [*map(change, drawings[half:])])]
 
 
+def photos(path: Path, count: int) -> Iterator[list[str]]:
+    """Compose a photo of each of the file's last drawings, taking the scenes in turn, and read it."""
+    records = [json.loads(line) for line in path.read_text("utf-8").splitlines()[-count:]]
+    rng, outcomes = np.random.default_rng(0), []
+    for record, scene in zip(records, cycle(SCENES)):
+        try:
+            found = find_digit(compose(record["strokes"], scene, rng))
+        except InputError:
+            outcomes.append((False, True))
+            continue
+        probabilities = shipped("strokes").probabilities(found.picture)
+        outcomes.append((probabilities.argmax() == record["digit"], found.is_doubtful(probabilities)))
+    parts = {scene: slice(first, None, len(SCENES)) for first, scene in enumerate(SCENES)} | {"all": slice(None)}
+    for name, part in parts.items():
+        right, doubtful = np.array(outcomes[part]).T
+        yield [name, f"{len(right):,}", *(f"{share.mean():.1%}" for share in (right, doubtful, ~right & ~doubtful))]
+
+
 def picture_tables(test: Path, others: list[Path]) -> Iterator[list[str]]:
     unseen = pd.read_csv(test)
     with tempfile.TemporaryDirectory() as folder:
@@ -76,6 +98,7 @@ def picture_tables(test: Path, others: list[Path]) -> Iterator[list[str]]:
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--pen-digits", type=Path, help='a file with {"digit": 7, "strokes": […]} on each line')
+    options.add_argument("--photos", type=int, default=0, help="how many of those drawings to compose photos of")
     options.add_argument("--test", type=Path, help="unseen digits in Kaggle's layout: label, pixel0 … pixel783")
     options.add_argument("--train", type=Path, nargs="*", default=[], help="more tables in that layout to train on")
     arguments = options.parse_args()
@@ -84,6 +107,9 @@ def main() -> None:
     if arguments.pen_digits:
         header = ["Features", "Drawings", "Right", "Worst digit", "Doubtful", "Right when not doubtful"]
         print_table("Pen digits", header, pen_digits(arguments.pen_digits))
+    if arguments.pen_digits and arguments.photos:
+        header = ["Scene", "Photos", "Right", "Doubtful", "Wrong without doubt"]
+        print_table("Composed photos", header, photos(arguments.pen_digits, arguments.photos))
     if arguments.test:
         header = ["Table", "Rows", "Chosen shape", "File to model", "Right on the unseen digits"]
         print_table("Tables of pictures", header, picture_tables(arguments.test, arguments.train))
