@@ -1,10 +1,11 @@
 """What may be wrong with a run, each with the change to the spec that remedies it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from softmax_core import metrics
+from softmax_lab.evaluation.ablation import explain_near_perfect
 from softmax_lab.evaluation.diagnostics import AUTOMATIC, Check, Remedy, examine
 from softmax_lab.evaluation.leaks import find_leaks
 from softmax_lab.evaluation.results import Evaluation
@@ -13,42 +14,55 @@ from softmax_lab.schema import Kind, profile
 from softmax_lab.training.dataset import POOLED, Dataset
 from softmax_lab.training.history import measure
 from softmax_lab.training.run import Run
-from softmax_lab.training.specs import AutoFit, TrainingSpec
-from softmax_lab.wording import counted, quoted, some
+from softmax_lab.training.specs import TrainingSpec
+from softmax_lab.wording import counted, percent, quoted, some
 
-RARE, STRAY = 20, 5  # rows
+RARE = 20  # rows; a class with fewer can't be learned or scored reliably
+STRAY = 5  # rows; a class with fewer may be a slip of typing
+FEWEST_COPIES, COPIED_SHARE = 5, 0.01
+LOOKALIKE_SHARE = 0.2  # of the rows: fewer repeats than this may be separate cases that happen to agree
+REPEATED_SHARE = 0.05  # of the rows: fewer repeated messages than this hardly change the score
+SCORED_REPEATS = 5000
+DROP_DUPLICATES = Remedy("Drop the duplicates", {"drop_duplicates": True})
 BALANCE = Remedy("Weigh classes equally", {"balanced": True})
 
 
 def check(result: Evaluation, progress: Progress = unwatched, invented: bool = False) -> list[Check]:
-    """The gravest first. Points that were `invented`, by a generator or a brush, can't hold leaks or copies."""
+    """Return the checks that the run fails, the gravest first.
+
+    Points that were `invented`, by a generator or a brush, can't hold leaks or copies.
+    """
     run = result.run
-    of_table = [] if invented else [*_leaks(run, part(progress, 0, 0.5)), *_duplicates(run)]
+    of_table = [] if invented else [*_leaks(run, part(progress, 0, 0.5)), _repeated_messages(run) or _duplicates(run)]
     progress(0.5, "Checking the fit")
     of_fit = examine(run, measure(run.holdout), part(progress, 0.5, 1)) or _no_gain(result)
-    found = [*of_table, *filter(None, [of_fit, _rare_classes(result)])]
+    found = filter(None, [*of_table, of_fit, _rare_classes(result)])
     return sorted(found, key=lambda one: (one.kind != "leak", one is not of_fit))
 
 
 def in_force(spec: TrainingSpec) -> list[Remedy]:
-    """What the spec does to the table's rows, columns and classes, each with the changes that undo it."""
-    batches = [(name,) for name in spec.data.ignore] if len(spec.data.ignore) <= 4 else [spec.data.ignore]
+    """Return what the spec does to the table's rows, columns and classes, each with the changes that undo it."""
+    data = spec.data
+    batches = [(name,) for name in data.ignore] if len(data.ignore) <= 4 else [data.ignore]
     undo = [
-        Remedy(f"{some(batch, 2)} left out", {"ignore": tuple(name for name in spec.data.ignore if name not in batch)})
+        Remedy(f"{some(batch, 2)} left out", {"ignore": tuple(name for name in data.ignore if name not in batch)})
         for batch in batches
     ]
-    undo += [Remedy("Duplicates dropped", {"drop_duplicates": False})] * spec.data.drop_duplicates
-    undo += [Remedy(f"Classes under {spec.data.drop_below} rows left out", {"drop_below": 0})] * (
-        spec.data.drop_below > 0
-    )
-    undo += [Remedy(f"Classes under {spec.data.pool_below} rows pooled", {"pool_below": 0})] * (
-        spec.data.pool_below > 0
-    )
-    return undo + [Remedy("Classes weighed equally", {"balanced": False})] * spec.data.balanced
+    if data.drop_duplicates:
+        undo.append(Remedy("Duplicates dropped", {"drop_duplicates": False}))
+    if data.drop_below:
+        undo.append(Remedy(f"Classes under {data.drop_below} rows left out", {"drop_below": 0}))
+    if data.pool_below:
+        undo.append(Remedy(f"Classes under {data.pool_below} rows pooled", {"pool_below": 0}))
+    if data.balanced:
+        undo.append(Remedy("Classes weighed equally", {"balanced": False}))
+    return undo
 
 
 def _leaks(run: Run, progress: Progress) -> Iterator[Check]:
-    target, leaks = quoted(run.spec.target), find_leaks(run.dataset, progress)
+    """One check for each leaking column, or one for all if they are many or leak together."""
+    target = quoted(run.spec.target)
+    leaks = find_leaks(run.dataset, part(progress, 0, 0.5)) or explain_near_perfect(run, part(progress, 0.5, 1))
     evidence = {
         "values": f"Its value alone tells {target} in all or nearly all rows.",
         "ranges": f"Sorting by it alone sorts the rows by {target}.",
@@ -56,32 +70,59 @@ def _leaks(run: Run, progress: Progress) -> Iterator[Check]:
         "zeros": f"Whether it is zero depends on {target} alone.",
         "words": f"Whether it holds a certain word depends on {target} alone.",
         "grouping": f"Its value follows from {target}, as if it had been worked out from it.",
+        "text": f"Its text alone tells {target} in all or nearly all rows.",
+        "alone": f"It alone tells {target} in all or nearly all rows, and the other columns do far worse.",
+        "together": f"Together they tell {target} in all or nearly all rows, and the other columns do far worse.",
     }
-    advice = "If it is not known before the answer is, new rows will score worse than these."
-    for batch in [leaks] if len(leaks) > 3 else [[leak] for leak in leaks]:
-        names = [leak.column for leak in batch]
-        detail = f"{evidence[batch[0].through]} {advice}"
-        if names[1:]:
-            detail = (
-                f"Each of them tells {target}, or a part of it. Keep only those that are known before the answer is."
-            )
+    as_one = len(leaks) > 3 or any(leak.through == "together" for leak in leaks)
+    for batch in [leaks] if as_one else [[leak] for leak in leaks]:
+        names, through = [leak.column for leak in batch], batch[0].through
+        if len(names) == 1:
+            detail = f"{evidence[through]} If it is not known before the answer is, new rows will score worse."
+        else:
+            sign = evidence[through] if through == "together" else f"Each of them tells {target}, or a part of it."
+            detail = f"{sign} Keep only those that are known before the answer is."
         remedy = Remedy(f"Leave out {some(names, 1)}", {"ignore": (*run.spec.data.ignore, *names)})
-        yield Check("leak", f"{some(names, 3)} may give the answer away", detail, remedy)
+        others_are_left = len(names) < len(run.dataset.kinds) or run.dataset.pixels
+        yield Check("leak", f"{some(names, 3)} may give the answer away", detail, remedy if others_are_left else None)
 
 
-def _duplicates(run: Run) -> Iterator[Check]:
+def _repeated_messages(run: Run) -> Check | None:
+    """Names the repeats, which the score leaves out, and gives their score apart."""
+    dataset = run.dataset
+    repeats = np.flatnonzero(dataset.is_repeated_message)
+    share = LOOKALIKE_SHARE if run.spec.data.drop_duplicates else REPEATED_SHARE
+    if len(repeats) < max(FEWEST_COPIES, share * len(dataset)):
+        return None
+    column = next(name for name, kind in dataset.kinds.items() if kind is Kind.TEXT)
+    scored = dataset.take(repeats[:: 1 + len(repeats) // SCORED_REPEATS])
+    accuracy = np.average(run.model.probabilities(scored.rows).argmax(axis=1) == scored.y, weights=scored.case_weights)
+    commonest = Counter(dataset.table[column].cells(scored.rows.index)).most_common(1)[0][0]
+    can_drop = not run.spec.data.drop_duplicates and dataset.duplicates >= len(repeats) / 2
+    return Check(
+        "duplicates",
+        f"{len(repeats):,} rows ({len(repeats) / len(dataset):.0%}) repeat an earlier message in {quoted(column)}",
+        f"The commonest is {quoted(commonest, 60)}. The score of {percent(run.estimate.accuracy)} is for messages that "
+        f"the model has not seen, each counted once. It gets {percent(float(accuracy))} of the repeats right, which "
+        "it may simply remember.",
+        DROP_DUPLICATES if can_drop else None,
+    )
+
+
+def _duplicates(run: Run) -> Check | None:
     """Rows with identifiers of their own are more likely to be lookalikes than copies, so it takes more of them."""
     copies, columns = run.dataset.duplicates, profile(run.table).values()
     named = any(found.kind is Kind.IDENTIFIER and found.distinct == len(run.table) for found in columns)
-    least = max(5, (0.2 if named else 0.01) * len(run.dataset))
-    if not run.spec.data.drop_duplicates and copies >= least and copies >= least + 1.5 * _lookalikes(run.dataset):
-        yield Check(
-            "duplicates",
-            f"{copies:,} rows ({copies / len(run.dataset):.0%}) repeat an earlier row",
-            "No copy was tested on a model that had seen its twin, but each counts again in the fit and the score. "
-            "Drop them unless they are separate cases.",
-            Remedy("Drop the duplicates", {"drop_duplicates": True}),
-        )
+    least = max(FEWEST_COPIES, (LOOKALIKE_SHARE if named else COPIED_SHARE) * len(run.dataset))
+    if run.spec.data.drop_duplicates or copies < least or copies < least + 1.5 * _lookalikes(run.dataset):
+        return None
+    return Check(
+        "duplicates",
+        f"{copies:,} rows ({copies / len(run.dataset):.0%}) repeat an earlier row",
+        "No copy was tested on a model that had seen its twin, but each counts again. "
+        "Drop them unless they are separate cases.",
+        DROP_DUPLICATES,
+    )
 
 
 def _lookalikes(dataset: Dataset) -> int:
@@ -98,6 +139,7 @@ def _lookalikes(dataset: Dataset) -> int:
 
 
 def _rare_classes(result: Evaluation) -> Check | None:
+    """Fails classes that have too few rows, or that the model seldom finds."""
     spec, classes = result.run.spec, np.array(result.classes, dtype=object)
     sizes = np.bincount(result.run.dataset.y, minlength=len(classes))
     small = (sizes <= sizes.max() / 5) & (classes != POOLED)
@@ -124,20 +166,31 @@ def _rare_classes(result: Evaluation) -> Check | None:
 
 
 def _no_gain(result: Evaluation) -> Check | None:
-    run, spec = result.run, result.run.spec
-    tested = result.support > 0
-    recall, rows = result.recall[tested], result.support[tested]
-    margin = np.linalg.norm(recall - metrics.wilson(recall, rows)[0]) / len(rows)
-    finds_all = result.balanced_accuracy - margin > 1 / len(rows)  # better than chance with classes counted equally
-    if result.beats_baseline or (finds_all and (spec.data.balanced or run.estimate.accuracy > run.estimate.baseline)):
+    """Fails any model that is not clearly more accurate than the baseline, or whose probabilities are worse."""
+    run, spec, estimate = result.run, result.run.spec, result.run.estimate
+    overconfident = estimate.log_loss > result.baseline_log_loss and not spec.data.balanced
+    if result.beats_baseline and not overconfident:
         return None
     title = "No clear gain over always guessing the commonest class"
-    if not (isinstance(spec.fit, AutoFit) and spec.fit.choose_l2 and spec.fit.shape == "auto"):
+    if result.beats_baseline:
+        title = "Its probabilities are worse than the classes' shares alone"
+    elif estimate.accuracy < estimate.baseline:
+        title = "Less accurate than always guessing the commonest class"
+    if spec.data.balanced:
+        chance = 1 / np.count_nonzero(result.support)
+        detail = (
+            "Equal weights trade accuracy for the rarer classes. With each class counting equally it is right in "
+            f"{percent(result.balanced_accuracy)}, where guessing gives {percent(chance)}."
+        )
+        return Check("no gain", title, detail, Remedy("Weigh the rows as they come", {"balanced": False}))
+    if spec.updated(**AUTOMATIC.changes) != spec:
         return Check("no gain", title, "Another shape of features or another penalty may find a pattern.", AUTOMATIC)
-    informative = run.estimate.log_loss < 0.97 * result.baseline_log_loss
-    if informative and not spec.data.balanced and run.estimate.baseline > max(0.7, 1.5 / len(rows)):
+    informative = estimate.log_loss < 0.97 * result.baseline_log_loss
+    if informative and estimate.baseline > max(0.7, 1.5 / np.count_nonzero(result.support)):
         detail = "Its probabilities do tell the classes apart, but seldom enough to outweigh the commonest class."
         return Check("no gain", title, detail, BALANCE)
-    cause = f"{counted(len(run.tested), 'tested row')} are too few to show one" if len(run.tested) < 100 else ""
-    cause = cause or f"These columns say little about {quoted(spec.target)}"
+    if len(run.tested) < 100:
+        cause = f"{counted(len(run.tested), 'tested row')} are too few to show one"
+    else:
+        cause = f"These columns say little about {quoted(spec.target)}"
     return Check("no gain", title, f"{cause}. It takes more rows, other columns or another target.", None)

@@ -16,9 +16,8 @@ from softmax_lab.features.words import Words
 from softmax_lab.progress import Progress, unwatched
 from softmax_lab.schema import BLANK, Kind, as_categories, as_dates, as_numbers
 from softmax_lab.tables import Column, Table
+from softmax_lab.tables.arrays import Flags
 from softmax_lab.training.dataset import Dataset, Index
-
-Flags = NDArray[np.bool_]
 
 CERTAIN = 0.98  # honest measurements, however strong, leave some overlap
 COPY = 0.85  # enough for a column with one value for each class, which looks like a copy with slips
@@ -32,13 +31,15 @@ COMMON_WORDS = 500
 
 @dataclass(frozen=True)
 class Leak:
+    """A column that may give the answer away, and what about it does so."""
+
     column: str
-    through: Literal["values", "ranges", "blanks", "zeros", "words", "grouping"]
+    through: Literal["values", "ranges", "blanks", "zeros", "words", "grouping", "text", "alone", "together"]
 
 
 def find_leaks(dataset: Dataset, progress: Progress = unwatched) -> list[Leak]:
-    """Among the columns in use, in the table's order. The pixels of a picture are not looked at one by one."""
-    dataset = dataset.take(_sample(dataset))
+    """Examine each input column alone, a picture's pixels aside. Return the leaks in the table's order."""
+    dataset = dataset.take(independent_sample(dataset))
     if not len(dataset):
         return []
     # Chance must leave enough disagreements that none of this many columns would remove them all by luck.
@@ -73,8 +74,11 @@ def find_leaks(dataset: Dataset, progress: Progress = unwatched) -> list[Leak]:
     return [found[name] for name in dataset.kinds if name in found]
 
 
-def _sample(dataset: Dataset) -> Index:
-    """Shuffled rows, without copies, which would vouch for each other, or classes of one row, which have no partner."""
+def independent_sample(dataset: Dataset) -> Index:
+    """Return the positions of a few thousand rows, shuffled.
+
+    Copies are left out, as they would vouch for each other, and so are classes of one row, which have no partner.
+    """
     rows = np.arange(len(dataset))
     if not dataset.spec.group:
         rows = np.unique(dataset.groups * len(dataset.classes) + dataset.y, return_index=True)[1]

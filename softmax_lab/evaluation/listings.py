@@ -31,7 +31,7 @@ def verdicts(result: Evaluation, positions: Index) -> Listing:
     """Tested rows by their lines in the file, with nothing of their cells but the class."""
     run = result.run
     return {
-        "Line": run.table.lines[run.tested.rows.index[positions]],
+        "Line": run.tested.table.lines[run.tested.rows.index[positions]],
         "Actual": [result.classes[label] for label in run.tested.y[positions]],
         "Predicted": [result.classes[label] for label in result.predicted[positions]],
         "Confidence": result.confidence[positions],
@@ -42,15 +42,17 @@ def rows(result: Evaluation, positions: Index) -> Listing:
     """The verdicts, followed by the rows' cells as typed. Pixels are left to `pictures`."""
     run, listing = result.run, verdicts(result, positions)
     index, hidden = run.tested.rows.index[positions], {run.spec.target, *run.dataset.pixels}
-    names = [name for name in run.table.names if name not in hidden][:MOST_COLUMNS]
+    names = [name for name in run.tested.table.names if name not in hidden][:MOST_COLUMNS]
     headings = unique_names([*listing, *names])[len(listing) :]
-    return listing | {heading: run.table[name].cells(index) for heading, name in zip(headings, names, strict=True)}
+    return listing | {
+        heading: run.tested.table[name].cells(index) for heading, name in zip(headings, names, strict=True)
+    }
 
 
 def pictures(result: Evaluation, positions: Index) -> NDArray[np.float32]:
     """Tested rows of a table of pictures, as (rows, side, side) with paper at 0 and ink at 1."""
     run = result.run
-    found = Rows.of(run.table.take(run.tested.rows.index[positions]))
+    found = Rows.of(run.tested.table.take(run.tested.rows.index[positions]))
     return Picture.learn(found, run.dataset.pixels, standardise=True, strokes=False).images(found)
 
 

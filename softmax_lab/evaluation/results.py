@@ -1,4 +1,4 @@
-"""The figures behind a run's score. All of them come from the rows that chose nothing."""
+"""The figures behind a run's score. All come from the held-out rows, weighted by their case weights."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from softmax_core import metrics
 from softmax_lab.progress import Progress, unwatched
+from softmax_lab.tables.arrays import Floats
 from softmax_lab.training.dataset import Index
 from softmax_lab.training.run import Run
 
-Floats = NDArray[np.float64]
 POINTS = 250  # that a curve keeps for drawing; its area comes from all of them
 
 
@@ -60,19 +60,15 @@ class Review:
     sent: int
     slipped: int  # mistakes among the accepted rows
     caught: int
-    interval: tuple[float, float] | None  # of the accuracy; None when nothing is accepted
-
-    @property
-    def coverage(self) -> float:
-        return self.accepted / (self.accepted + self.sent)
-
-    @property
-    def accuracy(self) -> float:
-        return 1 - self.slipped / self.accepted if self.accepted else np.nan
+    coverage: float  # the accepted share
+    accuracy: float  # of the accepted rows; NaN when there are none
+    interval: tuple[float, float] | None  # of that accuracy
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """A run's metrics. `counts` and `support` count rows; every share and score is weighted."""
+
     run: Run
     predicted: Index  # (tested,)
     confidence: Floats  # (tested,) the predicted class's probability
@@ -90,11 +86,19 @@ class Evaluation:
         return self.run.dataset.classes
 
     @property
+    def weights(self) -> Floats:
+        """What each tested row weighs, with mean 1, (tested,)."""
+        weights = self.run.tested.case_weights
+        return np.ones(len(self.predicted)) if weights is None else weights
+
+    @property
     def right(self) -> NDArray[np.bool_]:
+        """Which tested rows were predicted rightly, (tested,)."""
         return self.predicted == self.run.tested.y
 
     @property
     def support(self) -> Index:
+        """The number of tested rows in each class, (classes,)."""
         return self.counts.sum(axis=1)
 
     @property
@@ -120,21 +124,21 @@ class Evaluation:
 
     @property
     def baseline_log_loss(self) -> float:
-        """Of giving every row the classes' shares of the table."""
-        shares = np.bincount(self.run.dataset.y) / len(self.run.dataset)
-        return float(-np.log(shares[self.run.tested.y]).mean())
+        """The log loss of giving every row the classes' shares of the table."""
+        totals, tested = self.run.dataset.without_repeated_messages().class_totals, self.run.tested
+        shares = np.broadcast_to(totals / totals.sum(), self.run.probabilities.shape)
+        return metrics.log_loss(tested.y, shares, tested.case_weights)
 
     @property
     def commonest(self) -> int:
         """The class that the baseline always guesses."""
-        run = self.run
-        return int(np.bincount(run.dataset.y if run.tested is run.dataset else run.holdout.train.y).argmax())
+        return self.run.commonest
 
     @property
     def beats_baseline(self) -> bool:
-        """Where nearly all rows are of one class, only a paired test of the rows that differ can show it."""
+        """Whether the accuracy is clearly above the baseline: by its interval, or by a paired test of the rows."""
         tested = self.run.tested
-        gains = np.bincount(tested.groups, self.right.astype(float) - (tested.y == self.commonest))
+        gains = np.bincount(tested.groups, self.weights * (self.right.astype(float) - (tested.y == self.commonest)))
         return bool(self.interval[0] > self.run.estimate.baseline or gains.sum() > metrics.Z95 * np.linalg.norm(gains))
 
     @property
@@ -161,20 +165,27 @@ class Evaluation:
         return sorted(known[np.argsort(self.average_precision[known], kind="stable")[:most]].tolist())
 
     def cell(self, actual: int, predicted: int) -> Index:
-        """Positions among the tested rows, the most confident first."""
+        """Return the positions of the tested rows in one cell of the confusion matrix, the most confident first."""
         return self._surest((self.run.tested.y == actual) & (self.predicted == predicted))
 
     def mistakes(self) -> Index:
+        """Return the positions of the tested rows that were predicted wrongly, the most confident first."""
         return self._surest(~self.right)
 
     def _surest(self, chosen: NDArray[np.bool_]) -> Index:
         return np.flatnonzero(chosen)[np.argsort(-self.confidence[chosen], kind="stable")]
 
     def review(self, below: float) -> Review:
-        taken, right = self.confidence >= below, self.right
+        """Return what comes of sending the tested rows under this confidence to a person."""
+        taken, right, weights = self.confidence >= below, self.right, self.weights
         accepted, slipped = int(taken.sum()), int(np.sum(taken & ~right))
-        interval = metrics.interval(right[taken], self.run.tested.groups[taken]) if accepted else None
-        return Review(below, accepted, len(taken) - accepted, slipped, int(np.sum(~right)) - slipped, interval)
+        interval = metrics.interval(right[taken], self.run.tested.groups[taken], weights[taken]) if accepted else None
+        coverage, accuracy = (
+            weights[taken].sum() / weights.sum(),
+            metrics.ratio(weights @ (taken & right), weights @ taken),
+        )
+        caught = int(np.sum(~right)) - slipped
+        return Review(below, accepted, len(taken) - accepted, slipped, caught, coverage, float(accuracy), interval)
 
     def record(self) -> dict[str, Any]:
         """The held-out figures, in types that JSON has."""
@@ -196,28 +207,31 @@ class Evaluation:
 
 
 def evaluate(run: Run, progress: Progress = unwatched) -> Evaluation:
-    y, P, k = run.tested.y, run.probabilities, len(run.dataset.classes)
+    """Return the metrics of the run's held-out predictions."""
+    y, P, weights, k = run.tested.y, run.probabilities, run.tested.case_weights, len(run.dataset.classes)
     predicted, confidence = P.argmax(axis=1), P.max(axis=1)
     right, counts = predicted == y, metrics.confusion(y, predicted, k)
     rankings = []
     for index in range(k):
         progress(index / k, "Ranking the rows for each class")
-        rankings.append(_ranking(y == index, P[:, index]))
+        rankings.append(_ranking(y == index, P[:, index], weights))
     if k == 2:
         rarer = int(counts.sum(axis=1).argmin())
-        calibration = Calibration(run.dataset.classes[rarer], *metrics.calibration(y == rarer, P[:, rarer]))
+        calibration = Calibration(
+            run.dataset.classes[rarer], *metrics.calibration(y == rarer, P[:, rarer], weights=weights)
+        )
     else:
-        calibration = Calibration(None, *metrics.calibration(right, confidence))
-    least, hits, taken = metrics.sweep(right, confidence)
+        calibration = Calibration(None, *metrics.calibration(right, confidence, weights=weights))
+    least, hits, taken = metrics.sweep(right, confidence, weights)
     kept = _thinned(taken / len(y))
     trade_off = least[kept], taken[kept] / len(y), hits[kept] / taken[kept]
-    interval = metrics.interval(right, run.tested.groups)
-    figures = metrics.precision_recall_f1(counts)
+    interval = metrics.interval(right, run.tested.groups, weights)
+    figures = metrics.precision_recall_f1(metrics.confusion(y, predicted, k, weights))
     return Evaluation(run, predicted, confidence, interval, counts, *figures, tuple(rankings), calibration, trade_off)
 
 
-def _ranking(positive: NDArray[np.bool_], score: Floats) -> Ranking:
-    thresholds, hits, taken = metrics.sweep(positive, score)
+def _ranking(positive: NDArray[np.bool_], score: Floats, weights: Floats | None) -> Ranking:
+    thresholds, hits, taken = metrics.sweep(positive, score, weights)
     false_alarms, recall, auc = metrics.roc(hits, taken)
     precision, _, average_precision = metrics.precision_recall(hits, taken)
     kept = _thinned(np.nan_to_num(false_alarms + recall + np.abs(np.diff(precision, prepend=1)).cumsum()))

@@ -8,8 +8,8 @@ from softmax_lab.evaluation.results import Evaluation, Review
 from softmax_lab.schema import profile
 from softmax_lab.training.optimisers import NAMES
 from softmax_lab.training.run import Run
-from softmax_lab.training.search import WORDS, Choice
-from softmax_lab.training.specs import TrainingSpec
+from softmax_lab.training.search import Choice
+from softmax_lab.training.specs import TrainingSpec, roles
 from softmax_lab.wording import counted, listed, percent, quoted, some
 
 GLOSSARY = (
@@ -46,41 +46,52 @@ def basis(run: Run) -> str:
 
 
 def settings(spec: TrainingSpec, choice: Choice) -> str:
-    """A run's settings in brief, enough to tell it from another."""
-    parts = [WORDS[choice.shape], f"λ = {choice.l2:g}"]
+    """Return a run's settings in brief, enough to tell it from another."""
+    data, parts = spec.data, choice.description
     if manual := spec.manual:
-        parts += [NAMES[manual.optimiser], counted(manual.steps, "step")] + [f"rate {manual.rate:g}"] * manual.descends
-        parts += [f"batches of {manual.batch_size}"] * (manual.optimiser == "mini-batch")
-        parts += [f"momentum {manual.momentum:g}"] * (manual.descends and manual.momentum > 0)
-        parts += [f"degree {manual.degree}"] * (manual.degree > 1) + ["unscaled"] * (not manual.standardise)
-        parts += ["random start"] * (manual.start == "random")
-    parts += ["balanced classes"] * spec.data.balanced + ["duplicates dropped"] * spec.data.drop_duplicates
-    parts += [f"classes under {spec.data.drop_below} rows left out"] * (spec.data.drop_below > 0)
-    parts += [f"classes under {spec.data.pool_below} rows pooled"] * (spec.data.pool_below > 0)
-    parts += [f"without {some(spec.data.ignore, 3)}"] * bool(spec.data.ignore)
-    parts += [f"{quoted(name)} as {kind}" for name, kind in spec.data.kinds]
-    return ", ".join(parts + [f"seed {spec.split.seed}"] * (spec.split.seed > 0))
+        parts += [NAMES[manual.optimiser], counted(manual.steps, "step")]
+        optional = {
+            f"learning rate {manual.rate:g}": manual.descends,
+            f"batches of {manual.batch_size}": manual.optimiser == "mini-batch",
+            f"momentum {manual.momentum:g}": manual.descends and manual.momentum > 0,
+            f"degree {manual.degree}": manual.degree > 1,
+            "unscaled": not manual.standardise,
+            "random start": manual.start == "random",
+        }
+        parts += [words for words, holds in optional.items() if holds]
+    optional = {
+        "balanced classes": data.balanced,
+        f"weighted by {quoted(data.weights or '')}": bool(data.weights),
+        "duplicates dropped": data.drop_duplicates,
+        f"classes under {data.drop_below} rows left out": data.drop_below > 0,
+        f"classes under {data.pool_below} rows pooled": data.pool_below > 0,
+        f"without {some(data.ignore, 3)}": bool(data.ignore),
+        **{f"{quoted(name)} as {kind}": True for name, kind in data.kinds},
+        f"seed {spec.split.seed}": spec.split.seed > 0,
+    }
+    return ", ".join(parts + [words for words, holds in optional.items() if holds])
 
 
 def chosen(run: Run) -> str:
-    """The settings, and which of them cross-validation chose."""
-    curves = run.choice.curves
-    searched = ["the shape"] * (len(curves) > 1) + ["λ"] * (bool(curves) and run.spec.options["choose_l2"])
-    by = f" Cross-validation chose {' and '.join(searched)}." if searched else ""
+    """Return the number of features, the settings, and which of them cross-validation chose."""
+    searched = run.choice.searched
+    by = f" Cross-validation chose {listed(searched)}." if searched else ""
     return f"{counted(run.model.encoder.width, 'feature')}: {settings(run.spec, run.choice)}.{by}"
 
 
 def used(run: Run) -> str:
-    picture = [f"a picture of {len(run.dataset.pixels):,} pixels"] * bool(run.dataset.pixels)
-    return listed(picture + [f"{name} ({kind})" for name, kind in run.dataset.kinds.items()], 100)
+    """Return a list of the columns that the model reads, with their kinds."""
+    picture = [f"a picture of {len(run.dataset.pixels):,} pixels"] if run.dataset.pixels else []
+    read = set(run.model.encoder.columns)
+    return listed(picture + [f"{name} ({kind})" for name, kind in run.dataset.kinds.items() if name in read], 100)
 
 
 def left_out(run: Run) -> dict[str, str]:
-    """The columns that the model does not read, each with the reason."""
-    spec, used = run.spec, {run.spec.target, *run.dataset.kinds, *run.dataset.pixels}
+    """Return the columns that were not offered to the model, each with the reason."""
+    data, used = run.spec.data, {run.spec.target, *run.dataset.kinds, *run.dataset.pixels}
     reasons = {name: found.reason for name, found in profile(run.table).items()}
-    reasons |= {name: f"Marked as {kind}" for name, kind in spec.data.kinds}
-    reasons |= dict.fromkeys(spec.data.ignore, "Left out on request") | {spec.data.group or "": "Names the groups"}
+    reasons |= {name: f"Marked as {kind}" for name, kind in data.kinds}
+    reasons |= dict.fromkeys(data.ignore, "Left out on request") | roles(run.table, data)
     return {name: reasons[name] for name in run.table.names if name not in used}
 
 
@@ -116,7 +127,10 @@ def mistakes(result: Evaluation, shown: int) -> str:
 
 def calibration(result: Evaluation) -> str:
     found, estimate = result.calibration, result.run.estimate
-    sure, bias = float(result.confidence.mean()), np.average(found.stated - found.observed, weights=found.rows)
+    sure, bias = (
+        float(np.average(result.confidence, weights=result.weights)),
+        np.average(found.stated - found.observed, weights=found.rows),
+    )
     if found.excess < 0.01:
         few = estimate.rows < 100
         verdict = "These few rows show no fault in its probabilities" if few else "Its probabilities hold up"
@@ -126,10 +140,11 @@ def calibration(result: Evaluation) -> str:
         verdict = "It is surer than it should be" if sure > estimate.accuracy else "It is less sure than it could be"
     else:
         verdict = "Its probabilities are too high in some ranges and too low in others"
-    balanced = " Balanced classes raise the rarer classes' probabilities on purpose." * result.run.spec.data.balanced
+    balanced = result.run.spec.data.balanced
+    note = " Balanced classes raise the rarer classes' probabilities on purpose." if balanced else ""
     return (
         f"{verdict}. On average it is {percent(sure)} sure and {percent(estimate.accuracy)} right, and a stated "
-        f"probability is {100 * found.error:.1f} percentage points from what happened.{balanced}"
+        f"probability is {100 * found.error:.1f} percentage points from what happened.{note}"
     )
 
 

@@ -1,4 +1,4 @@
-"""Figures of how a model did on the rows that chose nothing."""
+"""Figures of how a model did on the held-out rows."""
 
 from collections.abc import Sequence
 
@@ -115,7 +115,7 @@ def trade_off_chart(result: Evaluation, chosen: Review) -> Figure:
             fixedrange=True,
         ),
         shapes=[band | {"fillcolor": FAINT, "opacity": 0.7, "line": {"width": 0}}],
-        annotations=[note | {"font": {"color": MUTED}}] * (chosen.coverage < 0.8),
+        annotations=[note | {"font": {"color": MUTED}}] if chosen.coverage < 0.8 else [],
         showlegend=False,
         margin=MARGIN,
     )

@@ -11,9 +11,9 @@ from softmax_lab.training.specs import ManualFit
 
 NAMES: dict[str, str] = {
     "automatic": "Automatic",
-    "batch": "Batch descent",
-    "mini-batch": "Mini-batch descent",
-    "stochastic": "Stochastic descent",
+    "batch": "Gradient descent",
+    "mini-batch": "Mini-batch gradient descent",
+    "stochastic": "Stochastic gradient descent",
     "lbfgs": "L-BFGS",
     "newton": "Newton's method",
 }

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from softmax_core import Fit, Objective, Stop
+from softmax_core import Fit, Objective, Stop, metrics
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.model import HoldoutMetrics, Model
 from softmax_lab.progress import Progress, part, unwatched
@@ -130,7 +130,7 @@ def out_of_fold_probabilities(run: Run, progress: Progress = unwatched) -> Proba
             return fit_manually(training, manual, run.spec.split.seed, progress)[0]
         return fit_model(training, run.choice.features, run.choice.l2, progress, tolerance=TOLERANCE)[0]
 
-    probabilities = _cross_validate(run.dataset, fit_fold, run.spec.split.seed, progress)
+    probabilities = cross_validate(run.dataset, fit_fold, run.spec.split.seed, progress)
     run.dataset.rows.parsed.clear()
     return probabilities
 
@@ -144,13 +144,13 @@ def _nested_cross_validation(
         choice = choose(training, search, spec.split, progress)
         return fit_model(training, choice.features, choice.l2, part(progress, 1, 1))[0]
 
-    return _cross_validate(dataset, choose_and_fit, spec.split.seed, progress)
+    return cross_validate(dataset, choose_and_fit, spec.split.seed, progress)
 
 
-def _cross_validate(
+def cross_validate(
     dataset: Dataset, learn: Callable[[Dataset, Progress], Model], seed: int, progress: Progress
 ) -> Probabilities:
-    """Predict each fold with the model that `learn` makes from the others."""
+    """Return each row's probabilities from the model that `learn` makes of the folds that the row is not in."""
     probabilities = np.empty((len(dataset), len(dataset.classes)))
     folds = fold_positions(dataset, seed)
     for number, (training, test) in enumerate(folds):
@@ -166,7 +166,7 @@ def _score(
     if cross_validated is None:
         learned, tested = holdout.train, holdout.test.without_repeated_messages()
         probabilities = holdout.model.probabilities(tested.rows)
-        method = f"{tested.size:,} held-out rows"
+        method = f"a test set of {tested.size:,} rows"
     else:
         learned, tested = dataset, dataset.without_repeated_messages()
         probabilities = cross_validated[~dataset.is_repeated_message]
@@ -183,9 +183,7 @@ def _score(
         rows=tested.size,
         accuracy=float(np.average(probabilities.argmax(axis=1) == tested.y, weights=weights)),
         baseline=float(np.average(tested.y == _commonest(learned), weights=weights)),
-        log_loss=float(
-            np.average(-np.log(probabilities[np.arange(len(tested)), tested.y].clip(2e-16)), weights=weights)
-        ),
+        log_loss=metrics.log_loss(tested.y, probabilities, weights),
     )
     return tested, probabilities, estimate
 

@@ -58,6 +58,17 @@ class Choice:
         """The shape of the chosen features."""
         return self.features.shape
 
+    @property
+    def description(self) -> list[str]:
+        """Short phrases that name the features and the penalty."""
+        return [WORDS[self.shape], f"λ = {self.l2:g}"]
+
+    @property
+    def searched(self) -> list[str]:
+        """Short phrases that name what validation had a choice of."""
+        options = {"the shape": len(self.curves) > 1, "λ": any(len(curve.l2s) > 1 for curve in self.curves)}
+        return [words for words, varied in options.items() if varied]
+
 
 def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress) -> Choice:
     """The simplest shape that is not clearly beaten, with its best penalty. It sees only the dataset's rows."""

@@ -85,7 +85,9 @@ def test_settings_reach_the_run(capsys):
         ("clean.csv --shape strokes", "pictures"),
         ("clean.csv --pool-below 5000", "two classes"),
         ("clean.csv --drop-below 5000", "two classes"),
-        ("clean.csv --report clean.csv", "also an input"),
+        ("clean.csv --report clean.csv", ".html"),
+        ("clean.csv --weights u", "negative on lines"),
+        ("clean.csv --weights y", "is the target"),
         ("clean.csv --report ./model.json", "different files"),
         ("clean.csv --report absent/report.html", "does not exist"),
     ],
@@ -98,3 +100,15 @@ def test_unusable_input_exits_with_2_and_changes_no_file(folder, capsys, words, 
     assert out == ""
     assert cause in err
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_the_reports_coefficients_come_from_the_rows_that_were_trained_on(folder):
+    header, *rows = (folder / "clean.csv").read_text("utf-8").splitlines()
+    (folder / "doubled.csv").write_text("\n".join([header, *rows, *rows]), "utf-8")
+    tables = []
+    for name in ("clean", "doubled"):
+        assert status(f"{name}.csv", "--shape", "plain", "--drop-duplicates", "--report", f"{name}.html") == 0
+        page = (folder / f"{name}.html").read_text("utf-8")
+        tables.append(page[page.index('<h2 id="coefficients">') : page.index('<h2 id="made">')])
+    assert "Std. error" in tables[0]
+    assert tables[0] == tables[1]

@@ -108,3 +108,42 @@ def test_what_is_in_force_can_be_undone():
     for _ in range(6):
         spec = spec.updated(**in_force(spec)[0].changes)
     assert (spec, in_force(spec)) == (QUICK, [])
+
+
+def notes(labels, phrases):
+    """Each class has several phrases, so that no one word follows it."""
+    rng = np.random.default_rng(0)
+    filler = ["please", "help", "again", "today", "still", "about", "thanks", "with"]
+    return [f"{rng.choice(phrases[label])} {' '.join(rng.choice(filler, 5))}" for label in labels]
+
+
+PHRASES = {"yes": ["signed the form", "paid a deposit", "took delivery"], "no": ["hung up", "sent it back", "left"]}
+
+
+def test_a_note_that_tells_the_class_in_many_wordings_is_flagged():
+    [found] = [one for one in checked(table(note=notes(Y, PHRASES)), QUICK)[1] if one.kind != "duplicates"]
+    assert (found.kind, found.remedy.changes) == ("leak", {"ignore": ("note",)})
+
+
+def test_two_columns_that_give_the_answer_away_together_are_flagged():
+    billed = RNG.normal(500, 100, 1200).round()
+    [found] = checked(table(billed=billed, paid=billed - np.where(NOISE > 0, 20, 0), y=NOISE > 0), QUICK)[1]
+    assert (found.kind, set(found.remedy.changes["ignore"])) == ("leak", {"billed", "paid"})
+
+
+def test_repeated_messages_are_named_and_scored_apart():
+    labels = np.where(NOISE[:200] > 0, "yes", "no")
+    texts = np.array(notes(Y[:200], PHRASES))
+    which = np.append(np.arange(200), np.arange(600) % 3)
+    result, checks = checked(Table.of("", {"note": texts[which], "y": labels[which]}), QUICK)
+    [found] = [one for one in checks if one.kind == "duplicates"]
+    assert result.run.estimate.rows == 200
+    assert found.title == "600 rows (75%) repeat an earlier message in “note”"
+    assert "100% of the repeats" in found.detail
+
+
+def test_balancing_that_costs_more_accuracy_than_guessing_gets_no_green_light():
+    result, [found] = checked(table(V + 2 * NOISE > 2), QUICK.updated(balanced=True))
+    assert result.balanced_accuracy > 0.6
+    assert result.run.estimate.accuracy < result.run.estimate.baseline
+    assert (found.kind, found.remedy.changes) == ("no gain", {"balanced": False})

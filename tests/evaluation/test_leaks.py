@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.evaluation import planted_leaks
 from softmax_lab import examples
 from softmax_lab.evaluation.leaks import find_leaks
 from softmax_lab.schema import Kind, labels
 from softmax_lab.tables import Column, Table
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.training.specs import DataSpec
+from tests.evaluation.planted import planted_leaks
 
 IRIS = examples.load("iris")
 SPECIES = labels(IRIS, "species").y

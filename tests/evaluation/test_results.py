@@ -7,7 +7,7 @@ from sklearn import metrics as peer
 
 from softmax_lab.evaluation import evaluate, listings, sentences
 from softmax_lab.features.rows import Rows
-from softmax_lab.tables import Table
+from softmax_lab.tables import Column, Table
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import TrainingSpec
 
@@ -80,3 +80,23 @@ def test_balanced_classes_are_said_to_overstate_the_rarer_one():
 )
 def test_a_share_is_never_rounded_to_all_or_nothing(share, text):
     assert sentences.percent(share) == text
+
+
+def test_weighted_figures_equal_scikit_learns():
+    weights = np.random.default_rng(0).gamma(1, 1, 4000).round(3) + 0.01
+    table = points(3)
+    table = replace(table, columns=(*table.columns, Column.of("w", weights)))
+    result = evaluate(train(table, TrainingSpec.of("y", optimiser="lbfgs", weights="w")))
+    y, P, weighed = (
+        result.run.tested.y,
+        result.run.probabilities,
+        {"sample_weight": weights[result.run.tested.rows.index]},
+    )
+    assert result.balanced_accuracy == pytest.approx(peer.balanced_accuracy_score(y, result.predicted, **weighed))
+    np.testing.assert_allclose(result.precision, peer.precision_score(y, result.predicted, average=None, **weighed))
+    assert result.auc[0] == pytest.approx(peer.roc_auc_score(y == 0, P[:, 0], **weighed))
+    assert result.average_precision[1] == pytest.approx(peer.average_precision_score(y == 1, P[:, 1], **weighed))
+    assert result.review(0).accuracy == pytest.approx(peer.accuracy_score(y, result.predicted, **weighed))
+    # Exponential weights halve the effective number of rows.
+    accuracy = result.run.estimate.accuracy
+    assert np.ptp(result.interval) == pytest.approx(2 * 1.96 * np.sqrt(accuracy * (1 - accuracy) / 500), rel=0.15)
