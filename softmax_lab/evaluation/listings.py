@@ -16,6 +16,7 @@ MOST_COLUMNS = 40
 
 
 def by_class(result: Evaluation) -> Listing:
+    """Return each class's rows, precision, recall, F1, AUC and average precision."""
     return {
         "Class": list(result.classes),
         "Rows": result.support,
@@ -28,7 +29,7 @@ def by_class(result: Evaluation) -> Listing:
 
 
 def verdicts(result: Evaluation, positions: Index) -> Listing:
-    """Tested rows by their lines in the file, with nothing of their cells but the class."""
+    """Return the line, actual class, prediction and confidence of the tested rows at these positions."""
     run = result.run
     return {
         "Line": run.tested.table.lines[run.tested.rows.index[positions]],
@@ -69,7 +70,7 @@ def review_levels(result: Evaluation) -> Listing:
 
 
 def written(name: str, listing: Listing) -> Table:
-    """With the figures rounded for reading, and a dash for one that does not exist."""
+    """Return a listing as a table of text, with figures rounded and a dash for one that does not exist."""
 
     def cells(values: list[str] | np.ndarray) -> list[str]:
         if isinstance(values, list) or values.dtype.kind != "f":

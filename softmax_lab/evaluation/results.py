@@ -39,10 +39,12 @@ class Calibration:
 
     @property
     def error(self) -> float:
+        """The expected calibration error: the mean distance between stated and observed, over the rows."""
         return float(np.average(np.abs(self.stated - self.observed), weights=self.rows))
 
     @property
     def intervals(self) -> tuple[Floats, Floats]:
+        """The lower and upper ends of a 95% interval for each observed share, (bins,) each."""
         return metrics.wilson(self.observed, self.rows)
 
     @property
@@ -83,6 +85,7 @@ class Evaluation:
 
     @property
     def classes(self) -> tuple[str, ...]:
+        """The classes' names."""
         return self.run.dataset.classes
 
     @property
@@ -108,18 +111,22 @@ class Evaluation:
 
     @property
     def auc(self) -> Floats:
+        """The area under each class's ROC curve against the rest, (classes,)."""
         return np.array([ranking.auc for ranking in self.rankings])
 
     @property
     def average_precision(self) -> Floats:
+        """The area under each class's precision-recall curve, (classes,)."""
         return np.array([ranking.average_precision for ranking in self.rankings])
 
     @property
     def balanced_accuracy(self) -> float:
+        """The mean of the classes' recalls."""
         return float(np.nanmean(self.recall))
 
     @property
     def macro_f1(self) -> float:
+        """The mean of the classes' F1 scores."""
         return float(np.nanmean(self.f1))
 
     @property
@@ -148,7 +155,7 @@ class Evaluation:
 
     @property
     def ranked_classes(self) -> list[int]:
-        """Those that have curves: some of the rows tested are of that class, and some are not."""
+        """The classes that have curves: some of the tested rows are of that class, and some are not."""
         return np.flatnonzero(np.isfinite(self.auc)).tolist()
 
     def most_confused(self, most: int) -> Index:

@@ -22,11 +22,12 @@ ALL_CLEAR = (
 
 
 def span(interval: tuple[float, float]) -> str:
+    """Return a 95% interval of a share in words."""
     return f"95% interval {percent(interval[0])} to {percent(interval[1])}"
 
 
 def headline(result: Evaluation) -> tuple[str, str]:
-    """How good the model is, and the rest of that sentence."""
+    """Return the opening sentence in two parts: the accuracy, then its interval and the baseline."""
     run, estimate = result.run, result.run.estimate
     commonest = quoted(result.classes[result.commonest])
     link = "against" if result.beats_baseline else "which is not clearly better than"
@@ -96,6 +97,7 @@ def left_out(run: Run) -> dict[str, str]:
 
 
 def overall(result: Evaluation) -> str:
+    """Return the log loss, balanced accuracy and macro F1 in words."""
     return (
         f"Log loss is {result.run.estimate.log_loss:.3f}, against {result.baseline_log_loss:.3f} from the classes' "
         f"shares alone; lower is better. With each class counting equally, accuracy is "
@@ -104,6 +106,7 @@ def overall(result: Evaluation) -> str:
 
 
 def curves_shown(result: Evaluation, shown: Sequence[int]) -> str:
+    """Return a caption for the curves of the classes at these indices."""
     if len(shown) == 1:
         return f"Curves for {quoted(result.classes[shown[0]])} against the rest"
     every = len(shown) == len(result.ranked_classes)
@@ -111,6 +114,7 @@ def curves_shown(result: Evaluation, shown: Sequence[int]) -> str:
 
 
 def cell(result: Evaluation, actual: int, predicted: int) -> str:
+    """Return what one cell of the confusion matrix says."""
     name, rows, count = quoted(result.classes[actual]), result.support[actual], result.counts[actual, predicted]
     if not rows:
         return f"No row of {name} was tested."
@@ -119,6 +123,7 @@ def cell(result: Evaluation, actual: int, predicted: int) -> str:
 
 
 def mistakes(result: Evaluation, shown: int) -> str:
+    """Return a caption for a list of the `shown` most confident mistakes."""
     if not (total := int(result.errors.sum())):
         return "The model made no mistake on the rows tested."
     part = f", of which these are the {shown:,} most confident" if shown < total else ""
@@ -126,6 +131,7 @@ def mistakes(result: Evaluation, shown: int) -> str:
 
 
 def calibration(result: Evaluation) -> str:
+    """Return a verdict on whether the stated probabilities come true."""
     found, estimate = result.calibration, result.run.estimate
     sure, bias = (
         float(np.average(result.confidence, weights=result.weights)),
@@ -159,6 +165,7 @@ def diagonal(result: Evaluation) -> str:
 
 
 def review(found: Review) -> str:
+    """Return what comes of sending the doubtful rows to a person."""
     if not found.sent:
         return f"No row goes to a person. The model decides all of them and is right in {percent(found.accuracy)}."
     if found.interval is None:

@@ -15,6 +15,7 @@ DIAGONAL = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": DOTTED, 
 
 
 def roc_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
+    """Return the ROC curve of each shown class against the rest."""
     traces = []
     for index in shown:
         ranking = result.rankings[index]
@@ -25,7 +26,7 @@ def roc_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
 
 
 def precision_recall_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
-    """In steps, as average precision is summed. With one class, a level line marks what guessing would give."""
+    """Return each shown class's precision-recall curve, in steps. With one class, a level line marks guessing."""
     traces = []
     for index in shown:
         ranking = result.rankings[index]
@@ -60,6 +61,7 @@ def _curve(
 
 
 def calibration_chart(result: Evaluation) -> Figure:
+    """Return stated probabilities against how often they came true, over a histogram of the rows."""
     found = result.calibration
     low, high = found.intervals
     whiskers = {"array": high - found.observed, "arrayminus": found.observed - low}

@@ -35,7 +35,7 @@ _templates.filters |= {"some": some, "percent": sentences.percent, "count": "{:,
 
 
 def confusion_matrix(result: Evaluation, buttons: bool = False) -> str:
-    """A table, shaded by share of the true class."""
+    """Return the confusion matrix as an HTML table, shaded by share of the true class."""
     shown = result.most_confused(MOST_CLASSES).tolist()
     shares = result.counts / np.maximum(result.support, 1)[:, None]
     return _templates.get_template("confusion.html").render(
@@ -44,7 +44,7 @@ def confusion_matrix(result: Evaluation, buttons: bool = False) -> str:
 
 
 def coefficients_or_reason(statistics: Callable[[], inference.Statistics]) -> inference.Statistics | str:
-    """A table whose coefficients can't be estimated still gets its report, which says why."""
+    """Return the statistics, or the reason why they can't be estimated, which the report then gives."""
     try:
         return statistics()
     except InputError as error:
@@ -54,7 +54,7 @@ def coefficients_or_reason(statistics: Callable[[], inference.Statistics]) -> in
 def report(
     result: Evaluation, checks: Sequence[Check], coefficients: inference.Statistics | str, review_below: float = 0.0
 ) -> bytes:
-    """A page that needs no other file and no network."""
+    """Return the report: an HTML page that needs no other file and no network."""
     run, shown, review = result.run, result.telling_classes(), result.review(review_below)
     weighed = importance(run.model, Rows.of(run.table, run.dataset.rows.index))
     statistics, refusal = (None, coefficients) if isinstance(coefficients, str) else (coefficients, "")
