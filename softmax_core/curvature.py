@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from softmax_core.objective import Objective, blocks
+from softmax_core.matrices import blocks
+from softmax_core.objective import Objective
 
 Inverse = Callable[[np.ndarray], np.ndarray]
 
@@ -18,7 +19,7 @@ class Curvature:
     def __init__(self, whole: Objective, squares: np.ndarray, effort: float) -> None:
         rank, size, self.draws = _plan(whole, effort)
         self.effort, self.sample = effort, _sample(whole, size)
-        X, self.shares = self.sample.X, self.sample.shares.astype(whole.precision)
+        X, self.shares = self.sample.X, self.sample.normalised_weights.astype(whole.precision)
         self.mean, variance = _moments(X, self.shares)
         # A column that the sample barely sees, such as a rare level, would look flat and draw huge steps.
         unseen = squares * ((squares > 2 * (variance + self.mean**2)) + (variance == 0) / len(whole.y))
@@ -39,7 +40,7 @@ class Curvature:
         left = 1 - (self.shares @ self.lengths**2 - 1) / (variance @ self.scale**2 + 1e-300)
         self.rest = (3 * max(left, 1e-10) * variance + unseen) * self.scale**2 + 1e-12  # nearer its most than its mean
 
-    def guess(self, l2: float) -> np.ndarray:
+    def start(self, l2: float) -> np.ndarray:
         """A start from linear discriminant analysis, shrunk so as not to be too sure."""
         k, U = self.sample.classes, self.units
         Y = (self.sample.y == np.arange(k)[:, None]) * self.shares
@@ -70,7 +71,7 @@ class Curvature:
 
         return step
 
-    def doubt(self, gradient: np.ndarray, l2: float) -> float:
+    def gap_floor(self, gradient: np.ndarray, l2: float) -> float:
         """Loss that the diagonal may hide: a share of what is left if the penalty is all the curvature off the axes."""
         if self.axes is None:
             return 0.0
@@ -118,7 +119,7 @@ def _sample(whole: Objective, size: int) -> Objective:
     rates = size / 2 * (1 / totals.sum() + 1 / (k * np.where(totals > 0, totals, 1)))
     chances = rates.astype(np.float32)[whole.y] if weights is None else rates[whole.y] * weights
     rows = np.flatnonzero(np.random.default_rng(0).random(m, np.float32) < chances)
-    y, shares = whole.y[rows], whole.shares[rows] / np.minimum(chances[rows], 1)
+    y, shares = whole.y[rows], whole.normalised_weights[rows] / np.minimum(chances[rows], 1)
     shares *= totals[y] / np.bincount(y, shares)[y]
     return Objective(whole.X[rows], y, whole.l2, shares, k, precision=whole.precision)
 

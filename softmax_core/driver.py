@@ -9,10 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmax_core.objective import Objective, scores, softmax
+from softmax_core.logits import scores, softmax
+from softmax_core.matrices import Matrix
+from softmax_core.objective import Objective
+from softmax_core.validation import ColumnNames, check_rows_to_predict
 
 TOLERANCE = 4e-5  # of the estimated gap, relative to the loss: a margin below the aim of 1e-4
-ROUGH = 1e-6  # the least such gap that float32 is trusted with
+FLOAT32_GAP = 1e-6  # the least such gap that float32, with its seven digits, is trusted with
+LEAST_LOSS = 1e-10  # a smaller loss counts as this, so that a relative gap can be reached
+DIVERGED_LOSS = 1e12  # no run comes back from here, and the weights are still far from overflow
+SNAPSHOT_NUMBERS = 2**23  # about the most that a history holds, which is 64 MB
 
 
 class Stop(StrEnum):
@@ -47,34 +53,43 @@ class Snapshot(NamedTuple):
 class Fit:
     """Where a run ended, and why."""
 
-    theta: np.ndarray
+    theta: np.ndarray  # (k, n+1) float64, with the intercepts in column 0
     stop: Stop
     steps: int
     passes: float
     seconds: float
     history: tuple[Snapshot, ...] = ()
-    rough: bool = False  # float32 was accurate enough to fit, so it is to predict float32 rows
+    float32: bool = False  # it was accurate enough to fit, so it is to predict float32 rows
+    column_names: ColumnNames = None  # if the training rows were a DataFrame
 
     @property
     def weights(self) -> np.ndarray:
+        """(k, n)"""
         return self.theta[:, 1:]
 
     @property
     def intercept(self) -> np.ndarray:
+        """(k,)"""
         return self.theta[:, 0]
 
     @property
     def converged(self) -> bool:
         return self.stop is Stop.CONVERGED
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        """Each row's probability of each class, (m, k)."""
-        X, n = np.asarray(X), self.weights.shape[1]
-        if X.ndim != 2 or X.shape[1] != n:
-            raise ValueError(f"X must have the shape (rows, {n}), as in training, but has {X.shape}.")
-        S, precision = np.zeros((len(self.theta), len(X))), np.float32 if self.rough and X.itemsize <= 4 else np.float64
-        S[1:] = scores(self.theta[1:] - self.theta[0], X, precision).T
-        return softmax(S, 0).T
+    def predict_proba(self, X: Matrix) -> np.ndarray:
+        """Each row's probability of each class, (m, k), for X (m, n). Other columns or NaN raise a ValueError."""
+        X = check_rows_to_predict(X, self.weights.shape[1], self.column_names)
+        precision = np.float32 if self.float32 and X.dtype.itemsize <= 4 else np.float64
+        with np.errstate(all="ignore"):
+            if len(self.theta) == 2:  # one product for the difference, in place of two
+                logits = np.zeros((2, X.shape[0]))
+                logits[1:] = scores(self.theta[1:] - self.theta[0], X, precision).T
+            else:
+                logits = scores(self.theta, X, precision).T
+            if not np.isfinite(logits).all():
+                row = np.isfinite(logits).all(axis=0).argmin()
+                raise ValueError(f"Row {row} of X holds NaN, infinity or a number so large that its logits overflow.")
+        return softmax(logits, 0).T
 
 
 def minimise(
@@ -86,32 +101,38 @@ def minimise(
     snapshots: int = 0,
     on_step: Callable[[int], object] | None = None,
 ) -> Fit:
-    """Run an optimiser until it converges, diverges or has taken `steps` steps."""
+    """Run an optimiser until it converges, diverges or has taken `steps` steps.
+
+    It converges when its estimated gap is below `tolerance` times the loss. About `snapshots` iterates are kept in the
+    history, or fewer if they are large. `on_step` is called with each step's number.
+    """
     began, stop, history = time.perf_counter(), Stop.OUT_OF_STEPS, []
-    kept = {round(steps * (i / snapshots) ** 2) for i in range(snapshots)}
-    # Below this loss, even the lightest row has more than half of its probability on its own class.
-    separating = 0 if objective.l2 else math.log(2) * objective.shares.min(where=objective.shares > 0, initial=1)
+    snapshots = min(snapshots, max(1, SNAPSHOT_NUMBERS // (objective.classes * (objective.X.shape[1] + 1))))
+    # Most changes come early, so the first steps are all kept and later ones ever more thinly.
+    kept = {round(steps * (i / snapshots) ** 2) for i in range(snapshots)} | set(range(math.ceil(snapshots / 3)))
+    separable_below = objective.separable_below()
     with np.errstate(all="ignore"):
         for step, (theta, passes, loss, gap) in enumerate(iterates):
-            if step and not loss < 1e12:
+            if step and not loss < DIVERGED_LOSS:
                 stop = Stop.DIVERGED
                 break
             last = Snapshot(step, passes, time.perf_counter() - began, theta)
-            if snapshots and (step in kept or step < snapshots / 3):
-                history.append(last)
+            if step in kept:
+                history.append(last._replace(theta=theta.astype(float, copy=False)))
             if on_step:
                 on_step(step)
-            if gap < math.inf and loss < separating:
+            if gap < math.inf and loss < separable_below:
                 stop = Stop.SEPARABLE
                 break
-            if gap < tolerance * max(loss, 1e-10):
+            if gap < tolerance * max(loss, LEAST_LOSS):
                 stop = Stop.CONVERGED
                 break
             if step >= steps:
                 break
         else:
             stop = Stop.STALLED
-    if snapshots and history[-1] is not last:
-        history.append(last)
-    rough = objective.precision is np.float32 and tolerance > ROUGH
-    return Fit(last.theta, stop, last.step, last.passes, last.seconds, tuple(history), rough)
+    theta = last.theta.astype(float, copy=False)
+    if snapshots and history[-1].step != last.step:
+        history.append(last._replace(theta=theta))
+    float32 = objective.precision is np.float32 and tolerance > FLOAT32_GAP
+    return Fit(theta, stop, last.step, last.passes, last.seconds, tuple(history), float32)

@@ -1,99 +1,127 @@
-"""The model and its penalised loss, with the gradient and the Hessian.
+"""The penalised loss, with its gradient and Hessian.
 
-Inside, scores are held as (classes, rows), so that sums over the classes run along whole arrays.
+Row i has the features x_i with a leading 1, the one-hot label Y_i, the probabilities p_i = softmax(Θ x_i) and the
+weight w_i. The weights sum to 1. Θ̃ is Θ with its intercepts set to zero, and Ĩ is I with its first entry set to zero.
+
+    loss        J = −Σ_i w_i log p_i[y_i] + (λ/2) ‖Θ̃‖²
+    gradient    ∇J = Σ_i w_i (p_i − Y_i) x_iᵀ + λ Θ̃,  which is errors @ X
+    Hessian     ∂²J / ∂θ_a ∂θ_b = Σ_i w_i p_ia (1{a = b} − p_ib) x_i x_iᵀ + 1{a = b} λ Ĩ
+
+`reference.py` has the same loss and gradient in their plainest form.
 """
 
+import copy
 import math
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-BLOCK = 2**19  # numbers in a block of rows: it stays in the cache between the forward and the backward product
+from softmax_core.logits import label_positions, losses_and_errors, scores, shifted_exponentials, softmax
+from softmax_core.matrices import BLOCK, Matrix, as_matrix, blocks, to_dense
+from softmax_core.products import Precision, Products, column_moments, contiguous, memory_order, products, row_blocks
+
+__all__ = ["Objective", "blocks", "scores", "softmax"]  # TRANSITIONAL: import the last three from softmax_core
+
 FLATTEST = 1e-6  # the least curvature that `Objective.gap` allows for, on standardised features
-_SIGNS = np.array([[-1.0], [1.0]])
+TYPICAL_ROWS = 32  # enough to tell a feature's order of magnitude
+_SIGNS = np.array([[-1], [1]], np.float32)
 
 
-def softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
-    """Probabilities from scores."""
-    powers = np.exp(scores - np.maximum.reduce(scores, axis, keepdims=True))
-    powers /= np.add.reduce(powers, axis, keepdims=True)
-    return powers
+class RowBlock(NamedTuple):
+    """Consecutive rows, ready for many passes."""
 
-
-def log_softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
-    """Log probabilities, finite even where the probabilities round to zero."""
-    shifted = scores - np.max(scores, axis, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
-
-
-def blocks(rows: int, width: int) -> list[slice]:
-    """Consecutive slices that cover the rows, so that no temporary array grows with them."""
-    size = max(128, BLOCK // max(width, 1))
-    return [slice(first, first + size) for first in range(0, rows, size)]
-
-
-def scores(theta: np.ndarray, X: np.ndarray, precision: type[np.floating] = np.float64) -> np.ndarray:
-    """Each row's score for each class, (m, k), in float64. `precision` is that of the products."""
-    result, weights = np.empty((len(theta), len(X))), theta[:, 1:].T.astype(precision)
-    for rows in blocks(len(X), X.shape[1] * (1 if X.dtype == precision else 8)):  # a converted block should stay cached
-        np.add((X[rows].astype(precision, copy=False) @ weights).T, theta[:, :1], out=result[:, rows])
-    return result.T
+    rows: slice
+    X: Products
+    own: np.ndarray  # from `label_positions`
+    weights: np.ndarray  # normalised, in the objective's precision
 
 
 class Objective:
     """The weighted mean cross-entropy, plus l2 / 2 times the sum of the squared weights. Intercepts go unpenalised.
 
-    `offsets` (m, k) are added to the scores; -inf rules a class out for a row.
-    `precision` is that of the arithmetic within a block of rows. Blocks are always summed in float64.
+    X is (m, n), dense, sparse or mixed. y (m,) holds class numbers, and `weights` (m,) the rows' weights.
+    `offsets` (m, k) are added to the logits; -inf rules a class out for a row.
+    `precision` is that of the arithmetic within a block of rows. Every theta is (k, n+1).
     """
 
     def __init__(
         self,
-        X: np.ndarray,
+        X: Matrix,
         y: np.ndarray,
         l2: float = 0.0,
         weights: np.ndarray | None = None,
         classes: int | None = None,
         *,
         offsets: np.ndarray | None = None,
-        precision: type[np.floating] = np.float64,
+        precision: Precision = np.float64,
     ) -> None:
-        self.X, self.y, self.l2 = np.asarray(X), np.asarray(y, np.intp), float(l2)
-        self.weights, self.classes = weights, classes or int(self.y.max()) + 1
+        self.X, self.y, self.l2 = as_matrix(X), np.asarray(y, np.intp), float(l2)
+        self.weights, self.classes = weights, int(classes or self.y.max() + 1)
         self.offsets, self.precision = offsets, precision
-        m, n = self.X.shape
-        self.shares = np.broadcast_to(1 / m, m) if weights is None else np.divide(weights, np.sum(weights), dtype=float)
-        self._blocks = blocks(m, n + 2 * self.classes)
-        self._places = np.arange(min(m, self._blocks[0].stop))
-        # Smaller powers would turn subnormal, which is slow. Only a class that is ruled out needs a true zero.
-        self._lowest = math.log(np.finfo(precision).tiny) / 2 if offsets is None else -math.inf
+        self.order = memory_order(self.X, self.classes)
+        if weights is None:
+            self.normalised_weights = np.broadcast_to(1 / len(self.y), len(self.y))
+        else:
+            self.normalised_weights = np.divide(weights, np.sum(weights), dtype=float)
+        self.shares = self.normalised_weights  # TRANSITIONAL
+        self._blocks: list[RowBlock] = []  # filled on first use, and shared by `with_l2`
+
+    @property
+    def row_blocks(self) -> list[RowBlock]:
+        """The rows, cut so that no temporary array grows with their number."""
+        if not self._blocks:
+            self._blocks[:] = [
+                RowBlock(
+                    rows,
+                    products(X, self.precision, repeated=True),
+                    label_positions(self.y[rows]),
+                    self.normalised_weights[rows].astype(self.precision),
+                )
+                for rows, X in row_blocks(self.X, self.classes)
+            ]
+        return self._blocks
+
+    def with_l2(self, l2: float) -> Self:
+        """The same rows with another penalty."""
+        other = copy.copy(self)
+        other.l2 = float(l2)
+        return other
 
     def cross_entropy(self, theta: np.ndarray) -> float:
+        """The loss without its penalty."""
         return self._sweep(theta, None)
 
     def penalty(self, theta: np.ndarray) -> float:
-        weights = theta[:, 1:].ravel()
-        return self.l2 / 2 * float(weights.dot(weights))
+        """l2 / 2 times the sum of the squared weights."""
+        weights = theta[:, 1:]
+        if self.order == "C":
+            return self.l2 / 2 * float(np.add.reduce(np.vecdot(weights, weights), dtype=float))
+        flat = weights.ravel("F")  # summed in pieces, since one long float32 sum would lose digits
+        return self.l2 / 2 * sum(float(np.vdot(flat[part], flat[part])) for part in blocks(len(flat), 8))
 
     def value(self, theta: np.ndarray) -> float:
+        """The penalised loss J."""
         return self.cross_entropy(theta) + self.penalty(theta)
 
     def value_and_gradient(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
+        """J and ∇J, from one pass over the rows. The gradient has theta's shape and type."""
         gradient = self.l2 * theta
         gradient[:, 0] = 0
         return self._sweep(theta, gradient) + self.penalty(theta), gradient
 
     def gradient(self, theta: np.ndarray) -> np.ndarray:
+        """∇J, (k, n+1)."""
         return self.value_and_gradient(theta)[1]
 
     def hessian(self, theta: np.ndarray) -> np.ndarray:
-        """A square of side k(n+1), in the order of `theta.ravel()`."""
+        """The second derivatives of J: a square of side k(n+1), in the order of `theta.ravel()`."""
         k, d = theta.shape
         pairs = np.zeros((k * d, k * d) if k > 2 else (d, d))
         for rows in blocks(len(self.y), len(pairs) // 4):
-            X, P = self.X[rows], self.probabilities(theta, rows)
-            Z = np.vstack([np.ones(len(X)), X.T]) * np.sqrt(self.shares[rows])
-            # Each block of this product is the sum of p_a p_b x xᵀ for one pair of classes. Two classes have one pair.
+            X, P = to_dense(self.X[rows]), self.probabilities(theta, rows)
+            Z = np.vstack([np.ones(len(X)), X.T]) * np.sqrt(self.normalised_weights[rows])
+            # Each block of this product is Σ w p_a p_b x xᵀ for one pair of classes. Two classes have one pair.
             roots = (P[:, None] * Z).reshape(k * d, -1) if k > 2 else np.sqrt(P[0] * P[1]) * Z
             pairs += roots @ roots.T
         H = -(pairs if k > 2 else np.tile(pairs, (2, 2))).reshape(k, d, k, d)
@@ -103,60 +131,86 @@ class Objective:
         return H.reshape(k * d, k * d)
 
     def probabilities(self, theta: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
-        """Of each class for some rows, (k, b)."""
-        P = self._exp(self._scores(theta, self.X[rows].astype(self.precision, copy=False), rows))
+        """Each class's probability for a slice of b rows, (k, b)."""
+        return self.block_probabilities(theta, products(self.X[rows], self.precision), rows)
+
+    def block_probabilities(self, theta: np.ndarray, X: Products, rows: slice) -> np.ndarray:
+        """`probabilities`, for rows whose products are at hand."""
+        logits = self._logits(theta, X.converted(self.precision), rows)
+        P = shifted_exponentials(logits, exact_zeros=self.offsets is not None)
         P /= np.add.reduce(P)
         return P
 
+    def losses_and_accuracies(self, thetas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The cross-entropy and the share of rows classified rightly, (count,) each, for thetas (count, k, n+1).
+
+        It is meant for pictures: the arithmetic is float32, and offsets are left out.
+        """
+        count, k, _ = thetas.shape
+        centred = (thetas - thetas.mean(axis=1, keepdims=True)).astype(np.float32)
+        centred[:, :, 0] -= 1e-30 * np.arange(k)  # where all the logits are zero, the first class wins, as in argmax
+        stacked = np.array(centred.swapaxes(0, 1).reshape(k * count, -1), order=memory_order(self.X, k * count))
+        losses, right = np.zeros(count), np.zeros(count)
+        for rows in blocks(len(self.y), 4 * count * k):
+            X, y = products(self.X[rows], np.float32).converted(np.float32), self.y[rows]
+            logits = contiguous(X.forward(stacked[:, 1:]))
+            logits += stacked[:, :1]
+            own = (y * (count * len(y)) + np.arange(count * len(y)).reshape(count, -1)).ravel()
+            row_losses, _ = losses_and_errors(logits.reshape(k, -1), own)
+            losses += row_losses.reshape(count, -1) @ self.normalised_weights[rows].astype(np.float32)
+            right += np.count_nonzero(logits.take(own).reshape(count, -1) == 0, axis=1)
+        return losses, right / len(self.y)
+
+    def separable_below(self) -> float:
+        """A loss below this proves that there is no minimum. It is zero if there is a penalty.
+
+        Below it, even the lightest row has more than half of its probability on its own class.
+        """
+        weights = self.normalised_weights
+        return 0.0 if self.l2 else math.log(2) * float(weights.min(where=weights > 0, initial=1))
+
     def gap(self, gradient: np.ndarray) -> float:
         """A cautious guess at the loss that is left to gain, which units, origins and outliers don't sway."""
-        centre, scale = self._typical
-        steepest = np.abs((gradient[:, 1:] - gradient[:, :1] * centre) * scale).max(initial=abs(gradient[:, 0]).max())
-        return float(steepest**2 / FLATTEST)
+        centre, spread = self._centre_and_spread
+        standardised = (gradient[:, 1:] - gradient[:, :1] * centre) / np.hypot(spread, self.l2**0.5)
+        return float(np.abs(standardised).max(initial=abs(gradient[:, 0]).max())) ** 2 / FLATTEST
 
     @cached_property
-    def _typical(self) -> tuple[np.ndarray, np.ndarray]:
-        """From a few rows, each feature's centre and the inverse of the geometric mean of its non-zero differences."""
-        X = self.X[:: 1 + len(self.X) // 32].astype(float)
-        differences = np.abs(X[1:] - X[:-1])
-        counts = np.add.reduce(differences > 0)
-        logs = np.add.reduce(np.log(differences + (differences == 0))) / np.maximum(counts, 1)
-        return np.add.reduce(X) / len(X), (counts > 0) / np.hypot(np.exp(logs), self.l2**0.5)
+    def _centre_and_spread(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature's centre and typical spread, (n,) each. The spread of a constant feature is infinite."""
+        if isinstance(self.X, np.ndarray):  # the geometric mean of the differences between a few rows ignores outliers
+            X = self.X[:: 1 + len(self.X) // TYPICAL_ROWS].astype(float)
+            differences = np.abs(X[1:] - X[:-1])
+            counts = np.add.reduce(differences > 0)
+            logs = np.add.reduce(np.log(differences + (differences == 0))) / np.maximum(counts, 1)
+            return np.add.reduce(X) / len(X), np.where(counts > 0, np.exp(logs), np.inf)
+        mean, variance = column_moments(self.X, np.array(self.normalised_weights))
+        return mean, np.where(variance > 0, np.sqrt(variance), np.inf)
 
-    def _scores(self, theta: np.ndarray, X: np.ndarray, rows: slice) -> np.ndarray:
-        """Shifted so that each row's greatest is zero."""
-        if self.classes == 2:  # only the difference of two scores matters, and it takes half the work
-            theta = (theta[1] - theta[0]).astype(self.precision, copy=False)
-            S = np.zeros((2, len(X)), self.precision)
-            np.add(X @ theta[1:], theta[0], out=S[1])
+    def _logits(self, theta: np.ndarray, X: Products, rows: slice) -> np.ndarray:
+        """The logits of a block of b rows, (k, b) in C order."""
+        if self.classes == 2:  # only the difference of the two logits matters, and it takes half the work
+            difference = (theta[1:] - theta[:1]).astype(self.precision, copy=False)
+            (margins,) = X.forward(difference[:, 1:])
+            logits = np.zeros((2, len(margins)), self.precision)
+            np.add(margins, difference[0, 0], out=logits[1])
         else:
             theta = theta.astype(self.precision, copy=False)
-            S = (X @ theta[:, 1:].T).T if X.shape[1] > 4 * len(theta) else theta[:, 1:] @ X.T  # whichever BLAS prefers
-            S = np.add(S, theta[:, :1], order="C")
+            weighted = X.forward(theta[:, 1:])
+            logits = np.add(contiguous(weighted) if weighted.size > BLOCK else weighted, theta[:, :1], order="C")
         if self.offsets is not None:
-            S += self.offsets[rows].T
-        S -= np.maximum.reduce(S)
-        return S
-
-    def _exp(self, S: np.ndarray) -> np.ndarray:
-        return np.exp(np.maximum(S, self._lowest, out=S), out=S)
+            logits += self.offsets[rows].T
+        return logits
 
     def _sweep(self, theta: np.ndarray, gradient: np.ndarray | None) -> float:
-        """The cross-entropy, in one pass over the rows that also adds its gradient to `gradient`."""
-        loss = 0.0
-        for rows in self._blocks:
-            X, y, shares = self.X[rows].astype(self.precision, copy=False), self.y[rows], self.shares[rows]
-            S = self._scores(theta, X, rows)
-            flat, own = S.ravel(), y * len(y) + self._places[: len(y)]
-            own_score = flat.take(own)
-            errors = self._exp(S)
-            own_power = flat.take(own)
-            flat[own] = 0
-            others = np.add.reduce(errors)  # 1 − p as a sum over the other classes does not cancel when p is near 1
-            loss += float(shares.dot(np.log1p(own_power - 1 + others) - own_score))
+        """The cross-entropy, in one pass over the rows that also adds its gradient to `gradient`, if that is given."""
+        loss, exact_zeros = 0.0, self.offsets is not None
+        for rows, X, own, weights in self.row_blocks:
+            X = X.converted(self.precision)
+            logits = self._logits(theta, X, rows)
+            losses, errors = losses_and_errors(logits, own, None if gradient is None else weights, exact_zeros)
+            loss += float(self.normalised_weights[rows].dot(losses))
             if gradient is not None:
-                flat[own] = -others
-                errors *= shares.astype(self.precision, copy=False) / (own_power + others)  # now (P − Y)ᵀ / m
                 gradient[:, 0] += np.add.reduce(errors, 1)
-                gradient[:, 1:] += _SIGNS * (errors[1] @ X) if self.classes == 2 else (X.T @ errors.T).T
+                gradient[:, 1:] += _SIGNS * X.backward(errors[1:]) if self.classes == 2 else X.backward(errors)
         return loss

@@ -36,7 +36,7 @@ def loss(theta: np.ndarray, X: np.ndarray, Y: np.ndarray, l2: float) -> float:
     logits = X @ theta.T
     shifted = logits - logits.max(axis=1, keepdims=True)
     log_P = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))  # finite even where P rounds to 0
-    cross_entropy = -np.sum(Y * log_P) / len(X)
+    cross_entropy = -np.sum(Y * log_P) / len(Y)
     return cross_entropy + l2 / 2 * np.sum(theta[:, 1:] ** 2)
 
 
@@ -45,7 +45,7 @@ def gradient(theta: np.ndarray, X: np.ndarray, Y: np.ndarray, l2: float) -> np.n
     errors = softmax(X @ theta.T) - Y
     decay = l2 * theta
     decay[:, 0] = 0  # the intercepts are not penalised
-    return errors.T @ X / len(X) + decay
+    return errors.T @ X / len(Y) + decay
 
 
 def gradient_descent(theta: np.ndarray, X: np.ndarray, Y: np.ndarray, l2: float, rate: float, steps: int) -> np.ndarray:
@@ -68,7 +68,7 @@ def stochastic_descent(
     """Θ after `steps` updates from `theta`. Each update uses `batch_size` rows, drawn with replacement."""
     random = np.random.default_rng(seed)
     for _ in range(steps):
-        rows = random.integers(len(X), size=batch_size)
+        rows = random.integers(len(Y), size=batch_size)
         theta = theta - rate * gradient(theta, X[rows], Y[rows], l2)
     return theta
 

@@ -17,13 +17,17 @@ def run(steps, goal=GOAL, start=ZERO, snapshots=0, **options):
 @pytest.mark.parametrize("momentum", [0.0, 0.9])
 @pytest.mark.parametrize("size", [None, 1, 4])
 def test_each_step_follows_the_equations(size, momentum):
-    """With one row, every batch holds the same rows, so all three descents have the same worked answer."""
-    x, theta, velocity = np.array([1, 2.0, -1]), np.arange(9.0).reshape(3, 3) / 9, 0
-    iterates = descent(Objective([x[1:]], [1], 0.2, classes=3), theta, rate=0.1, batch_size=size, momentum=momentum)
-    for iterate in itertools.islice(iterates, 6):
-        assert iterate.theta == pytest.approx(theta, abs=1e-14)
-        p = np.exp(theta @ x) / np.exp(theta @ x).sum()
-        velocity = momentum * velocity - 0.1 * (np.outer(p - [0, 1, 0], x) + 0.2 * theta * [0, 1, 1])
+    """Rows of unequal weight, drawn with replacement from the seed's stream, and a velocity that carries over."""
+    weights, random = 1.0 + np.arange(200) % 3, np.random.default_rng(5)
+    Z, Y = np.column_stack([np.ones(200), X]), np.eye(3)[y]
+    theta, velocity = np.arange(9.0).reshape(3, 3) / 9, 0
+    iterates = descent(Objective(X, y, 0.2, weights), theta, rate=0.1, batch_size=size, momentum=momentum, seed=5)
+    for iterate in itertools.islice(iterates, 25):
+        assert iterate.theta == pytest.approx(theta, abs=1e-13)
+        rows = np.arange(200) if size is None else random.integers(200, size=size)
+        powers = np.exp(Z[rows] @ theta.T)
+        errors = (powers / powers.sum(1, keepdims=True) - Y[rows]).T * weights[rows] / weights.mean()
+        velocity = momentum * velocity - 0.1 * (errors @ Z[rows] / len(rows) + 0.2 * theta * [0, 1, 1])
         theta = theta + velocity
 
 

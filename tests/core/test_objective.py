@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.special import expit
 from sklearn.metrics import log_loss
 
-from softmax_core import Objective, log_softmax, objective, scores, softmax
+from softmax_core import Objective, cross_entropy, log_softmax, matrices, scores, softmax
 
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
@@ -25,7 +25,7 @@ def differences(function, theta, h=1e-5):
 @pytest.fixture(autouse=True, scope="module")
 def several_blocks():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(objective, "BLOCK", 1)
+        patch.setattr(matrices, "BLOCK", 1)
         yield
 
 
@@ -40,6 +40,18 @@ def test_the_loss_and_its_derivatives(classes, weighted):
     assert goal.value_and_gradient(theta)[0] == goal.value(theta)
     assert goal.gradient(theta).ravel() == pytest.approx(differences(goal.value, theta).ravel(), abs=1e-8)
     assert goal.hessian(theta) == pytest.approx(differences(goal.gradient, theta), abs=1e-8)
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_each_row_and_many_thetas_have_the_losses_of_scikit_learn(classes):
+    goal, theta = problem(classes)
+    thetas = np.array([theta, 0 * theta, -theta[::-1]])
+    for one, loss, accuracy in zip(thetas, *goal.losses_and_accuracies(thetas), strict=True):
+        logits = goal.X @ one[:, 1:].T + one[:, 0]
+        P = np.exp(logits) / np.exp(logits).sum(1, keepdims=True)
+        assert cross_entropy(logits, goal.y) == pytest.approx(-np.log(P[np.arange(300), goal.y]), abs=1e-12)
+        assert loss == pytest.approx(log_loss(goal.y, P, sample_weight=goal.weights), rel=1e-5)
+        assert accuracy == np.mean(logits.argmax(1) == goal.y)
 
 
 def test_whole_weights_repeat_rows():

@@ -1,6 +1,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_digits, make_classification
 from sklearn.linear_model import LogisticRegression
@@ -145,3 +146,35 @@ def test_float32_rows_are_predicted_in_float32_only_where_that_is_harmless(offse
 def test_prediction_names_a_wrong_width():
     with pytest.raises(ValueError, match=r"\(rows, 8\)"):
         fit(*data(2)).predict_proba(np.zeros((4, 7)))
+
+
+def test_prediction_refuses_other_columns_than_those_of_training():
+    X, y = data(3)
+    frame = pd.DataFrame(X, columns=list("abcdefgh")).assign(h=X[:, 7] > 0)
+    found = fit(frame, y)
+    assert (found.predict_proba(frame) == found.predict_proba(frame.to_numpy(float))).all()
+    with pytest.raises(ValueError, match="Column 0 was 'a', but is 'h'"):
+        found.predict_proba(frame.iloc[:, ::-1])
+    with pytest.raises(ValueError, match="Column 2 was 'c', but is 'z'"):
+        found.predict_proba(frame.rename(columns={"c": "z"}))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("cell", [np.nan, np.inf, -np.inf, None])
+def test_prediction_refuses_a_missing_or_infinite_number(classes, cell):
+    X, y = data(classes)
+    rows = X[:5].tolist()
+    rows[3][1] = cell
+    with pytest.raises(ValueError, match="Row 3 of X holds NaN, infinity"):
+        fit(X, y).predict_proba(rows)
+
+
+def test_a_wide_path_in_the_row_space_has_the_weights_of_scikit_learn():
+    X, y = data(3, 40, 300)
+    X, l2s = np.vstack([X, X[:3]]) + 5, [1.0, 0.1, 0.01]
+    y, weights = np.append(y, [0, 1, 2]), 1.0 + np.arange(43) % 3
+    for l2, found in zip(l2s, fit_path(X, y, l2s, weights=weights, tolerance=1e-12, snapshots=9), strict=True):
+        expected = peer(X, y, l2, weights)
+        assert found.weights == pytest.approx(expected.coef_, abs=1e-5)
+        assert found.predict_proba(X) == pytest.approx(expected.predict_proba(X), abs=1e-5)
+        assert (found.history[-1].theta == found.theta).all()
