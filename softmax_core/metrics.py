@@ -5,6 +5,8 @@ y is (m,) class numbers and P is (m, k) probabilities. `weights` (m,), where giv
 
 import numpy as np
 
+from softmax_core.logits import cross_entropy
+
 Z95 = 1.959963984540054  # the normal quantile of a two-sided 95% interval
 
 
@@ -15,7 +17,7 @@ def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 def log_losses(y: np.ndarray, P: np.ndarray) -> np.ndarray:
     """Return each row's cross-entropy, (m,). A probability of zero counts as machine epsilon, as in scikit-learn."""
-    return -np.log(P[np.arange(len(y)), y].clip(np.finfo(float).eps))
+    return cross_entropy(np.log(P.clip(np.finfo(float).eps)), y)
 
 
 def log_loss(y: np.ndarray, P: np.ndarray, weights: np.ndarray | None = None) -> float:

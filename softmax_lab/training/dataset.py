@@ -70,6 +70,11 @@ class Dataset:
         """The number of cases: the rows, or the sum of their counts."""
         return len(self) if self.frequencies is None else round(self.frequencies.sum())
 
+    @property
+    def positions(self) -> Index:
+        """Where these rows stand in the dataset that they were taken from."""
+        return self._origin[1] if self._origin else np.arange(len(self))
+
     def take(self, positions: Index) -> "Dataset":
         """Return the rows at these positions, with the groups that they have here."""
         return replace(self._select(positions), _origin=(self, positions))

@@ -83,6 +83,12 @@ class Run:
         """The class that the baseline always guesses: the commonest among the rows that were learned from."""
         return _commonest(self.holdout.train if self.cross_validated is None else self.dataset)
 
+    def refit(self, dataset: Dataset, progress: Progress = unwatched) -> Model:
+        """Return a model of other rows with this run's features and penalty, fitted as finely as validation needs."""
+        if manual := self.spec.manual:
+            return fit_manually(dataset, manual, self.spec.split.seed, progress)[0]
+        return fit_model(dataset, self.choice.features, self.choice.l2, progress, tolerance=TOLERANCE)[0]
+
 
 def train(table: Table, spec: TrainingSpec, progress: Progress = unwatched) -> Run:
     """Fit the model that the spec describes, and score it on rows that it has not seen."""
@@ -125,12 +131,7 @@ def out_of_fold_probabilities(run: Run, progress: Progress = unwatched) -> Proba
     if run.cross_validated is not None:
         return run.cross_validated
 
-    def fit_fold(training: Dataset, progress: Progress) -> Model:
-        if manual := run.spec.manual:
-            return fit_manually(training, manual, run.spec.split.seed, progress)[0]
-        return fit_model(training, run.choice.features, run.choice.l2, progress, tolerance=TOLERANCE)[0]
-
-    probabilities = cross_validate(run.dataset, fit_fold, run.spec.split.seed, progress)
+    probabilities = cross_validate(run.dataset, run.refit, run.spec.split.seed, progress)
     run.dataset.rows.parsed.clear()
     return probabilities
 
