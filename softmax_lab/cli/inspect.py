@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from softmax_lab.cli.options import file_arguments, read_table
 from softmax_lab.cli.output import notify, print_json
+from softmax_lab.errors import InputError
 from softmax_lab.io.assumptions import assumptions
 from softmax_lab.schema import all_notices, column_named, labels, profile, suggest_target
 from softmax_lab.wording import counted, listed, quoted
@@ -13,16 +14,24 @@ MOST_COLUMNS = 100
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     file_arguments(parser)
     parser.add_argument("--target", metavar="COLUMN", help="the column to predict; the suggested one unless given")
     parser.add_argument("--json", action="store_true", help="print everything as JSON")
 
 
 def run(options: argparse.Namespace) -> None:
+    """Print how the file was read, and what each column holds."""
     table = read_table(options)
     target = suggest_target(table) if options.target is None else column_named(table, options.target).name
-    classes = {} if target is None else labels(table, target).sizes
-    notices, profiles = all_notices(table, target), profile(table)
+    classes, refusals = {}, []
+    try:
+        classes = {} if target is None else labels(table, target).sizes
+    except InputError as error:
+        if options.target is not None:
+            raise
+        target, refusals = None, [str(error)]  # the file can still be described
+    notices, profiles = [*all_notices(table, target), *refusals], profile(table)
     if options.json:
         columns = [
             {"name": name, "kind": found.kind, "missing": found.missing, "used": found.used}
@@ -33,6 +42,7 @@ def run(options: argparse.Namespace) -> None:
         print_json(
             {"rows": len(table), "target": target, "classes": classes, "columns": columns, "notices": notices}
             | {"problems": problems, "dialect": table.dialect and asdict(table.dialect), "sheets": table.sheets}
+            | {"skipped": [{"reason": one.reason, "lines": one.lines.tolist()} for one in table.skipped]}
         )
         return
 

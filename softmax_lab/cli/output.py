@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from softmax_lab.errors import InputError
+from softmax_lab.io.saving import whole_or_absent
 
 STANDARD_STREAM = Path("-")  # standard input where a file is read, and standard output where one is written
 _STDOUT = 1
@@ -79,7 +80,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     Standard output, a pipe or a device is written to as the bytes come. Raises InputError, naming `path`, on failure.
     """
     try:
-        with _stream(path) if _is_stream(path) else _draft(path.resolve()) as file:
+        with _stream(path) if _is_stream(path) else whole_or_absent(path) as file:
             yield file
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror or error}.") from None
@@ -95,16 +96,3 @@ def _stream(path: Path) -> Iterator[BinaryIO]:
     descriptor = os.dup(_STDOUT) if is_standard_output(path) else os.open(path, os.O_WRONLY | os.O_APPEND)
     with suppress(BrokenPipeError), os.fdopen(descriptor, "wb") as file:  # a reader such as `head` may leave early
         yield file
-
-
-@contextmanager
-def _draft(path: Path) -> Iterator[BinaryIO]:
-    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}")
-    try:
-        with draft.open("wb") as file:
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            yield file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -24,7 +24,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     check_threshold(options.review_below)
-    format = check_output(options.output, options.file, options.model, formats=("csv", "txt", "xlsx"))
+    format = check_output(options.output, options.file, options.model, formats=("csv", "xlsx", "txt"))
     model = load_model(options.model)
     scored = score(model, read_table(options, model.encoder.columns), show_progress)
     show_progress(1, "")

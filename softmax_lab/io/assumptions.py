@@ -1,18 +1,19 @@
 """What was assumed in reading a file, in words."""
 
 from softmax_lab.io.separators import SEPARATORS
-from softmax_lab.tables.table import NO_HEADER, Dialect
+from softmax_lab.tables import NO_HEADER, Dialect
 
 MARKS = {".": "point", ",": "comma"}
 ORDERS = {True: "day first", False: "month first"}
 
 
 def header_words(line: int) -> str:
+    """Return a header's place in words, such as 'line 3' or 'none'."""
     return "none" if line == NO_HEADER else f"line {line}"
 
 
 def assumptions(dialect: Dialect | None) -> dict[str, str]:
-    """Such as {'separator': 'semicolon'}, for the settings that apply to this file."""
+    """Return the settings that apply to this file in words, such as {'separator': 'semicolon'}."""
     if dialect is None:
         return {}
     words = {

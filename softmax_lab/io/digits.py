@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from softmax_lab.io.grid import Grid
 from softmax_lab.io.sizes import check_shape
+from softmax_lab.tables import Column
 from softmax_lab.tables.arrays import strings
-from softmax_lab.tables.table import Column
 
 # In a table of under 64 columns, carrying 1,111 values in each would cost more than it saves.
 _WIDE_LINE = re.compile(rb"\n(?:\d{0,3}[,;\t| ]){63,}\d{0,3}\r?\n")
@@ -24,14 +24,14 @@ _BLOCK = 1 << 18  # bytes at a time, so that the work stays in the processor's c
 
 
 def digit_head(data: bytes) -> bytes | None:
-    """The file's first lines, if they end in a long line of such cells."""
+    """Return the file's first lines, if they end in a long line of such cells."""
     end = data.rfind(b"\n", 0, _HEAD) + 1
     start = data.rfind(b"\n", 0, max(end - 3, 0))
     return data[:end] if _WIDE_LINE.match(data, start, end) else None
 
 
 def digit_grid(data: bytes, separator: str, start: int, width: int) -> Grid | None:
-    """The rows from line `start` on, or None unless every line is just `width` such cells."""
+    """Return the rows from line `start` on, or None unless every line is just `width` such cells."""
     above = re.match(rb"(?:[^\r\n]*\r?\n){%d}" % (start - 1), data)
     if not above or len(separator) != 1:
         return None
@@ -59,11 +59,16 @@ def digit_grid(data: bytes, separator: str, start: int, width: int) -> Grid | No
         if not rows or not all(pool.map(fill, range(len(cuts) - 1))):
             return None
         list(pool.map(lambda column: column.counts, columns))  # every later step needs them, and they are remembered
-    return Grid(columns, np.arange(rows) + start, np.full(rows, width), {}, np.zeros(rows, bool))
+    return Grid(
+        columns,
+        np.arange(rows) + start,
+        np.full(rows, width),
+        blank_lines=np.arange(max(data.count(b"\n", end) - 1, 0)) + start + rows,
+    )
 
 
 def _codes(block: bytes, separator: int, width: int) -> NDArray[np.int16] | None:
-    """(rows, width) codes for some whole lines."""
+    """Return (rows, width) codes for some whole lines, or None if any line is not just `width` such cells."""
     if b"\r" in block:
         block = block.replace(b"\r\n", b"\n")
     text = np.frombuffer(b"\n\n\n" + block.removesuffix(b"\n") + b"\n", np.uint8)

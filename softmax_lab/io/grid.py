@@ -1,86 +1,128 @@
-"""From the rows under a header to a table: what is not data is set aside, and each doubt is told."""
+"""From the lines under a header to a table. Every line becomes a row, or is listed with the reason why not."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from softmax_lab.errors import InputError
-from softmax_lab.io.asides import remarks, repeated_headers
 from softmax_lab.io.headers import Layout
+from softmax_lab.io.non_data_rows import Body, non_data_rows
+from softmax_lab.io.records import Record
+from softmax_lab.tables import NO_HEADER, Column, Skipped, Table, tidy, unique_names
 from softmax_lab.tables.arrays import Flags, Ints
-from softmax_lab.tables.table import NO_HEADER, Column, Table, tidy, unique_names
 from softmax_lab.wording import counted, listed, on_lines, quoted, some
+
+_QUOTED_LINES, _QUOTED_CELLS = 100, 30  # of the lines skipped for one reason, and of each one's cells
+_WHERE = {
+    "title": "above the table",
+    "subheading": "of units or remarks under the header",
+    "comment": "of comments",
+    "ruled line": "of dashes",
+    "total": "of totals",
+    "note": "of notes",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Rows made as wide as their header."""
+    """The records under a header, each made as wide as the header."""
 
     columns: Sequence[Column]
-    lines: Ints
-    fields: Ints  # (rows,) how many each row really had
-    surplus: Mapping[int, Sequence[str]]  # row index -> its fields past the header's
-    after_gap: Flags  # (rows,) an empty line comes before it
+    lines: Ints  # (records,) where each starts
+    fields: Ints  # (records,) how many each really had
+    surplus: Mapping[int, Sequence[str]] = field(default_factory=dict)  # record index -> its fields past the header's
+    blank_lines: Ints = field(default_factory=lambda: np.zeros(0, int))  # with nothing on them, so not records
     notices: tuple[str, ...] = ()
 
 
-def to_table(name: str, grid: Grid, layout: Layout, expect: Sequence[str]) -> Table:
-    filled = np.full(len(grid.lines), len(grid.columns))
-    for column in grid.columns:
-        if column.blank.any():
-            filled -= column.blank[column.codes]
-    for row, cells in grid.surplus.items():
-        filled[row] += sum(bool(cell.strip()) for cell in cells)
-
-    repeats = repeated_headers(grid.columns, layout.names)
-    asides = remarks(grid.columns, filled, grid.fields != len(grid.columns), grid.after_gap, repeats)
-    kept = (filled > 0) & ~repeats & ~asides
+def to_table(name: str, grid: Grid, layout: Layout, keep: Collection[int] = (), expect: Sequence[str] = ()) -> Table:
+    """Return the grid's rows as a table. Lines in `keep` are rows whatever they look like."""
+    filled = _filled_cells(grid)
+    after_gap = np.isin(grid.lines - 1, np.append(grid.blank_lines, grid.lines[filled == 0]))
+    found = non_data_rows(Body(grid.columns, layout.names, filled, grid.fields != len(grid.columns), after_gap))
+    if keep:
+        found = {reason: flags & ~np.isin(grid.lines, list(keep)) for reason, flags in found.items()}
+    kept = ~np.logical_or.reduce(list(found.values()))
     if not kept.any():
         raise InputError(f"The file has a header ({on_lines([layout.header or 1])}) but no rows under it.")
-    notices = [*layout.notices, *grid.notices]
-    inside = np.arange(len(kept)) < np.flatnonzero(kept)[-1]
-    if len(empty := grid.lines[(filled == 0) & inside]):
+    skipped = _skipped(grid, layout, found)
+    notices = [*(_notice(one, layout) for one in skipped if one.texts), *layout.notices, *grid.notices]
+    # A blank line may be a missing value where there is only one column. Elsewhere it is mere spacing.
+    empty = grid.lines[found["empty"]]
+    empty = np.union1d(empty, grid.blank_lines) if len(grid.columns) == 1 else empty
+    if len(empty := empty[(empty >= layout.start) & (empty < grid.lines[kept][-1])]):
         notices.append(f"Skipped {counted(len(empty), 'row')} with every cell empty ({on_lines(empty)}).")
-    if repeats.any():
-        notices.append(f"Skipped the header where it is repeated ({on_lines(grid.lines[repeats])}).")
-    if len(rows := np.flatnonzero(asides)):
-        text = " ".join(column.cells(rows[:1])[0] for column in grid.columns)
-        notices.append(
-            f"Skipped {counted(len(rows), 'line')} of titles, remarks or totals: {quoted(text, 60)} "
-            f"({on_lines(grid.lines[rows])})."
-        )
 
     columns = grid.columns if kept.all() else [column.take(kept).compact() for column in grid.columns]
     places = _real_columns(columns, layout, expect)
     problems, habits = _problems(grid, kept, columns[places[-1]], places[-1] + 1)
     typed = [layout.names[place] for place in places]
     names = unique_names(typed)
-    if renamed := [new for old, new in zip(typed, names, strict=True) if tidy(old) not in ("", new)]:
+    if renamed := [new for old, new in zip(typed, names, strict=True) if old != new and tidy(old) not in ("", new)]:
         notices.append(f"Some column names are repeated, so the later ones became {some(renamed)}.")
     named = tuple(replace(columns[place], name=new) for place, new in zip(places, names, strict=True))
-    return Table(name, named, grid.lines[kept], problems, (*notices, *habits))
+    return Table(name, named, grid.lines[kept], problems, (*notices, *habits), skipped=skipped)
+
+
+def _filled_cells(grid: Grid) -> Ints:
+    filled = np.full(len(grid.lines), len(grid.columns))
+    for column in grid.columns:
+        if (blank := column.blank).any():
+            filled -= blank[column.codes]
+    for row, cells in grid.surplus.items():
+        filled[row] += sum(bool(cell.strip()) for cell in cells)
+    return filled
+
+
+def _skipped(grid: Grid, layout: Layout, found: Mapping[str, Flags]) -> tuple[Skipped, ...]:
+    def text(cells: Sequence[str]) -> str:
+        return " ".join(cell.strip() for cell in cells[:_QUOTED_CELLS] if cell.strip())
+
+    def of_records(reason: str, records: Sequence[Record]) -> Skipped:
+        lines = np.array([record.line for record in records], int)
+        return Skipped(reason, lines, tuple(text(record.cells) for record in records[:_QUOTED_LINES]))
+
+    skipped = [of_records("title", layout.titles), of_records("subheading", layout.subheadings)]
+    for reason, flags in found.items():
+        if reason != "empty" and len(rows := np.flatnonzero(flags)):
+            cells = (column.cells(rows[:_QUOTED_LINES]) for column in grid.columns[:_QUOTED_CELLS])
+            skipped.append(Skipped(reason, grid.lines[rows], tuple(map(text, zip(*cells, strict=True)))))
+    empty = np.concatenate([np.array(layout.empty_lines, int), grid.blank_lines, grid.lines[found["empty"]]])
+    return tuple(one for one in (*skipped, Skipped("empty", np.sort(empty))) if len(one.lines))
+
+
+def _notice(skipped: Skipped, layout: Layout) -> str:
+    if skipped.reason == "repeated header":
+        return f"Skipped the header where it is repeated ({on_lines(skipped.lines)})."
+    where = "above the header" if skipped.reason == "title" and layout.header else _WHERE[skipped.reason]
+    count = counted(len(skipped.lines), "line")
+    return f"Skipped {count} {where}: {quoted(skipped.texts[0], 60)} ({on_lines(skipped.lines)})."
 
 
 def _real_columns(columns: Sequence[Column], layout: Layout, expect: Sequence[str]) -> list[int]:
-    """All but the nameless, empty columns at the edges, which stray separators make."""
-    real = [
-        place
-        for place, (name, column) in enumerate(zip(layout.names, columns, strict=True))
-        if name.strip() or not column.empty or f"column_{place + 1}" in expect
-    ] or [0]
-    return list(range(0 if layout.header == NO_HEADER else real[0], real[-1] + 1))
+    """Return the places of all but the nameless, empty columns at the edges, which stray separators make."""
+    expected = set(expect)
+
+    def is_real(place: int) -> bool:
+        return bool(layout.names[place].strip()) or not columns[place].empty or f"column_{place + 1}" in expected
+
+    first = 0 if layout.header == NO_HEADER else next(filter(is_real, range(len(columns))), 0)
+    return list(range(first, next(filter(is_real, reversed(range(len(columns)))), 0) + 1))
 
 
 def _problems(grid: Grid, kept: Flags, last: Column, width: int) -> tuple[dict[int, str], list[str]]:
-    """A note for each kept row whose cells may sit under the wrong names, and notices of harmless habits."""
+    """Return a note for each kept row whose cells may sit under the wrong names, and notices of harmless habits."""
     rows, fields, full = np.flatnonzero(kept), grid.fields[kept], len(grid.columns)
     short, long = fields < width, fields > full
+    if not short.any() and not long.any():
+        return {}, []
     ends_blank = bool(last.blank[last.codes[~short & ~long]].any())
     if not ends_blank or long.mean() > 0.5:  # so empty fields past the end are spare separators, not a shift
         long[long] = [any(map(str.strip, grid.surplus[row])) for row in rows[long]]
     notices = []
-    if not ends_blank and short.sum() >= max(5, 0.1 * len(rows)) and not short.all() and fields.min() > 1:
+    is_habit = short.sum() >= max(5, 0.1 * len(rows)) and not short.all() and (fields.min() > 1 or width == 2)
+    if is_habit and not ends_blank:
         notices.append(
             f"{counted(int(short.sum()), 'row')} stop early, as when a program leaves off empty cells at the end. "
             f"Their last cells were read as empty ({on_lines(grid.lines[rows[short]])})."
@@ -88,9 +130,10 @@ def _problems(grid: Grid, kept: Flags, last: Column, width: int) -> tuple[dict[i
         short[:] = False
     problems = {}
     for index in np.flatnonzero(short | long).tolist():
-        count, surplus = fields[index], grid.surplus.get(rows[index], ())
         problems[index] = (
-            f"Line {grid.lines[rows[index]]} has {counted(count, 'field')} where {width} were expected, "
+            f"Line {grid.lines[rows[index]]} has {counted(fields[index], 'field')} where {width} were expected, "
             "so its cells may be in the wrong columns."
-        ) + (f" Left over: {listed([f'“{cell}”' for cell in surplus[:100]], 100, len(surplus))}." if surplus else "")
+        )
+        if surplus := grid.surplus.get(rows[index], ()):
+            problems[index] += f" Left over: {listed([f'“{cell}”' for cell in surplus[:100]], 100, len(surplus))}."
     return problems, notices

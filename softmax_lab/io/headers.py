@@ -1,71 +1,175 @@
-"""Where a table starts, and whether its first row holds names or data."""
+"""Where a table starts, and which line holds its names. The rules for a single line are in `header_rules`."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from softmax_lab.errors import InputError
-from softmax_lab.io.evidence import Evidence
+from softmax_lab.io import header_rules as rules
+from softmax_lab.io.header_rules import first_match
 from softmax_lab.io.records import COMMENT, Record
+from softmax_lab.io.sample import ComparedLine, Sample
 from softmax_lab.io.separators import usual_width
-from softmax_lab.tables.table import NO_HEADER, PLACEHOLDER, folded
-from softmax_lab.wording import counted, on_lines, quoted
+from softmax_lab.tables import NO_HEADER, PLACEHOLDER, Dialect, folded
 
 _HASH = re.compile(r"^\s*#\s+(?!of\b)(?=\S)")  # as NumPy and gnuplot write a header
+_MOST_TITLES, _MOST_SUBHEADINGS = 200, 3  # lines
+_FEWEST_ROWS = 5  # that show a line to be a subheading
 
 
 @dataclass(frozen=True)
 class Layout:
+    """What the top of a file holds."""
+
     header: int  # its line, or NO_HEADER
     names: Sequence[str]  # as typed, one for each column; all empty without a header
     start: int  # the first line of data
-    notices: tuple[str, ...]
+    titles: Sequence[Record] = ()  # the lines above the table
+    subheadings: Sequence[Record] = ()  # the lines between the header and the data
+    taken_back: Sequence[Record] = ()  # such lines that the user wants as rows
+    notices: tuple[str, ...] = ()
+    empty_lines: Sequence[int] = ()  # above the first line of data
 
 
-def find_layout(sample: Sequence[Record], header: int | None, expect: Sequence[str]) -> Layout:
-    """`sample` is the file's first records, `header` the user's choice if any, and `expect` names to look for."""
-    rows = [row for row in sample if row.filled]
+def find_layout(first_records: Sequence[Record], chosen: Dialect, expect: Sequence[str]) -> Layout:
+    """Return the layout that a file's first records show.
+
+    The header is the line that the user has `chosen`, else one that holds most of the names that a model `expect`s,
+    else the one that the rules find.
+    """
+    rows = [row for row in first_records if row.filled]
     if not rows:
         raise InputError("The file is empty.")
     width = usual_width([row.cells for row in rows if not row.cells[0].startswith(COMMENT)] or [rows[-1].cells])
-    evidence = Evidence.of(rows, width)
+    sample = Sample(rows, width)
+    if chosen.header is None:
+        nameless = bool(expect) and all(map(PLACEHOLDER.fullmatch, expect))
+        header = line_with_names(rows, expect) or _likely_header(rows, sample, nameless)
+    else:
+        header = next((row for row in rows if row.line == chosen.header), None)
+        if header is None and chosen.header != NO_HEADER:
+            raise InputError(f"Line {chosen.header} can't be the header: no row of names starts there.")
     if header is None:
-        place = _expected_header(rows, expect)
-        if place is None:
-            place = _likely_header(rows, evidence, all(map(PLACEHOLDER.fullmatch, expect or [""])))
-    elif header == NO_HEADER:
-        place = None
-    elif (place := next((place for place, row in enumerate(rows) if row.line == header), None)) is None:
-        raise InputError(f"Line {header} can't be the header: no row of names starts there.")
-
-    if place is None:
-        # A comment can have as many commas as a row, but then other comments follow it.
-        comments = [row.line for row in takewhile(lambda row: row.commented, rows) if evidence.is_title(row)]
-        data = (place for place, row in enumerate(rows) if row.line > max(comments, default=0))
-        first = next((place for place in data if not evidence.is_title(rows[place])), 0)
-        return Layout(NO_HEADER, [""] * width, rows[first].line, _skipped(rows[:first], "above the table"))
-    below = rows[place + 1 :]
-    units = below[: next((count for count, row in enumerate(below[:3]) if not evidence.is_subheading(row)), 0)]
-    below = below[len(units) :]
-    names, notices = _fitted(rows[place].cells, [row.cells for row in below])
-    if units and len(units[0].cells) == len(names):  # a question's options stand under one heading
-        names = [name if name.strip() else lower for name, lower in zip(names, units[0].cells, strict=True)]
-    notices += _skipped(rows[:place], "above the header") + _skipped(units, "of units or remarks under the header")
-    # Without rows in the sample, the data starts after the last line that the header spans.
-    after = rows[place].line + 1 + sum(cell.count("\n") for cell in rows[place].cells)
-    return Layout(rows[place].line, names, below[0].line if units else after, notices)
+        layout = _without_header(rows, sample, chosen.keep)
+    else:
+        layout = _with_header(header, rows, sample, chosen.keep)
+    used = {row.line + offset for row in rows if row.line < layout.start for offset in range(row.span)}
+    return replace(layout, empty_lines=[line for line in range(1, layout.start) if line not in used])
 
 
-def _skipped(rows: Sequence[Record], where: str) -> tuple[str, ...]:
-    if not rows:
-        return ()
-    text, lines = " ".join(rows[0].cells), on_lines([row.line for row in rows])
-    return (f"Skipped {counted(len(rows), 'line')} {where}: {quoted(text, 60)} ({lines}).",)
+def line_with_names(rows: Sequence[Record], names: Sequence[str]) -> Record | None:
+    """Return the first of the top rows that holds the most of these names, if it holds over half of them."""
+    if not (wanted := set(map(folded, names))) or not rows:
+        return None
+    most, best = 0, None
+    for row in rows[:50]:
+        if (found := len(wanted.intersection(map(folded, row.cells)))) > most:
+            most, best = found, row
+        if most == len(wanted):
+            break
+    return best if most > len(wanted) / 2 else None
 
 
-def _fitted(header: list[str], rows: Sequence[list[str]]) -> tuple[list[str], tuple[str, ...]]:
-    """The header's names, made as many as the rows have fields where the reason for a difference is plain."""
+def _likely_header(rows: Sequence[Record], sample: Sample, nameless: bool) -> Record | None:
+    """Take the first line that is not a title, let a better line below replace it, and see whether it is names."""
+    top = None
+    for row in rows[_comment_lines(rows, sample.width) : _MOST_TITLES]:
+        line = sample.compare(_without_hash(row, sample.width))
+        if first_match(rules.TITLE_RULES, line):
+            continue
+        if top is None or _replaces(line, top):
+            top = line
+        elif not first_match(rules.HEADER_RULES, line) and row.filled >= min(sample.usual_filled, top.names):
+            break
+    if top is None:
+        return None
+    header = next(row for row in rows if row.line == top.record.line)
+    if first_match(rules.HEADER_RULES, top):
+        return header
+    is_repeated = any(row.cells == header.cells for row in rows[rows.index(header) + 1 :][:1])
+    return None if first_match(rules.DATA_RULES, top) or top.has_values or nameless or is_repeated else header
+
+
+def _comment_lines(rows: Sequence[Record], width: int) -> int:
+    """Count the opening comments. The last of them may be the header, or data, if it is as wide as the table."""
+    comments = list(takewhile(lambda row: row.commented or row.cells[0].strip() == "#", rows))
+    odd = [place for place, row in enumerate(comments) if len(_without_hash(row, width).cells) != width]
+    return odd[-1] + 1 if odd and len(comments) < len(rows) else 0
+
+
+def _without_hash(row: Record, width: int) -> Record:
+    return row._replace(cells=row.cells[1:]) if row.cells[0].strip() == "#" and len(row.cells) == width + 1 else row
+
+
+def _replaces(lower: ComparedLine, upper: ComparedLine) -> bool:
+    """Whether `lower` is the header and `upper` only a title, though it has about as many fields as the table."""
+    rule = first_match(rules.HEADER_RULES, lower)
+    if rule is None or lower.names < upper.names:
+        return False
+    # Any rare row looks like names above categories, so weak evidence can't outweigh a row of data.
+    if rule is not rules.WORDS_OVER_NUMBERS and first_match((*rules.HEADER_RULES, *rules.DATA_RULES), upper) in (
+        rules.DATA_RULES
+    ):
+        return not lower.has_values and any(cell.value is not None and not cell.over_numbers for cell in upper.cells)
+    is_misshapen = upper.record.commented or len(upper.record.cells) != upper.width
+    if lower.names > upper.names or (is_misshapen and len(lower.record.cells) == lower.width):
+        return True
+    if lower.has_values:
+        return False
+    if upper.has_values and not upper.numbers_are_a_series:
+        return True  # such as the date of an export
+    # Both lines are all words. The one nearer the data wins, unless it describes the other's columns.
+    subheading = first_match(rules.SUBHEADING_RULES, lower)
+    if subheading and not (subheading is rules.DESCRIPTIONS and any(" " in cell.text.strip() for cell in upper.cells)):
+        return False
+    telling = lower.words_over_numbers + sum(cell.over_categories for cell in lower.cells)
+    is_set_apart = lower.record.line > upper.record.line + 1
+    return rule is rules.WORDS_OVER_NUMBERS and (telling > 1 or is_set_apart)
+
+
+def _without_header(rows: Sequence[Record], sample: Sample, keep: Collection[int]) -> Layout:
+    def is_title(row: Record) -> bool:
+        line = sample.compare(row)
+        could_be_row = len(row.cells) == sample.width and not line.words_over_numbers
+        return bool(first_match(rules.TITLE_RULES, line)) and not could_be_row
+
+    comments = _comment_lines(rows, sample.width)
+    count = comments + len(list(takewhile(is_title, rows[comments:_MOST_TITLES])))
+    above = rows[:count] if count < len(rows) else []
+    titles, taken_back = [row for row in above if row.line not in keep], [row for row in above if row.line in keep]
+    return Layout(NO_HEADER, [""] * sample.width, rows[len(above)].line, titles, (), taken_back)
+
+
+def _with_header(header: Record, rows: Sequence[Record], sample: Sample, keep: Collection[int]) -> Layout:
+    def is_subheading(row: Record) -> bool:
+        line = sample.compare(row)
+        return not line.has_values and first_match(rules.SUBHEADING_RULES, line) is not None
+
+    place = rows.index(header)
+    above, below = rows[:place], rows[place + 1 :]
+    between: list[Record] = []
+    if sample.width > 1 and len(below) > _FEWEST_ROWS:
+        between = list(takewhile(is_subheading, below[:_MOST_SUBHEADINGS]))
+    below = below[len(between) :]
+    subheadings = [row for row in between if row.line not in keep]
+    names, notices = _fitted_names(header.cells, [row.cells for row in below])
+    if subheadings and len(subheadings[0].cells) == len(names):  # a question's options stand under one heading
+        names = [name if name.strip() else lower for name, lower in zip(names, subheadings[0].cells, strict=True)]
+    last = between[-1] if between else header
+    return Layout(
+        header.line,
+        names,
+        last.line + last.span,
+        [row for row in above if row.line not in keep],
+        subheadings,
+        [row for row in (*above, *between) if row.line in keep],
+        notices,
+    )
+
+
+def _fitted_names(header: list[str], rows: Sequence[list[str]]) -> tuple[list[str], tuple[str, ...]]:
+    """Return the header's names, made as many as the rows have fields where the reason is plain, and any notice."""
     width = usual_width(rows) if rows else len(header)
     if header[0].strip() == "#" and len(header) == width + 1:
         return header[1:], ()
@@ -80,42 +184,3 @@ def _fitted(header: list[str], rows: Sequence[list[str]]) -> tuple[list[str], tu
         notice = "The header is one name short, so the first column was taken to have none and is called “column_1”."
         return ["", *names] + [""] * (width - used), (notice,)
     return names, ()
-
-
-def _expected_header(rows: Sequence[Record], expect: Sequence[str]) -> int | None:
-    if not (wanted := {folded(name) for name in expect}):
-        return None
-    found = [len(wanted.intersection(map(folded, row.cells))) for row in rows[:50]]
-    return found.index(max(found)) if max(found) > len(wanted) / 2 else None
-
-
-def _likely_header(rows: Sequence[Record], evidence: Evidence, nameless: bool) -> int | None:
-    """The fullest row of names above the first full row of data. `nameless` says that no header is expected."""
-    best, best_merit, flawless, data_above = None, 0.0, False, False
-    for place, row in enumerate(rows[:200]):
-        below = rows[place + 1] if place + 1 < len(rows) else None
-        if not _could_be_names(row, below, evidence):
-            continue
-        vote = evidence.vote(row)
-        twin = below is not None and below.cells == row.cells
-        by_default = vote == 0 and best is None and not (nameless or twin or evidence.has_values(row))
-        # Only a word over numbers can outweigh what came before: any rare row looks like a header among categories.
-        if (vote > 0 or by_default) and (evidence.misfits(row) or not (data_above or flawless)):
-            names = min(len({cell.strip() for cell in row.cells} - {""}), evidence.width)
-            adjoins = below is None or below.line == row.line + 1
-            flaws = 0.5 * row.commented + 0.25 * (not adjoins) + 0.6 * (len(row.cells) != evidence.width)
-            if names - flaws > best_merit:
-                best, best_merit, flawless = place, names - flaws, not flaws
-        elif not row.commented:
-            full = len(row.cells) == evidence.width and row.filled >= evidence.filled
-            if full or best_merit >= evidence.width - 1:
-                break
-            data_above = True
-    return best
-
-
-def _could_be_names(row: Record, below: Record | None, evidence: Evidence) -> bool:
-    """A comment can be the header only if it is as wide as the table, and no other kind of comment follows."""
-    if row.commented and below is not None and below.commented and len(below.cells) != len(row.cells):
-        return False
-    return not evidence.is_title(row) or bool(_HASH.match(" ".join(row.cells)) and row.filled >= evidence.width)

@@ -2,7 +2,8 @@
 
 import csv
 import io
-import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -11,89 +12,132 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from softmax_lab.io.grid import Grid
-from softmax_lab.io.records import Splitter, delimiter
-from softmax_lab.tables.arrays import Flags, Ints, holds, to_numpy
-from softmax_lab.tables.table import GAPS, SPACES, Column
+from softmax_lab.io.records import Record, Splitter, delimiter
+from softmax_lab.io.sizes import check_shape
+from softmax_lab.io.writing import looks_like_formula
+from softmax_lab.progress import Progress, unwatched
+from softmax_lab.tables import GAPS, SPACES, Column, Original
+from softmax_lab.tables.arrays import Flags, Ints, holds, matching, to_arrow, to_numpy
 from softmax_lab.wording import counted, on_lines
 
-_BLOCK = 1 << 23  # bytes
+_BLOCK = 1 << 22  # bytes that Arrow parses at a time
 _MOST_REPEATS = 1000  # that Arrow's patterns allow
+_REPORT_EVERY = 20_000  # irregular lines
 
 
-class _Lines:
-    """A text's lines, as a view of its bytes."""
+class TextLines:
+    """The lines of UTF-8 text, as a view of its bytes."""
 
-    def __init__(self, text: str) -> None:
-        self._data = text.encode(errors="replace") + b"\n" * (not text.endswith("\n"))
-        self._starts = np.append(0, np.flatnonzero(np.frombuffer(self._data, np.uint8) == ord("\n")) + 1)
+    def __init__(self, data: bytes) -> None:
+        self.data = data if data.endswith(b"\n") else data + b"\n"
+        text = np.frombuffer(self.data, np.uint8)
+        ends = [np.flatnonzero(text[at : at + _BLOCK] == ord("\n")) + at + 1 for at in range(0, len(text), _BLOCK)]
+        self.starts = np.concatenate([[0], *ends])  # (lines + 1,) offsets
 
     def __len__(self) -> int:
-        return len(self._starts) - 1
+        return len(self.starts) - 1
 
     def __getitem__(self, index: int) -> str:
-        return self._data[self._starts[index] : self._starts[index + 1] - 1].decode()
+        return self.data[self.starts[index] : self.starts[index + 1] - 1].decode()
 
     def span(self, start: int, end: int) -> memoryview:
-        return memoryview(self._data)[self._starts[start] : self._starts[end]]
-
-    def longest(self, firsts: Ints) -> int:
-        """The most bytes in any record, given the line on which each starts."""
-        return int(np.diff(self._starts[firsts], append=len(self._data)).max(initial=0))
+        """Return the bytes of the lines from `start` up to `end`, counted from 0."""
+        return memoryview(self.data)[self.starts[start] : self.starts[end]]
 
     def regular(self, mark: str, width: int) -> Flags:
-        """Which lines are a whole record of the right width, with any quotes where they belong."""
-        buffers = [None, pa.py_buffer(self._starts), pa.py_buffer(self._data)]
+        """Return which lines are a whole record of the right width, with any quotes where they belong."""
+        buffers = [None, pa.py_buffer(self.starts), pa.py_buffer(self.data)]
         lines = pa.Array.from_buffers(pa.large_binary(), len(self), buffers)
         if width > _MOST_REPEATS:
             return (to_numpy(pc.count_substring(lines, mark)) == width - 1) & ~to_numpy(pc.match_substring(lines, '"'))
-        between = re.escape(mark)
-        field = f'(?:"(?:[^"]|"")*"|[^"{between}]*)'
-        whole = to_numpy(pc.match_substring_regex(lines, rf"^{field}(?:{between}{field}){{{width - 1}}}\n$"))
+        between = f"\\x{ord(mark):02x}"
+        field = rf'(?:"(?:[^"]|"")*"|[^"\r{between}]*)'
+        whole = to_numpy(pc.match_substring_regex(lines, rf"^{field}(?:{between}{field}){{{width - 1}}}\r?\n$"))
         return whole if width > 1 else whole & to_numpy(pc.match_substring_regex(lines, r"\S"))
 
 
-def parse(text: str, separator: str, start: int, width: int) -> Grid:
-    """The rows of `text` from line `start` on."""
-    lines, mark = _Lines(text), delimiter(separator)
+def parse(
+    lines: TextLines,
+    separator: str,
+    start: int,
+    width: int,
+    taken_back: Sequence[Record] = (),
+    progress: Progress = unwatched,
+) -> Grid:
+    """Return the records from line `start` on, after those `taken_back` from above it, as `width` columns."""
+    check_shape(len(lines) - start, width)
+    first = min(start - 1, len(lines))
+    if not taken_back and separator not in (SPACES, GAPS) and (grid := _plain_grid(lines, separator, first, width)):
+        return grid
+    progress(0.2, "Reading the rows")
+    mark = delimiter(separator)
     regular = np.zeros(len(lines), bool) if separator in (SPACES, GAPS) else lines.regular(mark, width)
-    fields = np.append(0, regular * width)  # by line: how many if a record starts there, -1 inside one, 0 if empty
+    fields = np.append(0, regular * width)  # by line: how many if a record starts there, -1 inside one, 0 if blank
     fields[:start] = 0
     splitter, out = Splitter(lines, separator, width), io.BytesIO()
     rewritten = io.TextIOWrapper(out, "utf-8", newline="", write_through=True)
-    writer = csv.writer(rewritten, delimiter=mark, lineterminator="\n")
+    writer = csv.writer(rewritten, delimiter=mark)
     surplus: dict[int, list[str]] = {}
     mended: list[int] = []
-    done = min(start - 1, len(lines))
-    for index in np.flatnonzero(~regular).tolist():
-        if index < done:
-            continue
-        out.write(lines.span(done, index))
-        line = done = index + 1
-        if not lines[index].strip():
-            continue
-        cells, span = splitter.at(index)
+
+    def rewrite(record: Record) -> None:
+        cells = record.cells
         if len(cells) > width and (whole := _mended(cells, width, separator)):
             cells = whole
-            mended.append(line)
+            mended.append(record.line)
         if len(cells) > width:
-            surplus[line] = cells[width:]
+            surplus[record.line] = cells[width:]
         writer.writerow(cells[:width] + [""] * (width - len(cells)))
-        fields[line], done = len(cells), index + span
-        fields[line + 1 : line + span] = -1
-    out.write(lines.span(done, len(lines)))
+        fields[record.line] = len(cells)
+        fields[record.line + 1 : record.line + record.span] = -1
 
+    for record in taken_back:
+        rewrite(record)
+    done = first
+    for count, index in enumerate(np.flatnonzero(~regular).tolist()):
+        if count % _REPORT_EVERY == 0:
+            progress(0.3 + 0.4 * index / len(lines), "Reading the rows")
+        if index >= done:
+            out.write(lines.span(done, index))
+            done = index + 1
+            if lines[index].strip():
+                rewrite(record := Record(index + 1, *splitter.at(index)))
+                done = index + record.span
+    if out.tell():
+        out.write(lines.span(done, len(lines)))
+    text = out.getbuffer() if out.tell() else lines.span(done, len(lines))
+
+    progress(0.7, "Reading the rows")
     starts = np.flatnonzero(fields > 0)
     by_row = dict(zip(np.searchsorted(starts, list(surplus)).tolist(), surplus.values(), strict=True))
     how = "doubled tabs were read as one" if separator == "\t" else "commas were read as part of the last cell's text"
     notices = (f"In {counted(len(mended), 'row')} with too many fields, {how} ({on_lines(mended)}).",) if mended else ()
-    after_gap = (fields[starts - 1] == 0) & (starts > start)
-    block = max(_BLOCK, 2 * lines.longest(starts - 1))  # Arrow refuses a record that spans its blocks
-    columns = _columns(out.getbuffer(), mark, width, block, spanning=bool((fields < 0).any()))
-    return Grid(columns, starts, fields[starts], by_row, after_gap, notices)
+    cells = _split(text, mark, width, _block_size(lines, starts), spanning=b"\r" in lines.data or fields.min() < 0)
+    return Grid(_encoded(cells), starts, fields[starts], by_row, np.flatnonzero(fields[start:] == 0) + start, notices)
+
+
+def _plain_grid(lines: TextLines, separator: str, first: int, width: int) -> Grid | None:
+    """The usual case, which needs no look at each line: no quotes, and Arrow finds a full record on every line."""
+    if width == 1 or first == len(lines) or lines.data.find(b'"', lines.starts[first]) >= 0:
+        return None
+    numbers = np.arange(first, len(lines)) + 1
+    try:
+        cells = _split(lines.span(first, len(lines)), separator, width, _block_size(lines, numbers), spanning=False)
+    except pa.ArrowInvalid:
+        return None
+    is_blank = np.diff(lines.starts[first:]) <= 2
+    is_blank[is_blank] = [not lines[index].removesuffix("\r") for index in numbers[is_blank] - 1]
+    rows = numbers[~is_blank]
+    return Grid(_encoded(cells), rows, np.full(len(rows), width), blank_lines=numbers[is_blank])
+
+
+def _block_size(lines: TextLines, starts: Ints) -> int:
+    """Arrow refuses a record that spans its blocks."""
+    return max(_BLOCK, 2 * int(np.diff(lines.starts[starts - 1], append=len(lines.data)).max(initial=0)))
 
 
 def _mended(cells: list[str], width: int, separator: str) -> list[str] | None:
-    """A row with too many fields at the right width, if there is only one way to read it."""
+    """Return a row with too many fields at the right width, if there is only one way to read it."""
     if separator == "\t" and cells[-1] and len(filled := [cell for cell in cells if cell]) == width:
         return filled
     opens_with_space = [cell.startswith(" ") for cell in cells[1:]]
@@ -102,25 +146,36 @@ def _mended(cells: list[str], width: int, separator: str) -> list[str] | None:
     return None
 
 
-def _columns(regular: memoryview, mark: str, width: int, block: int, *, spanning: bool) -> list[Column]:
+def _split(text: memoryview, mark: str, width: int, block: int, *, spanning: bool) -> list[pa.ChunkedArray]:
     """Unless records are `spanning` lines, Arrow can cut its blocks without following the quotes."""
-    if not regular:
-        return [Column.of("", [])] * width
+    if not text:
+        return [pa.chunked_array([], pa.string())] * width
     names = [str(place) for place in range(width)]
-    parsed = pyarrow.csv.read_csv(
-        pa.BufferReader(pa.py_buffer(regular)),
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(pa.py_buffer(text)),
         pyarrow.csv.ReadOptions(column_names=names, block_size=block),
-        pyarrow.csv.ParseOptions(delimiter=mark, newlines_in_values=spanning),
-        pyarrow.csv.ConvertOptions(
-            check_utf8=False, column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
-        ),
-    )
-    return [unguarded(Column.from_arrow("", cells)) for cells in parsed.columns]
+        pyarrow.csv.ParseOptions(delimiter=mark, newlines_in_values=bool(spanning)),
+        pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
+    ).columns
+
+
+def _encoded(cells: Sequence[pa.ChunkedArray]) -> list[Column]:
+    def column(texts: pa.ChunkedArray) -> Column:
+        return unguarded(Column.from_arrow("", texts))
+
+    if len(cells[0]) < 10_000:  # too few rows to repay threads
+        return list(map(column, cells))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(column, cells))
 
 
 def unguarded(column: Column) -> Column:
-    """Without what shields a cell from a spreadsheet: the apostrophe of '=1+2 and the wrapping of ="007"."""
+    """Return the column without what shields a cell from a spreadsheet: the ' of '=1+2 and the wrapping of ="007"."""
     if not holds(column.values, "'="):
         return column
-    values = pc.replace_substring_regex(column.values, r"""(?s)^'(\s*[-=+@].*|[\t\r].*)$|^="(\d+)"$""", r"\1\2")
+    typed = pc.replace_substring_regex(column.values, r'^="(\d+)"$', r"\1")
+    rest = pc.utf8_slice_codeunits(typed, 1)
+    if (guarded := matching(typed, "'.*") & looks_like_formula(rest)).any():
+        column = replace(column, original=Original(typed, column.codes))
+    values = pc.if_else(to_arrow(guarded), rest, typed)
     return column if values.equals(column.values) else replace(column, values=values).compact()

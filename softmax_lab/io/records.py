@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from softmax_lab import limits
-from softmax_lab.tables.table import GAPS, ONE_COLUMN, SPACES
+from softmax_lab.tables import GAPS, ONE_COLUMN, SPACES
 
 csv.field_size_limit(min(limits.UNPACKED_BYTES, 2**31 - 1))
 
@@ -16,36 +16,42 @@ _GAP = re.compile(r"[ \t]{2,}|\t")
 
 
 class Lines(Protocol):
+    """The lines of a text, without their line feeds. A line may end in a carriage return."""
+
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> str: ...
 
 
 class Record(NamedTuple):
+    """The fields of one line, or of several if a quoted cell spans them."""
+
     line: int  # where it starts, counted from 1
     cells: list[str]
+    span: int = 1  # how many lines it takes
 
     @property
     def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+        """How many cells are not empty."""
+        return len(self.cells) - list(map(str.strip, self.cells)).count("")
 
     @property
     def commented(self) -> bool:
-        """A mark alone in its cell is a name, as # often is."""
+        """Whether it starts with a comment's mark. A mark alone in its cell is a name, as # often is."""
         return self.cells[0].startswith(COMMENT) and len(self.cells[0].strip()) > 1
 
 
 def delimiter(separator: str) -> str:
-    """The one character that stands between fields. Where there is none, it is one that text does not hold."""
+    """Return the one character between fields. Where there is none, it is one that text does not hold."""
     return "\x1f" if separator in (SPACES, GAPS, ONE_COLUMN) else separator
 
 
 def records(lines: Sequence[str], separator: str) -> Iterator[Record]:
-    """Every record that is not an empty line."""
+    """Yield every record that is not an empty line."""
     splitter, index = Splitter(lines, separator), 0
     while index < len(lines):
         cells, span = splitter.at(index)
         if lines[index].strip():
-            yield Record(index + 1, cells)
+            yield Record(index + 1, cells, span)
         index += span
 
 
@@ -58,8 +64,8 @@ class Splitter:
         self._unclosed_until = 0  # a search for a closing quote has failed up to here, and is not repeated
 
     def at(self, index: int) -> tuple[list[str], int]:
-        """The record's fields, and how many lines it spans."""
-        line = self._lines[index]
+        """Return the fields of the record that starts on this line (from 0), and how many lines it spans."""
+        line = self._lines[index].removesuffix("\r")
         if self._separator == GAPS:
             return [_unquoted(cell) for cell in _GAP.split(line.strip())], 1
         if self._separator == SPACES:
@@ -89,13 +95,14 @@ class Splitter:
         return counts == {self._width} and min(counts) > 2 and (min(counts) - 1) * (span - 1) >= 4
 
     def _misquoted(self, line: str) -> list[str]:
-        """One line whose quotes break the rules, read in the first way that gives the table's width."""
+        """Split one line whose quotes break the rules, in the first way that gives the table's width."""
+        line = line.replace("\r", " ")  # which the csv module would take for the line's end
         mark, literal = self._delimiter, line.split(self._delimiter)
         lenient = next(csv.reader([line], delimiter=mark))
         backslashed = next(csv.reader([line.replace('\\"', '""')], delimiter=mark))
         field = f'(?:^|{re.escape(mark)})( *".*?" *(?={re.escape(mark)}|$)|[^{re.escape(mark)}]*)'
         outermost = [_unquoted(cell) for cell in re.findall(field, line)] if len(line) < 10_000 else literal
-        readings = [backslashed] * ('\\"' in line) + [outermost, lenient, literal]
+        readings = [backslashed, outermost, lenient, literal] if '\\"' in line else [outermost, lenient, literal]
         return next((cells for cells in readings if len(cells) == self._width), readings[0])
 
 

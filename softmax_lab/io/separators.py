@@ -8,13 +8,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from softmax_lab.io.records import COMMENT, records
-from softmax_lab.tables.table import GAPS, ONE_COLUMN, SPACES, folded
+from softmax_lab.tables import GAPS, ONE_COLUMN, SPACES, folded
 
 SEPARATORS = {  # of two that fit equally well, the earlier wins
     "\t": "tab",
     ";": "semicolon",
     ",": "comma",
     "|": "bar",
+    "\x01": "Ctrl-A",  # as Hive writes
+    "\x1f": "unit separator",
     SPACES: "spaces",
     GAPS: "wide gaps",
     ONE_COLUMN: "none",
@@ -23,11 +25,13 @@ _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?\s*%?\s*")
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
 # Signs of a wrong split: another separator outside prose, a loose quote, or two numbers side by side.
 _MISSPLIT = re.compile(r'\t|\||[;,](?! [^\W\d])|^\s*"|"\s*$|^-?[\d.]+ +-?[\d.]+(?: |$)|\S {2,}\S')
+_ONE_COLUMN_FIT = 0.45  # what a split must beat to be believed
 
 
 def find_separator(lines: Sequence[str], expect: Sequence[str] = ()) -> str:
-    """`lines` are the first of the file. A separator that reveals the `expect`ed names wins."""
-    lines = [line for line in lines if not line.startswith(COMMENT)] or lines
+    """Return the separator of a file that starts with these lines. One that reveals the `expect`ed names wins."""
+    uncommented = [line for line in lines if line.strip() and not line.startswith(COMMENT)]
+    lines = uncommented if len(uncommented) > 1 else lines
     splits = {
         separator: [record.cells for record in records(lines, separator)]
         for separator in SEPARATORS
@@ -36,7 +40,7 @@ def find_separator(lines: Sequence[str], expect: Sequence[str] = ()) -> str:
     fit = {separator: _fit(rows, spaced=separator in (SPACES, GAPS)) for separator, rows in splits.items()}
     if _one_column_of_decimals([line.strip() for line in lines if line.strip()]):
         fit[","] = 0
-    fit[ONE_COLUMN] = 0.45
+    fit[ONE_COLUMN] = _ONE_COLUMN_FIT
     wanted = {folded(name) for name in expect}
 
     def merit(separator: str) -> tuple[int, float]:
@@ -49,7 +53,7 @@ def find_separator(lines: Sequence[str], expect: Sequence[str] = ()) -> str:
 
 
 def usual_width(rows: Sequence[Sequence[str]]) -> int:
-    """The commonest number of fields. Wider rows weigh more, because titles and notes are narrow."""
+    """Return the commonest number of fields. Wider rows weigh more, because titles and notes are narrow."""
     widths = Counter(map(len, rows))
     return max(widths, key=lambda width: widths[width] * min(width - 0.9, 3))
 

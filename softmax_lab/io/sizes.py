@@ -12,11 +12,13 @@ _WAY_OUT = "Use a part of it, or raise the limit with the environment variable S
 
 
 def check_file(size: int) -> None:
+    """Refuse a file of more bytes than the limit."""
     if size > limits.FILE_BYTES:
         raise InputError(f"The file is larger than the limit of {limits.FILE_BYTES // limits.MEGABYTE} MB. {_WAY_OUT}")
 
 
 def check_unpacked(size: int) -> None:
+    """Refuse a packed file that grows to more bytes than the limit."""
     if size > limits.UNPACKED_BYTES:
         limit = limits.UNPACKED_BYTES // limits.MEGABYTE
         raise InputError(f"Unpacked, the file is larger than the limit of {limit:,} MB. {_WAY_OUT}")
@@ -39,6 +41,7 @@ def check_stream(stream: IO[bytes] | BufferedIOBase) -> None:
 
 
 def check_shape(rows: int, columns: int) -> None:
+    """Refuse too many rows, columns or cells."""
     if columns > limits.COLUMNS:
         raise InputError(f"The table has {columns:,} columns, and the limit is {limits.COLUMNS:,}.")
     if rows > limits.ROWS:

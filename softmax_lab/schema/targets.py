@@ -9,20 +9,27 @@ from softmax_lab import limits
 from softmax_lab.errors import InputError
 from softmax_lab.schema.categories import BLANK, as_categories
 from softmax_lab.schema.identifiers import name_words
-from softmax_lab.schema.kinds import Kind, profile
+from softmax_lab.schema.kinds import Kind, Profile, profile
 from softmax_lab.schema.numbers import distinct_numbers
+from softmax_lab.tables import Column, Table, folded
 from softmax_lab.tables.arrays import Floats, Ints, remembered
-from softmax_lab.tables.table import Column, Table, folded
 from softmax_lab.wording import counted, on_lines, quoted, some, vocabulary
 
 _TARGETS = vocabulary("target label labels class classes y outcome clase classe klasse 标签 类别")
 _OUTCOMES = vocabulary("species variety diagnosis survived churn churned exited attrition default fraud spam digit")
-_OUTCOMES |= vocabulary("sentiment result response approved disease quality purchase purchased decision")
-_UNLIKELY = vocabulary("id year quarter month week day hour")
+_OUTCOMES |= vocabulary("sentiment result response approved disease quality purchase purchased decision choice")
+_UNLIKELY = vocabulary("id year quarter month week day hour comment comments note notes remark remarks")
+_SETTINGS = vocabulary(
+    "country currency source version unit units file site study batch language split"
+)  # often constant
+_FEW_GAPS = 0.05  # of the rows
+_FEW_ROWS = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
+    """A target column's classes, and each row's class."""
+
     classes: tuple[str, ...]
     y: Ints  # (rows,) indices into classes; -1 for a row with no label or with fields that can't be trusted
     notices: tuple[str, ...] = ()
@@ -34,7 +41,7 @@ class Labels:
 
 
 def column_named(table: Table, name: str) -> Column:
-    """As `Table.find`, but a name that is not there gets an explanation."""
+    """Return the column of this name, whatever its case. Raises InputError, naming like ones, if there is none."""
     if (column := table.find(name)) is not None:
         return column
     names = {folded(known): known for known in table.names}
@@ -45,34 +52,72 @@ def column_named(table: Table, name: str) -> Column:
 
 @remembered
 def suggest_target(table: Table) -> str | None:
-    """The likeliest column that would do as a target, going by its name, its place and what it holds."""
+    """Return the column that was most likely meant as the target, going by its name, its place and what it holds.
+
+    That may be a column with a single class, which `labels` then refuses by name: to predict another column in its
+    place would answer a question that nobody asked.
+    """
     if len(table.problems) > len(table) / 2:
         return None
     profiles, table = profile(table), table.take(table.trusted) if table.problems else table
-    used = [name for name in table.names if profiles[name].used]
-    categories = [name for name in used if profiles[name].kind == Kind.CATEGORY]
+    names = [name for name in table.names if profiles[name].used or _could_be_one_class(table, name, profiles[name])]
+    worded = [name for name in names if profiles[name].kind in (Kind.CATEGORY, Kind.CONSTANT)]
+    likely = [name for name in names if _name_points(name) >= 0] or names
+    with_gaps = [name for name in names if profiles[name].missing > _FEW_GAPS * len(table)]
 
     def promise(name: str) -> float:
-        words, found = name_words(name), profiles[name]
-        called = 6 if " ".join(words) in _TARGETS else 4 * (words[-1] in _TARGETS) or 4 * bool(_OUTCOMES & set(words))
-        if words == ["y"] and name != used[-1] and table.find("x") is not None:
-            called = 0  # a coordinate
-        place = 3 * (name == used[-1]) + 1.5 * (name == used[0])
-        worded = (found.kind == Kind.CATEGORY) * (3 if len(categories) == 1 and name in (used[0], used[-1]) else 1)
-        doubt = 5 * (words[-1] in _UNLIKELY) + (found.distinct > 12) + 8 * found.missing / len(table)
-        return called + place + worded + 1 / found.distinct - doubt
+        found, is_at_edge = profiles[name], name in (likely[0], likely[-1])
+        is_coordinate = name_words(name) == ["y"] and name != names[-1] and table.find("x") is not None
+        points = 0 if is_coordinate else _name_points(name)
+        # Gaps speak against a column, unless they look like the rows that are still to be labelled.
+        is_part_labelled = is_at_edge and with_gaps == [name] and len(table) - found.missing >= 3 * found.distinct
+        gap_points = 0 if points > 0 else 2 if is_part_labelled else -8 * found.missing / len(table)
+        place_points = 3 if name == likely[-1] else 1.5 if name == likely[0] else 0
+        word_points = 0 if name not in worded else 3 if len(worded) == 1 and is_at_edge else 1
+        size_points = 1 / max(found.distinct, 2) - (1 if found.distinct > 12 else 0)
+        return points + gap_points + place_points + word_points + size_points
 
-    def few_enough(name: str) -> bool:
+    def has_few_values(name: str) -> bool:
         """Numbers that seldom repeat are amounts, even in a table too small to prove it."""
         found = profiles[name]
         most = {Kind.CATEGORY: limits.CLASSES, Kind.NUMBER: min(max(len(table) / 4, 4), limits.CLASSES)}
-        return 2 <= found.distinct <= most.get(found.kind, 0)
+        return found.distinct <= most.get(found.kind, 1) and (
+            found.distinct > 1 or _could_be_one_class(table, name, found)
+        )
 
-    ranked = sorted(filter(few_enough, reversed(used)), key=promise, reverse=True)  # of equals, the later
-    return next((name for name in ranked if not _objection(table[name], profiles[name].distinct)), None)
+    ranked = sorted(filter(has_few_values, reversed(names)), key=promise, reverse=True)  # of equals, the later
+    return next(
+        (
+            name
+            for name in ranked
+            if profiles[name].distinct < 2 or not _objection(table[name], profiles[name].distinct)
+        ),
+        None,
+    )
+
+
+def _name_points(name: str) -> int:
+    """How strongly a column's name says that it is the target, or that it is not."""
+    words = name_words(name)
+    if " ".join(words) in _TARGETS:
+        return 6
+    if words[-1] in _UNLIKELY:
+        return -5
+    return 4 if words[-1] in _TARGETS or _OUTCOMES.intersection(words) else 0
+
+
+def _could_be_one_class(table: Table, name: str, found: Profile) -> bool:
+    """Whether a column with one value or none is named like a target, or comes last and holds a word, 0 or 1."""
+    if found.distinct > 1 or len(table) < 2:
+        return False
+    if _name_points(name) or name != table.names[-1] or found.distinct == 0:
+        return _name_points(name) > 0
+    first = table[name].cells([int(np.argmin(table[name].blank[table[name].codes]))])[0].strip()
+    return name_words(name)[-1] not in _SETTINGS and (first in ("0", "1") or first[:1].isalpha())
 
 
 def labels(table: Table, target: str) -> Labels:
+    """Return the classes of the `target` column. Raises InputError, with the reason, if it can't be a target."""
     column = column_named(table, target)
     trusted = table.trusted
     if len(table.problems) > len(table) / 2:
@@ -116,6 +161,8 @@ def _objection(column: Column, classes: int) -> str | None:
     filled = rows if numeric else int(column.counts[~column.blank].sum())
     fractional = bool((amounts != np.round(amounts)).any())
     if classes >= filled > 2 and not (numeric and fractional):
+        if filled <= _FEW_ROWS and not numeric:
+            return f"{name} has only one row of each class, so there is nothing to learn from yet. Add more rows."
         return (
             f"{name} is different in every row, like an identifier, so no class has rows to learn from. "
             "Choose a column whose values repeat."
@@ -145,7 +192,7 @@ def _measured(sizes: Ints, amounts: Floats) -> bool:
 
 
 def all_notices(table: Table, target: str | None = None) -> list[str]:
-    """Everything worth telling about the file, its columns and its labels."""
+    """Return everything worth telling about the file, its columns and its labels."""
     notices = list(table.notices)
     if table.problems:
         rows = sorted(table.problems)

@@ -1,5 +1,31 @@
 """The table that every other package works on: cells as they were typed, with their line numbers."""
 
-from softmax_lab.tables.table import AUTOMATIC, NO_HEADER, SPACES, Column, Declared, Dialect, Table
+from softmax_lab.tables.column import GLANCE, Column, Declared, NumberFormat, Original, RowIndex
+from softmax_lab.tables.dialect import AUTOMATIC, GAPS, NO_HEADER, ONE_COLUMN, SPACES, Context, Dialect
+from softmax_lab.tables.table import Skipped, Table
+from softmax_lab.tables.text import PLACEHOLDER, folded, is_number, spell, tidy, trimmed, unique_names
 
-__all__ = ["AUTOMATIC", "NO_HEADER", "SPACES", "Column", "Declared", "Dialect", "Table"]
+__all__ = [
+    "AUTOMATIC",
+    "GAPS",
+    "GLANCE",
+    "NO_HEADER",
+    "ONE_COLUMN",
+    "PLACEHOLDER",
+    "SPACES",
+    "Column",
+    "Context",
+    "Declared",
+    "Dialect",
+    "NumberFormat",
+    "Original",
+    "RowIndex",
+    "Skipped",
+    "Table",
+    "folded",
+    "is_number",
+    "spell",
+    "tidy",
+    "trimmed",
+    "unique_names",
+]

@@ -36,6 +36,7 @@ def remembered(function: Function) -> Function:
 
 
 def strings(texts: Sequence[str]) -> pa.Array:
+    """Return Python strings as an Arrow array."""
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.zeros(len(encoded) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
@@ -43,23 +44,24 @@ def strings(texts: Sequence[str]) -> pa.Array:
 
 
 def scalar(text: str) -> pa.Scalar:
+    """Return a Python string as an Arrow scalar."""
     return strings([text])[0]
 
 
 def spelled(*parts: str | pa.Array) -> pa.Array:
-    """Row by row, the parts one after another."""
+    """Concatenate arrays of strings row by row. A plain string is repeated in every row."""
     return pc.binary_join_element_wise(*(scalar(p) if isinstance(p, str) else p for p in parts), scalar(""))
 
 
 def composed(texts: pa.Array, choices: Ints) -> pa.Array:
-    """For each row of `choices`, the texts that it picks, one after another. Each byte is copied only once."""
+    """Return, for each row of `choices` (rows, parts), the concatenation of the `texts` that it indexes."""
     picked = texts.take(to_arrow(choices.ravel()))
     starts = np.ascontiguousarray(_offsets(picked)[:: choices[0].size])
     return pa.Array.from_buffers(pa.string(), len(choices), [None, pa.py_buffer(starts), picked.buffers()[2]])
 
 
 def lengths(texts: pa.Array) -> Ints:
-    """In bytes."""
+    """Return each string's length in bytes."""
     return to_numpy(pc.binary_length(texts))
 
 
@@ -68,15 +70,18 @@ def _offsets(texts: pa.Array) -> Ints:
 
 
 def joined(texts: pa.Array, separator: str) -> pa.Buffer:
+    """Return the UTF-8 bytes of all the strings, with `separator` between them."""
     whole = pa.ListArray.from_arrays(to_arrow(np.array([0, len(texts)], np.int32)), texts)
     return pc.binary_join(whole, scalar(separator))[0].as_buffer()
 
 
 def first_of(flags: Flags) -> int | None:
+    """Return the index of the first true flag, or None."""
     return int(flags.argmax()) if flags.any() else None
 
 
 def to_arrow(array: NDArray[Any]) -> pa.Array:
+    """Return a one-dimensional array of numbers or truth values as an Arrow array."""
     if array.dtype == bool:
         return to_arrow(array.view(np.uint8)).cast(pa.bool_())
     buffer = pa.py_buffer(np.ascontiguousarray(array))
@@ -84,7 +89,7 @@ def to_arrow(array: NDArray[Any]) -> pa.Array:
 
 
 def to_numpy(array: pa.Array) -> NDArray[Any]:
-    """A read-only view of numbers or truth values without nulls."""
+    """Return a read-only view of numbers or truth values without nulls."""
     if pa.types.is_boolean(array.type):
         return to_numpy(array.cast(pa.uint8())).view(bool)
     return np.from_dlpack(array)
@@ -92,13 +97,13 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
 
 @remembered
 def matching(values: pa.Array, pattern: str) -> Flags:
-    """Which strings match as a whole, whatever their case."""
+    """Return which strings match the regular expression as a whole, whatever their case."""
     return to_numpy(pc.match_substring_regex(values, f"(?is)^(?:{pattern})$"))
 
 
 @remembered
 def holds(values: pa.Array, characters: str) -> bool:
-    """Whether any byte of these characters occurs in any string. Far cheaper than a pattern."""
+    """Return whether any byte of these characters occurs in any string. Far cheaper than a pattern."""
     if not len(values) or (data := values.buffers()[2]) is None:
         return False
     start, end = _offsets(values)[[0, -1]]

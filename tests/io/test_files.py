@@ -14,7 +14,7 @@ import pytest
 
 from softmax_lab import limits
 from softmax_lab.errors import InputError
-from softmax_lab.io import read, write
+from softmax_lab.io import count_guarded, memory_needed, read, write
 from softmax_lab.schema import as_numbers
 from softmax_lab.tables import Column, Dialect, Table
 
@@ -43,7 +43,6 @@ def zipped(**files):
         (b"\xd0\xcf\x11\xe0" + bytes(600), "workbook can't be opened"),
         (b"PAR1\x15" + bytes(50), "Parquet"),
         (zipped(one=SMALL, two=SMALL), "“one” and “two”"),
-        (b"@attribute a real\n@data\n{0 1}\n", "sparse ARFF"),
         (b"1," * 30_000 + b"1\n", "30,001 columns"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -110,6 +109,13 @@ def test_formulas_stay_text_in_csv():
     assert read(data)["=name"].cells() == CELLS
 
 
+@pytest.mark.parametrize("separator", [";", "\t", "|"])
+def test_no_formula_is_found_by_splitting_on_commas(separator):
+    table = read(f"a{separator}b\nx,=1+1{separator}=2\ny{separator}3\n".encode(), "", Dialect(separator=separator))
+    assert write(table, "csv").decode().splitlines()[1] == f'"x,=1+1"{separator}\'=2'
+    assert count_guarded(table) == 1
+
+
 def test_formulas_and_codes_stay_text_in_xlsx():
     data = write(Table.of("", {"=name": CELLS, "p": np.linspace(0, 1, len(CELLS))}), "xlsx")
     text, numbers = openpyxl.load_workbook(io.BytesIO(data)).active.columns
@@ -118,15 +124,15 @@ def test_formulas_and_codes_stay_text_in_xlsx():
     assert read(data)["=name"].cells() == CELLS
 
 
-def test_a_workbook_holds_any_text_in_its_place(monkeypatch):
-    monkeypatch.setattr("softmax_lab.io.sheets._BATCH_BYTES", 10_000)
+def test_a_workbook_holds_any_text_in_its_place():
     texts = ["a & <b>", "&amp;", "", " padded ", "two\nlines", "bell\a", "nul\0l", "_x0041_", "日本", "]]>", "a\rb"]
     numbers = {f"n{place}": np.arange(len(texts)) * 10.0**-place for place in range(30)}
     data = write(Table.of("", {"text": texts, **numbers}), "xlsx")
     sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True).active
     rows = list(sheet.iter_rows(min_row=2, values_only=True))
     assert sheet.calculate_dimension() == "A1:AE12"
-    assert [openpyxl.utils.escape.unescape(row[0] or "") for row in rows] == texts
+    assert [(row[0] or "").replace("_x0007_", "\a") for row in rows[:6]] == texts[:6]
+    assert read(data)["text"].cells() == texts
     assert np.array_equal([row[1:] for row in rows], np.transpose(list(numbers.values())))
 
 
@@ -150,3 +156,20 @@ def test_reading_and_writing_do_not_import_pandas():
         "write(read(write(table, 'xlsx')), 'csv'); print('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped(one=data)])
+def test_memory_is_estimated_from_the_unpacked_size(pack):
+    data = SMALL * 2000
+    assert 2 * len(data) < memory_needed(pack(data)) < 30 * len(data)
+    assert memory_needed(pack(data)[:30]) < 1000
+
+
+@pytest.mark.parametrize("form", PACKED)
+def test_progress_can_stop_a_read(form):
+    def stop(fraction, message):
+        if fraction > 0:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        read(PACKED[form], progress=stop)

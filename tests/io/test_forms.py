@@ -105,6 +105,9 @@ FORMS = {
     "orange": inserted(1, "c,c,d,d", ",,,class").replace(",", "\t"),
     "survey subheading": inserted(1, ",,Response,Response"),
     "end-of-file mark": text() + "\x1a",
+    "end-of-file mark on the last line": text().rstrip() + "\x1a",
+    "ctrl-a": text("\x01"),
+    "json lines": FRAME.to_json(orient="records", lines=True),
     "gzip": gzip.compress(text().encode()),
     "zip": zipped(text()),
     "parquet": FRAME.to_parquet(),
@@ -232,7 +235,7 @@ def test_the_user_overrules_each_assumption():
     data = "größe:k\n1.234:a\n2.500:b\n".encode("cp850")
     table = parsed(data, Dialect("cp850", ":", 1, ","))
     assert table.names == ("größe", "k")
-    assert as_numbers(table["größe"], ".").values.tolist() == [1234, 2500]
+    assert as_numbers(table["größe"]).values.tolist() == [1234, 2500]
     assert len(parsed(text(), Dialect(header=0))) == 13
     assert parsed(text(), Dialect(header=2)).names == tuple(ROWS[0])
 
@@ -242,7 +245,7 @@ def test_sheets_can_be_chosen():
     assert parsed(data).sheets == ("one", "two")
     assert parsed(data, expect=["x"]).dialect.sheet == "two"
     table = parsed(data, Dialect(sheet="Two"))
-    assert as_numbers(table["x"], ",").values[0] == 1.234
+    assert as_numbers(table["x"]).values[0] == 1.234
     assert table["y"].cells()[0] == "007"
 
 

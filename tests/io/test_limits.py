@@ -62,9 +62,13 @@ def with_sheet(cells, megabytes):
     return out.getvalue()
 
 
-def far_cell():
+def far_cell(address="XFD1000000", table_first=False):
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1000000"] = "x"
+    book.active["A1"] = book.active[address] = "x"
+    if table_first:
+        sheet = book.create_sheet("table", 0)
+        for row in [["x", "y"], *[[1, "a"], [2, "b"]] * 5]:
+            sheet.append(row)
     book.save(out := io.BytesIO())
     return out.getvalue()
 
@@ -87,6 +91,7 @@ FILES = {
     "gzip of one endless line": (lambda: gzipped(b"1,", 590), "Line 1 is longer than the limit of 8 MB"),
     "xlsx of 2 GB": (lambda: with_sheet(b"<c><v>1</v></c>", 2000), "Unpacked"),
     "xlsx with one far cell": (far_cell, "1,000,000 rows and 16,384 columns"),
+    "xlsx with a stray cell": (lambda: far_cell("CQ1048576"), "Delete the stray cells"),
     "xlsx with one long text in every row": (one_long_text, "Unpacked"),
     "parquet of endless rows": (lambda: parquet({"y": pa.nulls(11_000_000, pa.int8())}), "11,000,000 rows"),
     "columns": (lambda: (b"1," * 20_000 + b"1\n") * 40, "20,001 columns, and the limit is 20,000"),
@@ -107,7 +112,8 @@ def outcomes(tmp_path_factory):
     with (folder / "size").open("wb") as sparse:
         sparse.truncate(8000 * MB)
     (folder / "long value").write_bytes(parquet({"x": repeated("x" * MB, 5000), "y": np.arange(5000) % 2}))
-    names = [*FILES, "size", "long value"]
+    (folder / "other sheet").write_bytes(far_cell("CQ1048576", table_first=True))
+    names = [*FILES, "size", "long value", "other sheet"]
     done = subprocess.run([sys.executable, "-c", CAPPED, *(folder / name for name in names)], capture_output=True)
     assert done.returncode == 0, done.stderr
     return dict(zip(names, map(json.loads, done.stdout.splitlines()), strict=True))
@@ -128,3 +134,8 @@ def test_a_huge_file_is_not_even_loaded(outcomes):
 def test_a_long_value_in_every_row_of_parquet_is_held_once(outcomes):
     assert outcomes["long value"][0] == 0
     assert "5,000 rows and 2 columns" in outcomes["long value"][1]
+
+
+def test_a_stray_cell_on_another_sheet_costs_nothing(outcomes):
+    assert outcomes["other sheet"][0] == 0
+    assert "10 rows and 2 columns" in outcomes["other sheet"][1]
