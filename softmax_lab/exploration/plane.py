@@ -4,26 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from softmax_core import softmax
-from softmax_lab.features.categories import Category
-from softmax_lab.features.dates import Date
-from softmax_lab.features.encoder import Source
-from softmax_lab.features.numbers import Number
-from softmax_lab.features.rows import Rows
+from softmax_core import Matrix, softmax
+from softmax_lab.features.base import ColumnEncoder
 from softmax_lab.models.model import Model
-
-Floats = NDArray[np.float64]
-Drawable = Number | Category | Date
+from softmax_lab.schema import TypedRows
+from softmax_lab.tables.arrays import Floats
 
 CELLS = 128  # along each axis
-MOST_LEVELS = 12
-YEAR = 365.2425
+POWER_STEPS = 12  # of power iteration, which is plenty for a direction that is only drawn
 
 
 @dataclass(frozen=True)
 class Axis:
+    """One side of a plane: a range of numbers, or a category's levels."""
+
     title: str
     low: float
     high: float
@@ -31,7 +26,7 @@ class Axis:
 
     @classmethod
     def around(cls, title: str, values: Floats) -> "Axis":
-        """A range that holds the values, bar any so far out that they would squash the rest."""
+        """Return a range that holds the values, bar any so far out that they would squash the rest."""
         known = values[np.isfinite(values)]
         least, low, high, most = np.quantile(known if len(known) else [0.0], [0, 0.02, 0.98, 1]).tolist()
         reach = high - low or most - least
@@ -61,32 +56,37 @@ class Plane:
     points: Floats  # (rows, 2): where the given rows lie; NaN for a row that has no place
 
     def coefficients(self, theta: Floats) -> Floats:
-        """(…, classes, terms), from weights (…, classes, 1 + features)."""
+        """Return each term's coefficient, (…, classes, terms), from weights (…, classes, 1 + features)."""
         return theta @ self.basis.T
 
     def probabilities(self, theta: Floats) -> Floats:
-        """(classes, cells up, cells across)."""
+        """Return the probabilities, (classes, cells up, cells across), from weights (classes, 1 + features)."""
         return softmax((self.coefficients(theta)[:, None] * self.up) @ self.across.T, axis=0)
 
 
-def drawable(model: Model) -> dict[str, Drawable]:
-    """The columns that can be an axis."""
-    sources = [source for source in model.encoder.sources if isinstance(source, Drawable)]
-    return {source.name: source for source in sources if not isinstance(source, Category) or source.levels}
+def drawable(model: Model) -> dict[str, ColumnEncoder]:
+    """Return the encoders of the columns that can be an axis, by name."""
+    return {encoder.name: encoder for encoder in model.encoder.column_encoders if encoder.drawable}
 
 
-def through_columns(model: Model, rows: Rows, names: Sequence[str], axes: Sequence[Axis] = ()) -> Plane:
-    """The plane of one or two `drawable` columns, with the rest at typical values. `axes` overrule the rows' ranges."""
-    encoder, sources = model.encoder, [drawable(model)[name] for name in names]
-    places = [_places(source, rows) for source in sources]
-    axes = axes or [_axis(source, values) for source, values in zip(sources, places, strict=True)]
-    spans = [slice(start, end) for start, end in zip(encoder.starts, encoder.starts[1:], strict=False)]
-    typical = np.concatenate([_typical(s, model.means[span]) for s, span in zip(encoder.sources, spans, strict=True)])
+def through_columns(model: Model, rows: TypedRows, names: Sequence[str], axes: Sequence[Axis] = ()) -> Plane:
+    """Return the plane of one or two `drawable` columns, with the rest at their typical values.
+
+    The axes cover the rows, unless `axes` are given.
+    """
+    encoder, rows = model.encoder, rows.in_terms_of(model.formats)
+    places = [encoder[name].positions(rows) for name in names]
+    axes = axes or [_axis(encoder[name], values) for name, values in zip(names, places, strict=True)]
+    typical = np.concatenate(
+        [encoder[name].typical_features(model.means[span]) for name, span in encoder.slices.items()]
+    )
     # Each feature is a function of x times a function of y times a constant, and so is any product of them.
     profiles: dict[int, tuple[int, Floats]] = {}  # a feature that varies: its axis, and its values along it
-    for side, (source, axis) in enumerate(zip(sources, axes, strict=True)):
-        first = spans[encoder.sources.index(source)].start
-        profiles |= {first + f: (side, values) for f, values in enumerate(_along(source, axis.centres))}
+    for side, (name, axis) in enumerate(zip(names, axes, strict=True)):
+        along = encoder[name].features_at(axis.centres).T
+        typical[encoder.slices[name]][: len(along)] = 0
+        first = encoder.slices[name].start
+        profiles |= {first + f: (side, along[f]) for f in np.flatnonzero(along.any(axis=1)).tolist()}
     factors = [([(f, 0.0)], 1.0) for f in range(len(typical))]
     factors += [(list(zip(p.features, p.centres, strict=True)), p.gain) for p in encoder.products]
     terms: dict[tuple[tuple[int, float], ...], int] = {(): 0}
@@ -108,60 +108,42 @@ def through_columns(model: Model, rows: Rows, names: Sequence[str], axes: Sequen
     return Plane(axes[0], y, *sides, basis, points)
 
 
-def projected(model: Model, X: Floats) -> Plane:
-    """The plane along which the model's scores for rows X vary most. For two or three classes it loses nothing.
+def projected(model: Model, X: Matrix) -> Plane:
+    """Return the plane along which the logits of rows X (rows, features) vary most.
 
-    Each cell stands for the features that least squares expects of a row there.
+    It is exact for up to three classes. Each cell stands for the features that least squares expects of a row there.
     """
-    mean = X.mean(axis=0)
-    centred = X - mean
-    scores = centred @ (model.theta[:, 1:] - model.theta[:, 1:].mean(axis=0)).T
-    vectors, sizes, _ = np.linalg.svd(scores, full_matrices=False)
+    count = X.shape[0]
+    mean = np.full(count, 1 / count) @ X
+    weights = model.theta[:, 1:] - model.theta[:, 1:].mean(axis=0)
+    vectors, sizes, _ = np.linalg.svd(X @ weights.T - weights @ mean, full_matrices=False)
     Z = vectors[:, :2][:, sizes[:2] > 1e-6 * sizes[0]]
-    while Z.shape[1] < 2:  # the scores need no further direction, so the widest spread of the rest takes it
-        rest, z = centred - Z @ (Z.T @ centred), np.random.default_rng(0).normal(size=len(X))
-        for _ in range(12):
-            z = rest @ (z @ rest)
-            z /= np.linalg.norm(z) or 1.0
-        Z = np.column_stack([Z, z * (np.abs(rest).max() > 1e-9 * np.abs(centred).max())])
-    Z = Z * np.where((Z**3).sum(axis=0) < 0, -1, 1) * np.sqrt(len(X))  # a rule for the signs keeps the picture steady
+    while Z.shape[1] < 2:  # the logits need no further direction, so the widest spread of the rest takes it
+        Z = np.column_stack([Z, _widest_remaining(X, Z)])
+    Z = Z * np.where((Z**3).sum(axis=0) < 0, -1, 1) * np.sqrt(count)  # a rule for the signs keeps the picture steady
     x, y = Axis.around("First direction", Z[:, 0]), Axis.around("Second direction", Z[:, 1])
-    basis = np.column_stack([[1.0, 0.0, 0.0], np.vstack([mean, Z.T @ centred / len(X)])])
+    slopes = (Z.T @ X - np.outer(Z.sum(axis=0), mean)) / count
+    basis = np.column_stack([[1.0, 0.0, 0.0], np.vstack([mean, slopes])])
     ones = np.ones(CELLS)
     return Plane(x, y, np.column_stack([ones, x.centres, ones]), np.column_stack([ones, ones, y.centres]), basis, Z)
 
 
-def _shown_levels(source: Category) -> NDArray[np.intp]:
-    return np.sort(np.argsort(-np.array(source.shares[:-2]), kind="stable")[:MOST_LEVELS])
+def _widest_remaining(X: Matrix, Z: Floats) -> Floats:
+    """Return the rows' places (rows,) along the first principal component that the unit vectors Z leave, or zeros."""
+
+    def remainder(z: Floats) -> Floats:
+        z = z - z.mean()
+        return z - Z @ (Z.T @ z)
+
+    z = np.random.default_rng(0).normal(size=X.shape[0])
+    whole = np.linalg.norm((z - z.mean()) @ X) / np.linalg.norm(z)
+    for _ in range(POWER_STEPS):
+        z = remainder(X @ (remainder(z) @ X))
+        z /= np.linalg.norm(z) or 1.0
+    return z if np.linalg.norm(remainder(z) @ X) > 1e-6 * whole else np.zeros_like(z)
 
 
-def _places(source: Drawable, rows: Rows) -> Floats:
-    if isinstance(source, Category):
-        shown, places = _shown_levels(source), np.full(len(source.shares), np.nan)
-        places[shown] = np.arange(len(shown))
-        return places[source.slots(rows)]
-    return 1970 + source.values(rows) / YEAR if isinstance(source, Date) else source.values(rows)
-
-
-def _axis(source: Drawable, places: Floats) -> Axis:
-    if isinstance(source, Category):
-        levels = tuple(source.levels[level] for level in _shown_levels(source))
-        return Axis(source.name, -0.5, len(levels) - 0.5, levels)
-    return Axis.around(f"{source.name} (year)" if isinstance(source, Date) else source.name, places)
-
-
-def _along(source: Drawable, places: Floats) -> Floats:
-    """(features, places). A date gives only those of passing time, so its month and weekday stay typical."""
-    if isinstance(source, Category):
-        return 1.0 * (np.flatnonzero(source.shares)[:, None] == _shown_levels(source)[np.rint(places).astype(int)])
-    return source.scale.encode((places - 1970) * YEAR if isinstance(source, Date) else places).astype(np.float64)
-
-
-def _typical(source: Source, means: Floats) -> Floats:
-    """The features of the median or the commonest level. Whatever has neither stays at its mean."""
-    if isinstance(source, Category):
-        return 1.0 * (np.flatnonzero(source.shares) == np.argmax(source.shares))
-    if isinstance(source, Number | Date):
-        middle = source.scale.encode(np.array([source.scale.median]))[:, 0]
-        return np.concatenate([middle, means[len(middle) :]])
-    return means
+def _axis(encoder: ColumnEncoder, places: Floats) -> Axis:
+    if levels := encoder.axis_levels:
+        return Axis(encoder.axis_title, -0.5, len(levels) - 0.5, levels)
+    return Axis.around(encoder.axis_title, places)

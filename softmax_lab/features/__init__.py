@@ -1,1 +1,1 @@
-"""From a table to a matrix. Each source learns from the training rows only, and remembers its column."""
+"""From typed columns to a matrix: one `ColumnEncoder` for each kind of column, joined by an `Encoder`."""

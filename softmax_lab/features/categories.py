@@ -1,73 +1,182 @@
-"""Category columns: one feature per common level, and one for the rare levels together."""
+"""Category columns: an indicator for each level that recurs, and one for the rare levels together."""
+
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
-from msgspec import Struct
-from numpy.typing import NDArray
 
-from softmax_lab.features.rows import Block, Rows, Share
-from softmax_lab.schema import BLANK, UNSEEN, as_categories, match
+from softmax_core import Matrix
+from softmax_lab.features.base import GRID_LEVELS, ColumnEncoder, Positions, ValueGrid
+from softmax_lab.features.drift import Drift, Reference, Shift, largest_shift
+from softmax_lab.features.fields import Share
+from softmax_lab.schema import BLANK, UNSEEN, Kind, TypedRows, Value
+from softmax_lab.tables.arrays import Flags, Floats, Ints
+from softmax_lab.wording import percent, quoted, some
 
-MOST_LEVELS = 300
+MOST_LEVELS = 100_000
+MOST_DENSE = 100  # a column with more features is held as a sparse matrix
+MOST_AVERAGED = 500  # the average row is made of the commonest levels only, so that it too is sparse
+COMMON = 0.01  # of the rows: a level with fewer is not worth pairing with another column
 
 
-class Category(Struct, frozen=True, tag="category", tag_field="kind", forbid_unknown_fields=True):
-    name: str
-    levels: tuple[str, ...]
-    rare: tuple[str, ...]  # seen in training, but too seldom for a weight of their own
-    shares: tuple[Share, ...]  # of the training rows: each level, then the rare ones, then blanks
+class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
+    """One-hot encoding. Each row falls in a slot: one of `common`, or rare, or missing.
+
+    A slot that no training row fell in has no feature. With nothing to go on, its rows are encoded as the average one.
+    """
+
+    kind: ClassVar[Kind] = Kind.CATEGORY
+
+    common: tuple[str, ...]  # the levels with a feature of their own
+    rare: tuple[str, ...]  # seen in training, but too seldom for that
+    shares: tuple[Share, ...]  # of the training rows in each slot
+    cut: Share = 0.0  # of the training rows: their levels recur, but count as rare because of a limit
 
     def __post_init__(self) -> None:
-        if len(self.shares) != len(self.levels) + 2:
+        if len(self.shares) != len(self.common) + 2:
             raise ValueError("a category column's shares don't match its levels")
 
     @classmethod
-    def learn(cls, rows: Rows, name: str) -> "Category":
-        found = rows.once(("category", name), lambda: as_categories(rows.column(name)))
-        blanks, *rest = np.bincount(found.codes[rows.index] + 1, minlength=len(found.levels) + 1)
-        counts, names = np.array(rest, dtype=int), np.array(found.levels, dtype=object)
-        common = counts >= (2 if len(rows) < 2000 else 5)
-        common[np.argsort(-counts, kind="stable")[MOST_LEVELS:]] = False
+    def learn(cls, rows: TypedRows, name: str, most: int = MOST_LEVELS) -> "CategoryEncoder":
+        """Learn a column from training rows, giving a feature to at most `most` levels."""
+        found = rows.categories(name)
+        tally = np.bincount(found.codes + 1, minlength=len(found.levels) + 1)
+        blanks, counts, levels = tally[0], tally[1:], np.array(found.levels, dtype=object)
+        common = counts >= 2
+        common[np.argsort(-counts, kind="stable")[min(most, MOST_LEVELS) :]] = False
         shares = np.array([*counts[common], counts[~common].sum(), blanks]) / len(rows)
-        known = np.append(np.flatnonzero(common), np.flatnonzero(~common & (counts > 0)))
-        places = np.append(np.full(len(names), UNSEEN), BLANK).astype(np.int32)
-        places[known] = np.arange(len(known))
-        rows.once(("match", name, tuple(names[known])), lambda: places[found.codes])  # its own table needs no matching
-        return cls(name, tuple(names[common]), tuple(names[known[common.sum() :]]), tuple(shares.tolist()))
+        cut = float(counts[~common & (counts >= 2)].sum() / len(rows))
+        return cls(name, tuple(levels[common]), tuple(levels[~common & (counts > 0)]), tuple(shares.tolist()), cut)
+
+    @cached_property
+    def used_slots(self) -> Positions:
+        """The slot of each feature."""
+        return np.flatnonzero(self.shares)
 
     @property
-    def features(self) -> list[str]:
-        names = [
-            *(f"{self.name} = {level}" for level in self.levels),
-            f"{self.name} is rare",
-            f"{self.name} is missing",
-        ]
-        return [name for name, share in zip(names, self.shares, strict=True) if share]
+    def feature_names(self) -> list[str]:
+        names = [f"{self.name} = {level}" for level in self.common]
+        names += [f"{self.name} is rare", f"{self.name} is missing"]
+        return [names[slot] for slot in self.used_slots]
+
+    @property
+    def width(self) -> int:
+        return len(self.used_slots)
+
+    @property
+    def dense_width(self) -> int:
+        return self.width if self.width <= MOST_DENSE else 0
 
     @property
     def factors(self) -> tuple[int, ...]:
-        shares = [share for share in self.shares if share]
-        # Of two levels, one says it all.
-        return (0,) if len(shares) == 2 else tuple(i for i, share in enumerate(shares) if 0.01 <= share < 1)
+        if self.width == 2:  # one of the two says it all
+            return (0,)
+        return tuple(feature for feature, slot in enumerate(self.used_slots) if COMMON <= self.shares[slot] < 1)
 
-    def slots(self, rows: Rows) -> NDArray[np.intp]:
-        """Each row's index into `shares`. A level that training never saw counts as rare."""
-        codes, common = self._codes(rows), len(self.levels)
-        return np.where(codes == BLANK, common + 1, np.where(codes == UNSEEN, common, np.minimum(codes, common)))
+    @property
+    def notices(self) -> list[str]:
+        if not self.cut:
+            return []
+        return [
+            f"{quoted(self.name)} has too many levels, so only the {len(self.common):,} commonest have a weight of "
+            f"their own. The other levels that recur, in {percent(self.cut)} of the rows, share one."
+        ]
 
-    def encode(self, rows: Rows) -> Block:
-        shares, slots = np.array(self.shares), self.slots(rows)
-        used = np.flatnonzero(shares)
-        block = (used[:, None] == slots).astype(np.float32)
-        block[:, shares[slots] == 0] = shares[used, None]  # with nothing to go on, the row is an average one
-        return block
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.common
 
-    def doubts(self, rows: Rows) -> dict[str, NDArray[np.bool_]]:
+    @property
+    def typical_value(self) -> Value:
+        commonest = int(np.argmax(self.shares[:-2])) if self.common else None
+        return None if commonest is None or self.shares[-1] > self.shares[commonest] else self.common[commonest]
+
+    @cached_property
+    def average_row(self) -> Floats:
+        """The features of a row whose slot has none: (width,)."""
+        average = np.array(self.shares)[self.used_slots]
+        average[np.argsort(-average, kind="stable")[MOST_AVERAGED:]] = 0
+        return average
+
+    def slots(self, rows: TypedRows) -> Positions:
+        """Return each row's index into `shares`: (rows,). A level that training never saw counts as rare."""
+        codes, rare = self._codes(rows), len(self.common)
+        return np.select([codes == BLANK, codes == UNSEEN], [rare + 1, rare], np.minimum(codes, rare))
+
+    def encode(self, rows: TypedRows) -> Matrix:
+        # Row f of `patterns` is feature f's one-hot row, and the last is the average row.
+        pattern_of = np.full(len(self.shares), self.width)
+        pattern_of[self.used_slots] = np.arange(self.width)
+        chosen = pattern_of[self.slots(rows)]
+        if self.width <= MOST_DENSE:
+            patterns = np.vstack([np.eye(self.width), self.average_row], dtype=np.float32)
+            return patterns.T.take(chosen, axis=1).T
+        from scipy import sparse
+
+        one_hot, average = sparse.eye_array(self.width, format="csr"), sparse.csr_array(self.average_row[None])
+        return sparse.vstack([one_hot, average], "csr", np.float32)[chosen]
+
+    def stored_numbers(self, rows: TypedRows) -> int:
+        return len(rows) * (self.dense_width or 1)
+
+    def describe(self) -> str:
+        return some(self.common + self.rare, 6)
+
+    def grid(self, weights: Floats, means: Floats) -> ValueGrid:
+        levels = list(self.axis_levels)
+        if self.shares[-1] or not levels:
+            return ValueGrid([*levels, None], [*levels, "missing"])
+        return ValueGrid([*levels], levels)
+
+    def values(self, rows: TypedRows) -> list[Value]:
+        known: dict[int, Value] = {BLANK: None, **dict(enumerate(self.common + self.rare))}
+        pairs = zip(self._codes(rows).tolist(), rows.column(self.name).cells(rows.index), strict=True)
+        return [known.get(code, cell) for code, cell in pairs]
+
+    def warnings(self, rows: TypedRows) -> dict[str, Flags]:
         codes = self._codes(rows)
         return {
             "was not seen in training": codes == UNSEEN,
             "is missing, which it never was in training": (codes == BLANK) & (not self.shares[-1]),
         }
 
-    def _codes(self, rows: Rows) -> NDArray[np.integer]:
-        known = self.levels + self.rare
-        return rows.once(("match", self.name, known), lambda: match(rows.column(self.name), known))[rows.index]
+    def drift(self, rows: TypedRows, reference: Reference) -> Drift | None:
+        here, before = np.bincount(self.slots(rows), minlength=len(self.shares)) / len(rows), np.array(self.shares)
+        names, sizes = [*map(quoted, self.common), "rare or new", "missing"], (len(rows), reference.rows)
+        worst = int(np.argmax(np.abs(here - before)))
+        shifts = [Shift(f"is {names[worst]}", here[worst], before[worst], sizes, len(before))]
+        # Many small levels can move together while none moves far.
+        if (grown := here > before).sum() > 1:
+            what = f"is one of {grown.sum()} values such as {names[int(np.argmax(here - before))]}"
+            shifts.append(Shift(what, here[grown].sum(), before[grown].sum(), sizes, 2 ** len(before)))
+        return largest_shift(self.name, shifts, reference)
+
+    @property
+    def drawable(self) -> bool:
+        return bool(self.common)
+
+    @property
+    def axis_levels(self) -> tuple[str, ...]:
+        return tuple(self.common[slot] for slot in self._axis_slots)
+
+    def positions(self, rows: TypedRows) -> Floats:
+        places = np.full(len(self.shares), np.nan)
+        places[self._axis_slots] = np.arange(len(self._axis_slots))
+        return places[self.slots(rows)]
+
+    def features_at(self, positions: Floats) -> Floats:
+        return (self._axis_slots[np.rint(positions).astype(int), None] == self.used_slots).astype(np.float64)
+
+    def typical_features(self, means: Floats) -> Floats:
+        return (self.used_slots == np.argmax(self.shares)).astype(np.float64)
+
+    @cached_property
+    def _axis_slots(self) -> Positions:
+        """The commonest levels' slots, in the levels' order."""
+        return np.sort(np.argsort(-np.array(self.shares[:-2]), kind="stable")[:GRID_LEVELS])
+
+    def _codes(self, rows: TypedRows) -> Ints:
+        return rows.level_codes(self.name, self.common + self.rare)
+
+
+Category = CategoryEncoder  # TRANSITIONAL

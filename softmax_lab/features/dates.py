@@ -1,16 +1,15 @@
-"""Date columns: the passing of time as a number, and the month, weekday and time of day where they repeat."""
+"""Date columns: the passing of time as a number, and the month, weekday and time of day where they vary."""
 
-import math
-from datetime import date
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
-from softmax_lab.features.rows import Block, Rows
-from softmax_lab.features.scales import Scale, learn_scales
-from softmax_lab.schema import Dates, as_dates
+from softmax_lab.features.quantities import GRID_POINTS, QuantityEncoder
+from softmax_lab.features.scales import learn_scales
+from softmax_lab.schema import Kind, TypedRows, Value
+from softmax_lab.schema.dates import Moments
+from softmax_lab.tables.arrays import Flags, Floats
 
 Cycle = Literal["month", "weekday", "hours"]
 CYCLES: dict[Cycle, tuple[str, ...]] = {
@@ -21,12 +20,15 @@ CYCLES: dict[Cycle, tuple[str, ...]] = {
 DAY = np.timedelta64(1, "D")
 EPOCH = np.datetime64("1970-01-01T00:00:00")
 FIRST_DAY, LAST_DAY = -719_162, 2_932_897  # the years 1 to 9999
+DAYS_IN_YEAR = 365.2425
 
 
-class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fields=True):
-    name: str
-    day_first: bool | None  # the training file's order, which settles a scored file that leaves it open
-    scale: Scale  # of days since 1970
+class DateEncoder(QuantityEncoder, frozen=True, tag="date"):
+    """Days since 1970, encoded as a number is, and then one indicator for each step of each cycle."""
+
+    kind: ClassVar[Kind] = Kind.DATE
+    sides: ClassVar[tuple[str, str]] = ("before", "after")
+
     cycles: tuple[Cycle, ...]
 
     def __post_init__(self) -> None:
@@ -34,60 +36,71 @@ class Date(Struct, frozen=True, tag="date", tag_field="kind", forbid_unknown_fie
             raise ValueError("a date column's dates are outside the calendar")
 
     @classmethod
-    def learn(cls, rows: Rows, name: str, pieces: int) -> "Date":
-        dates = _read(rows, name, None, None)
-        values = dates.values[rows.index]
-        known = values[~np.isnat(values)]
-        cycles = tuple(cycle for cycle in CYCLES if np.diff(_position(known, cycle)).any())
-        (scale,) = learn_scales((values[None] - EPOCH) / DAY, True, pieces)
-        return cls(name, dates.day_first, scale, cycles)
+    def learn(cls, rows: TypedRows, name: str, pieces: int) -> "DateEncoder":
+        """Learn a column from training rows. `pieces` is the most that its curve may have, and 0 for no curve."""
+        dates = rows.dates(name)
+        known = dates[~np.isnat(dates)]
+        cycles = tuple(cycle for cycle in CYCLES if np.diff(_step_in(cycle, known)).any())
+        (scale,) = learn_scales((dates[None] - EPOCH) / DAY, True, pieces)
+        return cls(name, scale, cycles)
 
     @property
-    def features(self) -> list[str]:
-        parts = [f"{self.name} = {label}" for cycle in self.cycles for label in CYCLES[cycle]]
-        return self.scale.features(self.name) + parts
+    def feature_names(self) -> list[str]:
+        steps = [f"{self.name} = {label}" for cycle in self.cycles for label in CYCLES[cycle]]
+        return self.scale.feature_names(self.name) + steps
 
     @property
-    def factors(self) -> tuple[int, ...]:
-        return self.scale.factors
+    def has_time(self) -> bool:
+        return "hours" in self.cycles
 
     @property
-    def century(self) -> int | None:
-        """Two-digit years fall in the hundred from this one: the training years and, if they fit, ten more."""
-        first, last = (date.fromordinal(1 - FIRST_DAY + math.floor(self.scale.quantiles[end])).year for end in (0, -1))
-        return min(first, max((first + last - 99) // 2, last - 89)) if last - first < 100 else None
+    def axis_title(self) -> str:
+        return f"{self.name} (year)"
 
-    def values(self, rows: Rows) -> NDArray[np.float64]:
-        """Days since 1970."""
-        return (self._read(rows).values[rows.index] - EPOCH) / DAY
+    def quantities(self, rows: TypedRows) -> Floats:
+        return (rows.dates(self.name) - EPOCH) / DAY
 
-    def encode(self, rows: Rows) -> Block:
-        dates = self._read(rows).values[rows.index]
-        parts = [self.scale.encode(self.values(rows))]
+    def value_of(self, quantity: float) -> Value:
+        return (EPOCH + np.timedelta64(round(quantity * 86_400), "s")).item()
+
+    def in_words(self, quantity: float) -> str:
+        return f"{self.value_of(quantity):%Y-%m-%d}"
+
+    def encode(self, rows: TypedRows) -> NDArray[np.float32]:
+        dates = rows.dates(self.name)
+        parts = [self.scale.encode(self.quantities(rows)).T]
         for cycle in self.cycles:
             size = len(CYCLES[cycle])
-            parts.append(np.where(np.isnat(dates), 1 / size, np.arange(size)[:, None] == _position(dates, cycle)))
-        return np.vstack(parts, dtype=np.float32)
+            parts.append(np.where(np.isnat(dates), 1 / size, np.arange(size)[:, None] == _step_in(cycle, dates)))
+        return np.vstack(parts, dtype=np.float32).T
 
-    def doubts(self, rows: Rows) -> dict[str, NDArray[np.bool_]]:
-        unreadable, days = self._read(rows).unreadable[rows.index], self.values(rows)
-        return {
-            "is not a date, so it counts as missing": unreadable,
-            "is far outside the training dates": self.scale.far_outside(days),
-            "is missing, which it never was in training": np.isnan(days) & ~unreadable & (not self.scale.missing),
-        }
+    def describe(self) -> str:
+        return f"Dates from {self.in_words(self.scale.low)} to {self.in_words(self.scale.high)}"
 
-    def _read(self, rows: Rows) -> Dates:
-        return _read(rows, self.name, self.day_first, self.century)
+    def warnings(self, rows: TypedRows) -> dict[str, Flags]:
+        return self._warnings(rows, "a date", "dates")
+
+    def positions(self, rows: TypedRows) -> Floats:
+        return 1970 + self.quantities(rows) / DAYS_IN_YEAR
+
+    def features_at(self, positions: Floats) -> Floats:
+        return self.scale.encode((positions - 1970) * DAYS_IN_YEAR).astype(np.float64)
+
+    def _grid_points(self, quantiles: Floats, steps: Floats) -> Floats:
+        if np.ptp(steps) > 7 * GRID_POINTS:
+            # Every point on one weekday, so that a weekly pattern doesn't pass for a jagged trend.
+            quantiles, steps = quantiles[:1], steps[0] + (steps - steps[0]) // 7 * 7
+        points = np.union1d(quantiles, steps)
+        return np.unique(points.round()) if np.ptp(points) >= 1 else points
 
 
-def _read(rows: Rows, name: str, day_first: bool | None, since: int | None) -> Dates:
-    return rows.once(("date", name, day_first, since), lambda: as_dates(rows.column(name), day_first, since))
-
-
-def _position(dates: NDArray[np.datetime64], cycle: Cycle) -> NDArray[np.int64]:
+def _step_in(cycle: Cycle, dates: Moments) -> NDArray[np.int64]:
+    """Return each date's index into the cycle's labels."""
     if cycle == "month":
         return dates.astype("datetime64[M]").astype(np.int64) % 12
     if cycle == "weekday":
         return (dates.astype("datetime64[D]").astype(np.int64) + 3) % 7  # 1970 began on a Thursday
     return dates.astype("datetime64[h]").astype(np.int64) % 24 // 2
+
+
+Date = DateEncoder  # TRANSITIONAL

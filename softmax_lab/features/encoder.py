@@ -1,35 +1,38 @@
-"""From a table's rows to the matrix that the model sees."""
+"""From typed rows to the matrix that the model sees: every column's encoder, and the products of their features."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
-from typing import Literal
+from itertools import accumulate, pairwise
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from softmax_core import Matrix, hstack, to_dense
 from softmax_lab import limits
 from softmax_lab.errors import InputError
-from softmax_lab.features.categories import Category
-from softmax_lab.features.dates import Date
-from softmax_lab.features.numbers import Number, encode_numbers, learn_numbers
-from softmax_lab.features.picture import Picture
-from softmax_lab.features.rows import Block, Ordinary, Rows
+from softmax_lab.features.base import ColumnEncoder, Positions
+from softmax_lab.features.categories import MOST_LEVELS, CategoryEncoder
+from softmax_lab.features.choices import ChoicesEncoder
+from softmax_lab.features.dates import DateEncoder
+from softmax_lab.features.fields import Ordinary
+from softmax_lab.features.numbers import NumberEncoder, encode_numbers, learn_numbers
+from softmax_lab.features.picture import PictureEncoder
 from softmax_lab.features.scales import FARTHEST, FEWEST_PIECES, MOST_PIECES
-from softmax_lab.features.words import Words
-from softmax_lab.schema import Kind
+from softmax_lab.features.text import TextEncoder, TextFeatures
+from softmax_lab.schema import ColumnFormat, Kind, TypedRows
+from softmax_lab.tables import Table
 
 FeatureSet = Literal["plain", "curves", "pairs", "strokes"]
-Source = Number | Category | Date | Words | Picture
-Matrix = NDArray[np.float32]  # rows by features
+AnyColumnEncoder = NumberEncoder | DateEncoder | CategoryEncoder | ChoicesEncoder | TextEncoder | PictureEncoder
 
-MOST_WORDS = 4000
-WORD_CELLS = 100_000_000  # long tables get a shorter vocabulary
-CURVE_CELLS = 100_000_000  # and coarser curves
+CURVE_CELLS = 100_000_000  # long tables get coarser curves
+MOST_FACTORS_IN_PRODUCT = 20
 
 
 class Product(Struct, frozen=True, array_like=True):
-    """gain × Π (feature − centre)."""
+    """A feature made from others: gain × Π (feature − centre)."""
 
     features: tuple[int, ...]
     centres: tuple[Ordinary, ...]
@@ -37,106 +40,225 @@ class Product(Struct, frozen=True, array_like=True):
 
 
 class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
-    """What was learned from the training rows. The features are each source's in turn, and then the products."""
+    """What was learned from the training rows. The features are each column encoder's in turn, then the products."""
 
-    sources: tuple[Source, ...]
+    formats: dict[str, ColumnFormat]  # by which each column was parsed; a picture's pixels are plain numbers
+    column_encoders: tuple[AnyColumnEncoder, ...]
     products: tuple[Product, ...] = ()
 
     def __post_init__(self) -> None:
+        kinds = {encoder.name: encoder.kind for encoder in self.column_encoders if encoder is not self.picture}
+        if len(self.slices) != len(self.column_encoders):
+            raise ValueError("a column is encoded twice")
+        if kinds != {name: format.kind for name, format in self.formats.items()}:
+            raise ValueError("the columns' formats don't match their encoders")
         for product in self.products:
-            inside = all(0 <= feature < self.starts[-1] for feature in product.features)
-            if not (inside and 2 <= len(product.features) == len(product.centres) <= 20):
+            inside = all(0 <= feature < self.products_start for feature in product.features)
+            if not (inside and 2 <= len(product.features) == len(product.centres) <= MOST_FACTORS_IN_PRODUCT):
                 raise ValueError("a product refers to features that don't exist")
 
     @classmethod
     def learn(
-        cls, rows: Rows, kinds: Mapping[str, Kind], pixels: tuple[str, ...], shape: FeatureSet, standardise: bool = True
+        cls,
+        rows: TypedRows,
+        kinds: Mapping[str, Kind],
+        pixels: tuple[str, ...],
+        feature_set: FeatureSet,
+        standardise: bool = True,
+        *,
+        text: TextFeatures = "words",
+        max_width: int | None = None,
     ) -> "Encoder":
-        """Learn each source. Products are added afterwards, by `softmax_lab.features.products`."""
-        pieces = max(affordable_pieces(rows, kinds), FEWEST_PIECES) if shape in ("curves", "pairs") else 0
-        texts = sum(kind is Kind.TEXT for kind in kinds.values())
-        sources: list[Source] = [Picture.learn(rows, pixels, standardise, shape == "strokes")] if pixels else []
-        names = [name for name, kind in kinds.items() if kind is Kind.NUMBER]
-        numbers = learn_numbers(rows, names, standardise or pieces > 0, pieces)
-        for name, kind in kinds.items():
-            if kind is Kind.NUMBER:
-                sources.append(next(numbers))
-            elif kind is Kind.DATE:
-                sources.append(Date.learn(rows, name, pieces))
-            elif kind is Kind.TEXT:
-                most = min(MOST_WORDS * min(texts, 2), WORD_CELLS // len(rows.table)) // texts
-                sources.append(Words.learn(rows, name, most))
-            else:
-                sources.append(Category.learn(rows, name))
-        return cls(tuple(sources))
+        """Learn an encoder for each column in `kinds`, and one for the `pixels` if there are any, from training rows.
+
+        `max_width` cuts vocabularies and levels short, to keep within about that many features. Products are added
+        afterwards, by `softmax_lab.features.products`.
+        """
+        pieces = max(affordable_pieces(rows, kinds), FEWEST_PIECES) if feature_set in ("curves", "pairs") else 0
+        formats = {name: rows.format(name, kind) for name, kind in kinds.items()}
+        numbers = [name for name, kind in kinds.items() if kind is Kind.NUMBER]
+        texts = [name for name, kind in kinds.items() if kind is Kind.TEXT]
+        learned: dict[str, AnyColumnEncoder] = {
+            encoder.name: encoder for encoder in learn_numbers(rows, numbers, standardise or pieces > 0, pieces)
+        }
+        for name, format in formats.items():
+            if format.kind is Kind.DATE:
+                learned[name] = DateEncoder.learn(rows, name, pieces)
+            elif format.separator:
+                learned[name] = ChoicesEncoder.learn(rows, name)
+            elif format.kind is Kind.CATEGORY:
+                learned[name] = CategoryEncoder.learn(rows, name, max_width // 2 if max_width else MOST_LEVELS)
+        room = None if max_width is None else max(0, max_width - sum(encoder.width for encoder in learned.values()))
+        for name in texts:
+            learned[name] = TextEncoder.learn(rows, name, None if room is None else room // len(texts), text)
+        picture = [PictureEncoder.learn(rows, pixels, standardise, feature_set == "strokes")] if pixels else []
+        return cls(formats, (*picture, *(learned[name] for name in kinds)))
+
+    def __getitem__(self, name: str) -> ColumnEncoder:
+        """Return the encoder of that name."""
+        return self._by_name[name]
 
     @cached_property
-    def starts(self) -> list[int]:
-        """Source s has the features from starts[s] up to starts[s + 1]."""
-        return np.cumsum([0, *(len(source.features) for source in self.sources)]).tolist()
+    def picture(self) -> PictureEncoder | None:
+        """The encoder of the pixel columns, if the rows are pictures."""
+        return next((encoder for encoder in self.column_encoders if isinstance(encoder, PictureEncoder)), None)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The columns that a table needs in order to be encoded."""
+        return [name for encoder in self.column_encoders for name in encoder.columns]
+
+    @cached_property
+    def slices(self) -> dict[str, slice]:
+        """Each column encoder's features, by its name."""
+        bounds = pairwise(accumulate((encoder.width for encoder in self.column_encoders), initial=0))
+        return {encoder.name: slice(*span) for encoder, span in zip(self.column_encoders, bounds, strict=True)}
+
+    @cached_property
+    def products_start(self) -> int:
+        """The number of features that are not products."""
+        return max((span.stop for span in self.slices.values()), default=0)
 
     @property
     def width(self) -> int:
-        return self.starts[-1] + len(self.products)
+        """The number of features."""
+        return self.products_start + len(self.products)
 
     @cached_property
-    def features(self) -> list[str]:
+    def dense_width(self) -> int:
+        """The number of features that are held densely."""
+        return sum(encoder.dense_width for encoder in self.column_encoders) + len(self.products)
+
+    @cached_property
+    def feature_names(self) -> list[str]:
         """A readable name for each feature. They hold the user's text."""
-        names = [name for source in self.sources for name in source.features]
-        return names + [_product_name([names[f] for f in product.features]) for product in self.products]
+        names = [name for encoder in self.column_encoders for name in encoder.feature_names]
+        return names + [_product_name([names[feature] for feature in product.features]) for product in self.products]
+
+    @cached_property
+    def owners(self) -> Positions:
+        """For each feature that is not a product, the position of its encoder in `column_encoders`."""
+        return np.repeat(np.arange(len(self.slices)), [span.stop - span.start for span in self.slices.values()])
 
     @property
-    def columns(self) -> list[str]:
-        """The columns that a table needs in order to be encoded."""
-        return [name for s in self.sources for name in (s.pixels if isinstance(s, Picture) else [s.name])]
+    def notices(self) -> list[str]:
+        """A sentence on each limit that cut a column's features short."""
+        return [notice for encoder in self.column_encoders for notice in encoder.notices]
 
-    @cached_property
-    def owners(self) -> NDArray[np.intp]:
-        """The source of each feature that is not a product."""
-        return np.repeat(np.arange(len(self.sources)), np.diff(self.starts))
+    def with_products(self, products: tuple[Product, ...]) -> "Encoder":
+        """Return the same column encoders with these products."""
+        return Encoder(self.formats, self.column_encoders, products)
 
-    def encode(self, rows: Rows) -> Matrix:
-        if len(rows) * self.width > limits.MATRIX_CELLS:
+    def kept_features(self, names: Collection[str]) -> Positions:
+        """Return the indices of the features that `select(names)` keeps, in its order."""
+        wanted = set(names)
+        kept = np.array([name in wanted for name in self.slices], bool)[self.owners]
+        return np.flatnonzero([*kept, *(kept[list(product.features)].all() for product in self.products)])
+
+    def select(self, names: Collection[str]) -> "Encoder":
+        """Return an encoder with only the named column encoders, and the products among them."""
+        wanted, kept = set(names), self.kept_features(names).tolist()
+        place = {feature: number for number, feature in enumerate(kept)}
+        products = (self.products[feature - self.products_start] for feature in kept if feature >= self.products_start)
+        return Encoder(
+            {name: format for name, format in self.formats.items() if name in wanted},
+            tuple(encoder for encoder in self.column_encoders if encoder.name in wanted),
+            tuple(Product(tuple(place[f] for f in old.features), old.centres, old.gain) for old in products),
+        )
+
+    def parse(self, table: Table) -> TypedRows:
+        """Return all of a table's rows, parsed by its own evidence or else by the saved formats."""
+        return TypedRows.for_scoring(table, self.formats)
+
+    def stored_numbers(self, rows: TypedRows) -> int:
+        """Return about how many numbers `encode(rows)` holds, without encoding."""
+        return sum(encoder.stored_numbers(rows) for encoder in self.column_encoders) + len(rows) * len(self.products)
+
+    def encode(self, rows: TypedRows) -> Any:  # TRANSITIONAL: `_encode` takes this name once its callers take sparse
+        X = self._encode(rows)
+        return to_dense(X) if X.shape[0] * X.shape[1] < 50_000_000 else X
+
+    def _encode(self, rows: TypedRows) -> Matrix:
+        """Return the rows' features in float32: (rows, width).
+
+        It is a NumPy array, unless text or a category with many levels makes some of its columns sparse.
+        """
+        rows = rows.in_terms_of(self.formats)
+        if self.stored_numbers(rows) > limits.MATRIX_CELLS:
             raise InputError(
                 f"{len(rows):,} rows with {self.width:,} features each are more than the limit of "
                 f"{limits.MATRIX_CELLS:,} numbers. Leave out columns with many different values, or use fewer rows."
             )
-        if len(self.sources) == 1 and not self.products:
-            return next(self._parts(rows)).T
-        block, done = np.empty((self.width, len(rows)), dtype=np.float32), 0
-        for part in self._parts(rows):
-            block[done : done + len(part)] = part
-            done += len(part)
-        products = block[done:]
-        with np.errstate(over="ignore", invalid="ignore"):  # only high powers of wild cells, which are capped below
-            for out, product in zip(products, self.products, strict=True):
-                out[:] = product.gain
-                for feature, centre in zip(product.features, product.centres, strict=True):
-                    out *= block[feature] - centre
-        if not -FARTHEST < products.min(initial=0) <= products.max(initial=0) < FARTHEST:
-            np.clip(np.nan_to_num(products, copy=False), -FARTHEST, FARTHEST, out=products)
-        return block.T
+        if len(self.column_encoders) == 1 and not self.products:
+            return next(self._blocks(rows))
+        if self.dense_width < self.width:
+            X = hstack(list(self._blocks(rows)))
+            return hstack([X, self._sparse_products(X)]) if self.products else X
+        features, done = np.empty((self.width, len(rows)), dtype=np.float32), 0  # each feature is contiguous
+        for block in self._blocks(rows):
+            features[done : (done := done + block.shape[1])] = to_dense(block).T
+        self._multiply(features, features[done:])
+        return features.T
 
-    def _parts(self, rows: Rows) -> Iterator[Block]:
-        """The sources' features in order. Neighbouring numbers are encoded together."""
-        numbers: list[Number] = []
-        for source in self.sources:
-            if isinstance(source, Number):
-                numbers.append(source)
+    def encode_dense(self, rows: TypedRows) -> NDArray[np.float32]:
+        """Return `encode(rows)` as a NumPy array, which for text is only wise for a few rows."""
+        return to_dense(self.encode(rows))
+
+    @cached_property
+    def _by_name(self) -> dict[str, ColumnEncoder]:
+        return {encoder.name: encoder for encoder in self.column_encoders}
+
+    def _blocks(self, rows: TypedRows) -> Iterator[Matrix]:
+        """Yield the column encoders' features in order. Neighbouring numbers are encoded together."""
+        numbers: list[NumberEncoder] = []
+        for encoder in self.column_encoders:
+            if isinstance(encoder, NumberEncoder):
+                numbers.append(encoder)
                 continue
             yield from encode_numbers(rows, numbers)
-            yield source.encode(rows)
+            yield encoder.encode(rows)
             numbers = []
         yield from encode_numbers(rows, numbers)
 
+    def _sparse_products(self, X: Matrix) -> NDArray[np.float32]:
+        """Return the products of a matrix that is partly sparse: (rows, products)."""
+        factors = sorted({feature for product in self.products for feature in product.features})
+        values = np.ascontiguousarray(to_dense(X[:, factors]).T)
+        products = np.empty((len(self.products), X.shape[0]), np.float32)
+        self._multiply(dict(zip(factors, values, strict=True)), products)
+        return products.T
 
-def affordable_pieces(rows: Rows, kinds: Mapping[str, Kind]) -> int:
-    """The most pieces that each number's curve may have in this table."""
+    def _multiply(self, features: NDArray[np.float32] | Mapping[int, np.ndarray], out: NDArray[np.float32]) -> None:
+        """Write the products into `out` (products, rows). `features[f]` is feature f in every row."""
+        with np.errstate(over="ignore", invalid="ignore"):  # only high powers of wild cells, which are capped below
+            for values, product in zip(out, self.products, strict=True):
+                values[:] = product.gain
+                for feature, centre in zip(product.features, product.centres, strict=True):
+                    values *= features[feature] - centre
+        if not -FARTHEST < out.min(initial=0) <= out.max(initial=0) < FARTHEST:
+            np.clip(np.nan_to_num(out, copy=False), -FARTHEST, FARTHEST, out=out)
+
+    @property
+    def sources(self) -> tuple[AnyColumnEncoder, ...]:  # TRANSITIONAL
+        return self.column_encoders
+
+    @property
+    def starts(self) -> list[int]:  # TRANSITIONAL
+        return [0, *(span.stop for span in self.slices.values())]
+
+    @property
+    def features(self) -> list[str]:  # TRANSITIONAL
+        return self.feature_names
+
+
+def affordable_pieces(rows: TypedRows, kinds: Mapping[str, Kind]) -> int:
+    """Return the most pieces that each number's curve may have in this table."""
     numbers = sum(kind in (Kind.NUMBER, Kind.DATE) for kind in kinds.values())
     return min(MOST_PIECES, CURVE_CELLS // len(rows.table) // max(numbers, 1) - 2)
 
 
 def _product_name(factors: list[str]) -> str:
+    """Return a name such as "a² × b"."""
     raised = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
     powers = {name: factors.count(name) for name in factors}
     return " × ".join(name + (str(power).translate(raised) if power > 1 else "") for name, power in powers.items())

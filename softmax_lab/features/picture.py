@@ -1,81 +1,119 @@
-"""The pixel columns of a table of images, as one source: raw pixels, or the directions of their strokes."""
+"""The pixel columns of a table of images, under one encoder: raw pixels, or the directions of their strokes."""
 
-from functools import cache
-from math import isqrt
+from math import isqrt, sqrt
+from typing import ClassVar
 
 import numpy as np
-from msgspec import Struct
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from softmax_lab.features.base import ColumnEncoder, Contrast, Positions
+from softmax_lab.features.drift import SAMPLE, Drift, Reference
+from softmax_lab.features.fields import Ordinary
 from softmax_lab.features.images import pictures
-from softmax_lab.features.rows import Block, Ordinary, Rows
-from softmax_lab.features.strokes import stroke_features
+from softmax_lab.features.phrases import repeated
+from softmax_lab.features.strokes import FEATURES, GRID, stroke_features
+from softmax_lab.schema import Kind, TypedRows, Value
+from softmax_lab.tables.arrays import Flags
+
+NAME = "the picture"
+REGIONS = ("top left", "top", "top right", "left", "middle", "right", "bottom left", "bottom", "bottom right")
+FEWEST_FOR_DRIFT = 20  # rows
 
 
-class Picture(Struct, frozen=True, tag="picture", tag_field="kind", forbid_unknown_fields=True):
+class PictureEncoder(ColumnEncoder, frozen=True, tag="picture"):
+    """A square grey picture, scaled so that paper is 0 and ink is 1."""
+
+    kind: ClassVar[Kind] = Kind.NUMBER
+    quotes_cells: ClassVar[bool] = False
+
     pixels: tuple[str, ...]  # the columns, row by row
     paper: Ordinary  # the value of the background
     ink: Ordinary  # the value of a full stroke; raw, unscaled pixels have paper 0 and ink 1
-    strokes: bool
+    strokes: bool  # the features are stroke directions, and not the pixels themselves
 
     def __post_init__(self) -> None:
         if self.side < 2 or self.side**2 != len(self.pixels) or self.paper == self.ink:
             raise ValueError("a picture's pixels are inconsistent")
 
     @classmethod
-    def learn(cls, rows: Rows, pixels: tuple[str, ...], standardise: bool, strokes: bool) -> "Picture":
+    def learn(cls, rows: TypedRows, pixels: tuple[str, ...], standardise: bool, strokes: bool) -> "PictureEncoder":
+        """Learn the values of paper and ink from training rows. Pixels that are not standardised stay as they are."""
         if not (standardise or strokes):
-            return cls(pixels, 0.0, 1.0, strokes)
-        sample = _read(rows, pixels)[rows.index[:: max(1, len(rows) // 1000)]]
+            return cls(NAME, pixels, 0.0, 1.0, strokes)
+        sample = _all_pictures(rows, pixels)[rows.index[:: max(1, len(rows) // 1000)]]
         low, high = float(sample.min()), float(sample.max())
         high = high if high > low else low + 1
         dark_on_light = sample[:, [0, -1]].mean() > (low + high) / 2
-        return cls(pixels, high, low, strokes) if dark_on_light else cls(pixels, low, high, strokes)
-
-    @property
-    def name(self) -> str:
-        return "the picture"
+        return cls(NAME, pixels, high, low, strokes) if dark_on_light else cls(NAME, pixels, low, high, strokes)
 
     @property
     def side(self) -> int:
+        """The number of pixels along each side."""
         return isqrt(len(self.pixels))
 
     @property
-    def features(self) -> list[str]:
-        return [f"stroke {i + 1}" for i in range(_stroke_count(self.side))] if self.strokes else list(self.pixels)
+    def columns(self) -> tuple[str, ...]:
+        return self.pixels
 
     @property
-    def factors(self) -> tuple[int, ...]:
-        return ()
+    def feature_names(self) -> list[str]:
+        return [f"stroke {number + 1}" for number in range(FEATURES)] if self.strokes else list(self.pixels)
 
-    def images(self, rows: Rows) -> NDArray[np.float32]:
-        """(rows, side, side), with paper at 0 and ink at 1."""
-        images = _read(rows, self.pixels)[rows.index]
+    @property
+    def typical_value(self) -> Value:
+        return self.paper
+
+    @property
+    def parts(self) -> dict[str, Positions]:
+        side = GRID if self.strokes else self.side
+        third = (6 * np.arange(side) + 3) // (2 * side)
+        regions = np.resize(3 * third[:, None] + third, self.width)  # the features are square grids, row by row
+        return {f"{self.name}'s {place}": np.flatnonzero(regions == number) for number, place in enumerate(REGIONS)}
+
+    def images(self, rows: TypedRows) -> NDArray[np.float32]:
+        """Return the rows' pictures, with paper at 0 and ink at 1: (rows, side, side)."""
+        images = _all_pictures(rows, self.pixels)[rows.index]
         images -= self.paper
         images /= self.ink - self.paper
         return images
 
-    def encode(self, rows: Rows) -> Block:
+    def encode(self, rows: TypedRows) -> NDArray[np.float32]:
         if not self.strokes:
-            return self.images(rows).reshape(len(rows), -1).T
-        whole = Rows(rows.table, np.arange(len(rows.table)), rows.parsed)
+            return self.images(rows).reshape(len(rows), len(self.pixels))
+        whole = rows.whole_table()
         if len(rows) < len(whole) // 20 and self not in rows.parsed:  # a few rows are not worth the whole table
-            return self._strokes(rows).T
-        return rows.once(self, lambda: self._strokes(whole))[rows.index].T
+            return self._strokes(rows)
+        return rows.once(self, lambda: self._strokes(whole))[rows.index]
 
-    def doubts(self, rows: Rows) -> dict[str, NDArray[np.bool_]]:
-        images = _read(rows, self.pixels)[rows.index].reshape(len(rows), -1)
+    def describe(self) -> str:
+        return f"A picture of {self.side} × {self.side} pixels"
+
+    def warnings(self, rows: TypedRows) -> dict[str, Flags]:
+        images = _all_pictures(rows, self.pixels)[rows.index].reshape(len(rows), len(self.pixels))
         return {"is blank": images.min(axis=1) == images.max(axis=1)}
 
-    def _strokes(self, rows: Rows) -> NDArray[np.float32]:
+    def drift(self, rows: TypedRows, reference: Reference) -> Drift | None:
+        """Return a drift if the average picture has moved by half the distance between a picture and the average."""
+        if len(rows := rows.sample(SAMPLE)) < FEWEST_FOR_DRIFT:
+            return None
+        X = self.encode(rows).astype(np.float64)
+        moved, spread = np.linalg.norm(X.mean(axis=0) - reference.means), sqrt(X.var(axis=0).sum())
+        if moved <= spread * max(0.5, 4 * sqrt(1 / len(rows) + 1 / reference.rows)):
+            return None
+        return Drift(self.name, 1.0, "looks different from training's, on average")
+
+    def phrases(self, rows: TypedRows, label: str, contrast: Contrast) -> pa.Array:
+        return repeated(label, len(rows))
+
+    def _strokes(self, rows: TypedRows) -> NDArray[np.float32]:
         images = self.images(rows)
         return stroke_features(np.clip(images, 0, 1, out=images))
 
 
-def _read(rows: Rows, pixels: tuple[str, ...]) -> NDArray[np.float32]:
+def _all_pictures(rows: TypedRows, pixels: tuple[str, ...]) -> NDArray[np.float32]:
+    """Return the picture in every row of the table, in the file's own units: (table rows, side, side)."""
     return rows.once(pixels, lambda: pictures(rows.table, tuple(rows.column(name).name for name in pixels)))
 
 
-@cache
-def _stroke_count(side: int) -> int:
-    return stroke_features(np.zeros((1, side, side), dtype=np.float32)).shape[1]
+Picture = PictureEncoder  # TRANSITIONAL

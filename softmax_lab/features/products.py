@@ -6,10 +6,11 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
+from softmax_core import Matrix, to_dense
 from softmax_lab.errors import InputError
-from softmax_lab.features.encoder import Encoder, Matrix, Product
-from softmax_lab.features.numbers import Number
-from softmax_lab.features.rows import Rows
+from softmax_lab.features.encoder import Encoder, Product
+from softmax_lab.features.numbers import NumberEncoder
+from softmax_lab.schema import TypedRows
 
 MOST_POWERS = 2000
 MOST_PAIRS = 500
@@ -18,9 +19,9 @@ MOST_FACTORS = 400
 SCREENED_ROWS = 20_000
 
 
-def with_powers(encoder: Encoder, rows: Rows, degree: int, standardise: bool) -> Encoder:
-    """Add every monomial of the number columns up to a degree."""
-    numbers = [start for s, start in zip(encoder.sources, encoder.starts, strict=False) if isinstance(s, Number)]
+def with_powers(encoder: Encoder, rows: TypedRows, degree: int, standardise: bool) -> Encoder:
+    """Return the encoder with every monomial of its number columns up to a degree, scaled on the training rows."""
+    numbers = [encoder.slices[own.name].start for own in encoder.column_encoders if isinstance(own, NumberEncoder)]
     count = comb(len(numbers) + degree, degree) - len(numbers) - 1
     if count > MOST_POWERS:
         raise InputError(
@@ -28,41 +29,40 @@ def with_powers(encoder: Encoder, rows: Rows, degree: int, standardise: bool) ->
             f"{MOST_POWERS:,}. Lower the degree, or leave out columns."
         )
     terms = [term for power in range(2, degree + 1) for term in combinations_with_replacement(numbers, power)]
-    raw = Encoder(encoder.sources, tuple(Product(term, (0.0,) * len(term), 1.0) for term in terms))
+    raw = encoder.with_products(tuple(Product(term, (0.0,) * len(term), 1.0) for term in terms))
     if not (standardise and terms):
         return raw
-    spreads = raw.encode(rows)[:, encoder.width :].std(axis=0, dtype=np.float64).tolist()
+    spreads = to_dense(raw.encode(rows)[:, encoder.width :]).std(axis=0, dtype=np.float64).tolist()
     scaled = (Product(p.features, p.centres, 1 / (s or 1)) for p, s in zip(raw.products, spreads, strict=True))
-    return Encoder(encoder.sources, tuple(scaled))
+    return encoder.with_products(tuple(scaled))
 
 
-def pair_budget(rows: Rows) -> int:
-    """More rows can support more products, until their cost on the whole table takes over."""
+def pair_budget(rows: TypedRows) -> int:
+    """Return how many products to add: more for more training rows, until their cost on the whole table takes over."""
     return min(len(rows) // 4, MOST_PAIRS, PAIR_CELLS // len(rows.table))
 
 
 def with_pairs(encoder: Encoder, X: Matrix, residuals: NDArray[np.float64], budget: int) -> Encoder:
-    """Add products of two different columns' features, given a fit without them: its matrix, and its Y − P.
+    """Return the encoder with up to `budget` products of two different columns' features.
 
-    They are ranked by a score test, that is, by how far the gradient of their weights stands from chance.
+    `X` (rows, features) and `residuals` (rows, classes), which are Y − P, come from a fit without products. The
+    candidates are ranked by a score test, that is, by how far the gradient of their weights stands from chance.
     """
-    every = max(1, len(X) // SCREENED_ROWS)
-    factors = np.array(
-        [start + f for s, start in zip(encoder.sources, encoder.starts, strict=False) for f in s.factors]
-    )
+    every = max(1, X.shape[0] // SCREENED_ROWS)
+    factors = np.array([encoder.slices[own.name].start + f for own in encoder.column_encoders for f in own.factors])
     factors = factors[:MOST_FACTORS].astype(int)
-    F, residuals = X[::every, factors], residuals[::every]
+    F, residuals = to_dense(X[::every][:, factors]), residuals[::every]
     centres = F.mean(axis=0, dtype=np.float64)
     F = (F - centres).astype(np.float32)
-    pull = np.zeros((len(factors), len(factors)))
+    squared_gradient = np.zeros((len(factors), len(factors)))
     for residual in residuals.T.astype(np.float32):
-        pull += ((F.T * residual) @ F) ** 2
-    noise = (F.T**2 * (residuals**2).sum(axis=1)) @ F**2
-    promise = pull / (noise + 0.01 * noise.mean() + 1e-30) if len(factors) else pull
+        squared_gradient += ((F.T * residual) @ F) ** 2
+    variance = (F.T**2 * (residuals**2).sum(axis=1)) @ F**2
+    score = squared_gradient / (variance + 0.01 * variance.mean() + 1e-30) if len(factors) else squared_gradient
     first, second = np.nonzero(encoder.owners[factors][:, None] < encoder.owners[factors])
-    best = np.sort(np.argsort(-promise[first, second], kind="stable")[:budget])
+    best = np.sort(np.argsort(-score[first, second], kind="stable")[:budget])
     pairs = zip(first[best].tolist(), second[best].tolist(), strict=True)
     products = (
         Product((int(factors[a]), int(factors[b])), (float(centres[a]), float(centres[b])), 0.5) for a, b in pairs
     )
-    return Encoder(encoder.sources, tuple(products))
+    return encoder.with_products(tuple(products))

@@ -1,4 +1,4 @@
-"""Quantities as features: filled, flagged and scaled, with a piecewise-linear basis for the curved shapes.
+"""Quantities as features: filled, flagged and scaled, with a piecewise-linear basis for curves.
 
 Several quantities are handled at once, as (quantities, rows), because a short, wide table pays for each NumPy call.
 """
@@ -10,22 +10,25 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from softmax_lab.features.rows import LARGEST, Block, Ordinary, Positive, Share
-
-Floats = NDArray[np.float64]
+from softmax_lab.features.fields import LARGEST, Ordinary, Positive, Share
+from softmax_lab.tables.arrays import Flags, Floats
 
 FEWEST_PIECES, MOST_PIECES = 3, 24
-TAME = 2.5  # products use a number clipped to this many standard deviations, so that one outlier can't rule them
+FACTOR_CLIP = 2.5  # products use a number clipped to this many standard deviations, so that no outlier rules them
 FARTHEST = 1e15  # keeps any cell, and the product of two, finite in float32
-_WIDEST = (-LARGEST / 10, LARGEST / 10)
+UNBOUNDED = (-LARGEST / 10, LARGEST / 10)
 
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
-    """What the training rows say about one quantity, and the features made from it."""
+    """What the training rows say about one quantity, and the features made from it.
+
+    The features are (x − centre) / spread. With knots, there follow that value clipped, its absolute value, and a ramp
+    between each two knots. The last says that the value is missing, if it ever was in training.
+    """
 
     quantiles: tuple[Ordinary, ...]  # at 0, 5, …, 100 per cent
     missing: Share  # the share of rows without a value
-    fences: tuple[Ordinary, Ordinary]  # a value beyond them counts as on them
+    clip_bounds: tuple[Ordinary, Ordinary]  # a value beyond them counts as on them
     centre: Ordinary
     spread: Positive
     knots: tuple[Ordinary, ...]
@@ -35,57 +38,77 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("a number column's scale is inconsistent")
 
     @property
+    def low(self) -> float:
+        """The smallest training value."""
+        return self.quantiles[0]
+
+    @property
     def median(self) -> float:
+        """The training median, which stands in for a missing value."""
         return self.quantiles[10]
 
     @property
+    def high(self) -> float:
+        """The largest training value."""
+        return self.quantiles[-1]
+
+    @property
+    def whole(self) -> bool:
+        """Whether the training values seem to be whole numbers."""
+        return all(quantile % 1 == 0 for quantile in self.quantiles)
+
+    @property
+    def width(self) -> int:
+        """The number of features."""
+        return (len(self.knots) + 2 if self.knots else 1) + (1 if self.missing else 0)
+
+    @property
     def factors(self) -> tuple[int, ...]:
+        """The features that may be multiplied with other columns' features."""
         return (1, 2) if self.knots else (0,)
 
-    def features(self, name: str) -> list[str]:
-        curves = [f"{name} (tamed)", f"{name} (distance from the mean)"] if self.knots else []
+    def feature_names(self, name: str) -> list[str]:
+        """Return a name for each feature of the column with this name."""
+        curves = [f"{name} (clipped)", f"{name} (distance from the mean)"] if self.knots else []
         curves += [f"{name} from {low:.4g} to {high:.4g}" for low, high in pairwise(self.knots)]
         return [name, *curves, *([f"{name} is missing"] if self.missing else [])]
 
-    def encode(self, values: Floats) -> Block:
+    def encode(self, values: Floats) -> NDArray[np.float32]:
+        """Return the features of values (rows,), in which NaN is missing: (rows, width)."""
         return encode_scales([self], values[None])
 
-    def fit(self, values: Floats) -> float:
-        """The share of the values that lie within the training range."""
-        return float(np.mean((self.quantiles[0] <= values) & (values <= self.quantiles[-1])))
-
-    def far_outside(self, values: Floats) -> NDArray[np.bool_]:
-        """Beyond the training range by more than half of that range."""
-        low, high = self.quantiles[0], self.quantiles[-1]
-        return (values < low - (high - low) / 2) | (values > high + (high - low) / 2)
+    def far_outside(self, values: Floats) -> Flags:
+        """Return which values lie beyond the training range by more than half of that range."""
+        margin = (self.high - self.low) / 2
+        return (values < self.low - margin) | (values > self.high + margin)
 
 
 def learn_scales(values: Floats, standardise: bool, pieces: int) -> list[Scale]:
-    """`pieces` is the most that a curve may have, and 0 for no curve."""
-    ordered = np.sort(values).clip(*_WIDEST)  # with the gaps last
+    """Return a scale for each row of `values` (quantities, rows). A curve has at most `pieces`; 0 means none."""
+    ordered = np.sort(values).clip(*UNBOUNDED)  # with the gaps last
     gaps = np.isnan(ordered)
     counts = gaps.shape[1] - np.count_nonzero(gaps, axis=1, keepdims=True)
     missing = 1 - counts / gaps.shape[1]
     ordered[counts[:, 0] == 0, 0], counts = 0, np.maximum(counts, 1)
     quantiles = np.take_along_axis(ordered, _ranks(counts, 20), 1)
-    fences = _fences(ordered, counts) if standardise else np.tile(_WIDEST, (len(ordered), 1))
-    ordered = ordered.clip(fences[:, :1], fences[:, 1:])
+    bounds = _clip_bounds(ordered, counts) if standardise else np.tile(UNBOUNDED, (len(ordered), 1))
+    ordered = ordered.clip(bounds[:, :1], bounds[:, 1:])
     centres, spreads = np.zeros(counts.shape), np.ones(counts.shape)
     if standardise:
         medians = quantiles[:, 10:11]  # summed from here, a constant's mean is exact
         centres = medians + np.where(gaps, 0, ordered - medians).sum(axis=1, keepdims=True) / counts
         spreads = np.sqrt(np.where(gaps, 0, (ordered - centres) ** 2).sum(axis=1, keepdims=True) / counts)
         spreads[spreads <= 1 / LARGEST] = 1
-    facts = np.hstack([missing, fences, centres, spreads, quantiles]).tolist()
+    facts = np.hstack([missing, bounds, centres, spreads, quantiles]).tolist()
     return [
         Scale(tuple(cuts), share, (low, high), centre, spread, _knots(known[:count], pieces) if pieces else ())
         for (share, low, high, centre, spread, *cuts), known, count in zip(facts, ordered, counts.flat, strict=True)
     ]
 
 
-def encode_scales(scales: Sequence[Scale], values: Floats) -> Block:
-    """Each scale's features in turn."""
-    facts = np.array([(scale.median, *scale.fences, scale.centre, scale.spread) for scale in scales])
+def encode_scales(scales: Sequence[Scale], values: Floats) -> NDArray[np.float32]:
+    """Return each scale's features in turn, given `values` (scales, rows): (rows, features)."""
+    facts = np.array([(scale.median, *scale.clip_bounds, scale.centre, scale.spread) for scale in scales])
     median, low, high, centre, spread = facts.T[..., None]
     absent = np.isnan(values)
     filled = np.where(absent, median, values.clip(low, high))
@@ -96,16 +119,16 @@ def encode_scales(scales: Sequence[Scale], values: Floats) -> Block:
             parts.append(scaled[done : (done := number + 1)])
         if scale.knots:
             # A ramp climbs from 0 to 1 between two knots. Its weight is the curve's rise there, so the penalty smooths.
-            knots, tamed = np.array(scale.knots)[:, None], scaled[number].clip(-TAME, TAME)
+            knots, clipped = np.array(scale.knots)[:, None], scaled[number].clip(-FACTOR_CLIP, FACTOR_CLIP)
             ramps = (filled[number].clip(knots[:-1], knots[1:]) - knots[:-1]) / (knots[1:] - knots[:-1])
-            parts += [tamed, np.abs(tamed), ramps]
+            parts += [clipped, np.abs(clipped), ramps]
         if scale.missing:
             parts.append(absent[number])
-    return np.vstack([*parts, scaled[done:]], dtype=np.float32)
+    return np.vstack([*parts, scaled[done:]], dtype=np.float32).T
 
 
 def _ranks(count: int | NDArray[np.intp], parts: int) -> NDArray[np.intp]:
-    """Where the quantiles lie among that many values in order."""
+    """Return where the quantiles lie among that many values in order."""
     return np.arange(parts + 1) * (count - 1) // parts
 
 
@@ -113,16 +136,16 @@ def _quantiles(ordered: Floats, parts: int) -> Floats:
     return ordered[_ranks(len(ordered), parts)]
 
 
-def _fences(ordered: Floats, counts: NDArray[np.intp]) -> Floats:
-    """Three ranges beyond the middle 98% of the rows. One slip, such as 999999, would otherwise flatten its column."""
+def _clip_bounds(ordered: Floats, counts: NDArray[np.intp]) -> Floats:
+    """Return bounds three ranges beyond the middle 98% of the rows, or one slip would flatten its column."""
     trim = np.maximum(counts // 100, counts >= 10)
     middle = np.take_along_axis(ordered, np.hstack([trim, counts - 1 - trim]), 1)
     width = np.diff(middle)
-    return np.where(width > 0, middle + width * [-3, 3], _WIDEST)
+    return np.where(width > 0, middle + width * [-3, 3], UNBOUNDED)
 
 
 def _knots(ordered: Floats, most: int) -> tuple[float, ...]:
-    """Quantiles of the rows. Where most rows share a few values, quantiles of the distinct values fill the gaps."""
+    """Return quantiles of the rows and, where most rows share a few values, of the distinct values too."""
     parts = int(np.clip(len(ordered) ** (1 / 3) / 1.5, FEWEST_PIECES, most))
     knots = np.unique(_quantiles(ordered, parts))
     if len(knots) <= parts // 2:

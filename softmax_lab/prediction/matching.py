@@ -8,13 +8,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from softmax_lab.errors import InputError
-from softmax_lab.features.numbers import Number
-from softmax_lab.features.rows import Rows
 from softmax_lab.models.model import Model
-from softmax_lab.schema import BLANK, UNSEEN, match
-from softmax_lab.schema.categories import as_truths
-from softmax_lab.tables import NO_HEADER, Column, Table
-from softmax_lab.tables.arrays import strings
+from softmax_lab.schema import UNSEEN, TypedRows, match
+from softmax_lab.tables import NO_HEADER, Table
 from softmax_lab.tables.table import PLACEHOLDER, folded
 from softmax_lab.wording import counted, listed, quoted, some
 
@@ -44,7 +40,7 @@ def line_up(model: Model, table: Table) -> Matched:
             f"The model needs {counted(len(missing), 'column')} that this table lacks: {some(missing, 10)}. "
             f"Its columns are {some(table.names, 10)}."
         )
-    return Matched(_with_flags(model, table), notices=notices)
+    return Matched(table, notices=notices)
 
 
 def _with_like_names(model: Model, table: Table) -> tuple[Table, tuple[str, ...]]:
@@ -64,22 +60,6 @@ def _with_like_names(model: Model, table: Table) -> tuple[Table, tuple[str, ...]
     pairs = [f"{quoted(theirs)} for {quoted(ours)}" for theirs, ours in moved.items()]
     notice = f"Columns with like names were used: {listed(pairs, 3)}."
     return _renamed(table, tuple(moved.get(name, name) for name in table.names)), (notice,)
-
-
-def _with_flags(model: Model, table: Table) -> Table:
-    """A column that was 0 and 1 in training may come as FALSE and TRUE."""
-    flags = {
-        table.find(source.name)
-        for source in model.encoder.sources
-        if isinstance(source, Number) and set(source.scale.quantiles) == {0, 1}
-    }
-
-    def as_flag(column: Column) -> Column:
-        if column not in flags or (truths := as_truths(column)) is None:
-            return column
-        return Column(column.name, strings(["", "0", "1"]), (truths - BLANK)[column.codes])
-
-    return replace(table, columns=tuple(map(as_flag, table.columns)))
 
 
 def _with_own_names(model: Model, table: Table) -> Table:
@@ -119,7 +99,7 @@ def _by_place(model: Model, table: Table, nameless: bool) -> Matched:
         )
     sample = np.flatnonzero(table.trusted) if table.trusted.any() else np.arange(len(table))
     sample = sample[:: len(sample) // SAMPLE + 1]
-    misfits = {order: _misfits(model, Rows.of(_renamed(table, order), sample)) for order in possible}
+    misfits = {order: _misfits(model, model.parse(_renamed(table, order)).take(sample)) for order in possible}
     fitting = [order for order in possible if _fits(misfits[order], len(sample), order == whole and bool(exact))]
     if whole in fitting and (exact or misfits[whole][model.target] <= TOLERATED):
         fitting = [whole]
@@ -147,10 +127,10 @@ def _renamed(table: Table, order: tuple[str, ...]) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def _misfits(model: Model, rows: Rows) -> dict[str, float]:
+def _misfits(model: Model, rows: TypedRows) -> dict[str, float]:
     """For each column, the share of its cells that training saw nothing like."""
-    sources = model.encoder.sources
-    shares = {source.name: float(np.any(list(source.doubts(rows).values()), axis=0).mean()) for source in sources}
+    encoders = model.encoder.column_encoders
+    shares = {own.name: float(np.any(list(own.warnings(rows).values()), axis=0).mean()) for own in encoders}
     if model.target in rows.table.names:
         shares[model.target] = float(np.mean(match(rows.column(model.target), model.classes)[rows.index] == UNSEEN))
     return shares

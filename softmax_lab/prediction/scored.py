@@ -10,16 +10,15 @@ from numpy.typing import NDArray
 
 from softmax_lab import limits
 from softmax_lab.errors import InputError
-from softmax_lab.features.rows import Rows
+from softmax_lab.features.drift import Drift
 from softmax_lab.models.model import Model
 from softmax_lab.prediction.agreement import Agreement, known_labels
-from softmax_lab.prediction.drift import Drift, drift
+from softmax_lab.prediction.drift import drift
+from softmax_lab.prediction.explanations import notes, reasons_in_words
 from softmax_lab.prediction.matching import Matched, line_up
 from softmax_lab.prediction.reasons import explain
-from softmax_lab.prediction.remarks import notes, reasons_in_words
-from softmax_lab.prediction.spelling import on_spelling
 from softmax_lab.progress import Progress, unwatched
-from softmax_lab.schema import BLANK, Kind, profile
+from softmax_lab.schema import BLANK, Kind, TypedRows, profile
 from softmax_lab.tables import Column, Table
 from softmax_lab.tables.arrays import scalar, strings, to_arrow, to_numpy
 from softmax_lab.tables.table import GLANCE, folded
@@ -33,6 +32,7 @@ class Scored:
     model: Model
     table: Table  # as it was given
     matched: Matched
+    parsed: TypedRows
     probabilities: NDArray[np.float64]  # (rows, classes)
     predicted: NDArray[np.intp]
     labels: NDArray[np.intp]  # each row's own class, or BLANK, or UNSEEN
@@ -43,8 +43,9 @@ class Scored:
     notices: tuple[str, ...]
 
     @property
-    def rows(self) -> Rows:
-        return Rows.of(self.matched.table)
+    def rows(self) -> TypedRows:
+        """The table's rows as the model read them."""
+        return self.parsed.fresh()
 
     @cached_property
     def confidence(self) -> NDArray[np.float64]:
@@ -150,7 +151,7 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
         )
     progress(0, "Reading the columns")
     matched = line_up(model, table)
-    rows = Rows.of(matched.table)
+    rows = model.parse(matched.table)
     y, on_labels = known_labels(model, matched.table)
     labelled = y != BLANK
     may_be_training = labelled.sum() == model.rows
@@ -164,7 +165,7 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
         if (written := written + reasons[-1].nbytes) > TEXT_BYTES:
             raise InputError("The reasons for so many rows come to more than 2 GB. Score the file in parts.")
         if may_be_training:
-            total += labelled[index] @ block.X
+            total += labelled[index].astype(np.float64) @ block.X
         progress(0.95 * (index[-1] + 1) / len(rows), f"Row {index[-1] + 1:,} of {len(rows):,}")
 
     trained_on = trained_on or bool(may_be_training and np.allclose(total / model.rows, model.means, atol=1e-6))
@@ -173,6 +174,7 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
         model,
         table,
         matched,
+        rows.fresh(),
         probabilities,
         predicted,
         y,
@@ -180,7 +182,7 @@ def score(model: Model, table: Table, progress: Progress = unwatched, *, trained
         Column.from_arrow("notes", notes(model, rows, matched.names)),
         Agreement(int(labelled.sum()), right, trained_on) if labelled.any() else None,
         [] if trained_on else drift(model, rows.take(np.flatnonzero(table.trusted))),
-        (*table.notices, *matched.notices, *_on_problems(table), *on_spelling(model, rows), *on_labels),
+        (*table.notices, *matched.notices, *_on_problems(table), *rows.notices(), *on_labels),
     )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from softmax_lab.prediction.effects import Effect, Importance
+from softmax_lab.prediction.effects import Importance, PartialDependence
 from softmax_lab.reporting.style import FOR, PAPER, Figure, axis, colour, figure, marker, named_axis, text
 
 MOST_COLUMNS = 15
@@ -28,7 +28,7 @@ def importance_bars(importance: Importance) -> Figure:
     )
 
 
-def effect_chart(effect: Effect) -> Figure:
+def effect_chart(effect: PartialDependence) -> Figure:
     """Lines over a number or a date, and a divided bar for each level. Of many classes, the stillest start hidden."""
     moved = np.argsort(-np.ptp(effect.probabilities, axis=0), kind="stable")[:MOST_CLASSES]
     trace = _line if effect.points else _bars
@@ -45,7 +45,7 @@ def effect_chart(effect: Effect) -> Figure:
     return figure(traces, xaxis=chance, yaxis=levels, barmode="stack", uniformtext=legible, **common)
 
 
-def _line(effect: Effect, number: int) -> dict[str, object]:
+def _line(effect: PartialDependence, number: int) -> dict[str, object]:
     return {
         "type": "scatter",
         "name": text(effect.classes[number], 24),
@@ -58,7 +58,7 @@ def _line(effect: Effect, number: int) -> dict[str, object]:
     }
 
 
-def _bars(effect: Effect, number: int) -> dict[str, object]:
+def _bars(effect: PartialDependence, number: int) -> dict[str, object]:
     return {
         "type": "bar",
         "orientation": "h",

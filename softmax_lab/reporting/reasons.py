@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from softmax_lab.prediction.cases import Case, chance
+from softmax_lab.prediction.what_if import RowPrediction, chance
 from softmax_lab.reporting.style import INK, MUTED, Figure, axis, colour, figure, named_axis, text
 from softmax_lab.wording import quoted
 
 MOST_CLASSES = 4
 
 
-def probability_bars(case: Case) -> Figure:
+def probability_bars(case: RowPrediction) -> Figure:
     """The likeliest classes, and the others as one bar."""
     order = np.argsort(-case.probabilities, kind="stable")
     shown, rest = np.split(order, [MOST_CLASSES - (len(order) > MOST_CLASSES)])
@@ -26,7 +26,7 @@ def probability_bars(case: Case) -> Figure:
     return figure(bars, xaxis={"range": [0, 1.25], "visible": False, "fixedrange": True}, **_rows(names))
 
 
-def waterfall(case: Case) -> Figure:
+def waterfall(case: RowPrediction) -> Figure:
     """From the average row's log-odds, by a step for each column, to this row's."""
     ends = np.cumsum([case.base, *(size for _, size in case.steps)]).tolist()
     bars = [_bar(0, 0, case.base, f"{case.base:z.2f}", MUTED)]

@@ -1,4 +1,4 @@
-"""Cells as categories: which spellings are the same thing."""
+"""Cells as categories: which spellings are the same level."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,48 +7,57 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
+from msgspec import structs
 
-from softmax_lab.schema.numbers import distinct_numbers, missing
-from softmax_lab.tables.arrays import Ints
+from softmax_lab.schema.missing import is_code, missing_markers, stated_codes
+from softmax_lab.schema.numbers import distinct_numbers, holds_truths, parse_numbers
+from softmax_lab.schema.numerals import truth_values
+from softmax_lab.tables.arrays import Floats, Ints, strings
 from softmax_lab.tables.table import Column, folded, tidy
 from softmax_lab.wording import listed, quoted, some, vocabulary
 
-BLANK, UNSEEN = -1, -2
+BLANK, UNSEEN = -1, -2  # the codes of a missing cell, and of a cell that is none of the known levels
 
-# Only programs and questionnaires write these. 'None', 'NA', 'unknown' and '-' are often real categories.
+# Only programs and questionnaires write these. 'NA' and '-' are often real categories, except among numbers.
 _NO_VALUE = frozenset(["", "?", ".", "n/a", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "#NULL!", "<NA>", "\\N"])
+_ANSWERS = vocabulary("none nil unknown")  # real categories even among numbers, as in None, 1, 2
 _INITIALS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"j", "n"}, {"t", "f"})
-_TRUTHS = dict.fromkeys(vocabulary("1 true t yes y wahr vrai verdadero verdadeiro vero waar prawda истина"), 1)
-_TRUTHS |= dict.fromkeys(vocabulary("0 false f no n falsch faux falso onwaar fałsz ложь"), 0)
 _WHOLE = re.compile(r"(-?\d+)[.,]0")
 _DECIMAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)")
 
 
 @dataclass(frozen=True, eq=False)
 class Categories:
+    """A column's levels, and which of them each row has."""
+
     levels: tuple[str, ...]
     codes: Ints  # (rows,) indices into levels, or BLANK
     notices: tuple[str, ...] = ()
 
 
-def as_categories(column: Column) -> Categories:
-    """Each level takes its commonest spelling. Levels are in natural order, with numbers by value."""
+def as_categories(column: Column, missing_codes: Sequence[str] | None = None) -> Categories:
+    """Group a column's cells into levels, each named by its commonest spelling.
+
+    Levels are in the order that the file declares, or else in natural order, with numbers by value. `missing_codes`
+    take the place of those that the file and the reading options state.
+    """
     present = np.flatnonzero(column.counts)
     texts = [tidy(text) for text in column.values.to_pylist()]
     rows = Counter[str]()
     for index, count in zip(present.tolist(), column.counts[present].tolist(), strict=True):
         rows[texts[index]] += count
-    markers = {texts[index] for index in present[missing(column.values)[present]]}
-    if len(markers) == len(rows) or not all(_DECIMAL.fullmatch(text) for text in rows if text not in markers):
-        markers &= _NO_VALUE | ({"NA"} if column.context.na_missing else set())
-    for marker in markers:
-        del rows[marker]
+    coded = is_code(column.values, stated_codes(column) if missing_codes is None else missing_codes)
+    gaps = _gap_markers(column, {texts[index] for index in present[missing_markers(column.values)[present]]}, rows)
+    gaps |= {texts[index] for index in present[coded[present]]}
+    for gap in gaps:
+        del rows[gap]
 
     cased = _case_matters(rows)
     groups = defaultdict[str, list[str]](list)
     for text, _ in rows.most_common():
         groups[_whole(text) if cased else _loose(text)].append(text)
-    spellings = sorted(groups.values(), key=lambda group: _natural(group[0]))
+    declared = {tidy(level): place for place, level in enumerate(column.declared.levels)}
+    spellings = sorted(groups.values(), key=lambda group: (declared.get(group[0], len(declared)), _natural(group[0])))
     level = {text: index for index, group in enumerate(spellings) for text in group}
     codes = np.array([level.get(text, BLANK) for text in texts], np.int32).take(column.codes)
 
@@ -57,56 +66,64 @@ def as_categories(column: Column) -> Categories:
         notices.append(f"In {quoted(column.name)}, spellings were merged: {listed(merged, 3)}.")
     if cased:
         notices.append(f"In {quoted(column.name)}, capital and small letters were kept apart.")
-    if typed := sorted(markers - {""}):
+    if typed := sorted(gaps - {""}):
         notices.append(f"In {quoted(column.name)}, {some(typed)} was read as missing.")
     return Categories(tuple(group[0] for group in spellings), codes, tuple(notices))
 
 
-def match(column: Column, levels: Sequence[str]) -> Ints:
-    """Each row's index in `levels`, or BLANK, or UNSEEN. Looser likenesses count only where they single out a level."""
+def match(column: Column, levels: Sequence[str], missing_codes: Sequence[str] | None = None) -> Ints:
+    """Return each row's index in `levels`, or BLANK, or UNSEEN: (rows,).
+
+    A cell is compared as typed, then without case, then by its amount, and then as true or false if the whole column
+    says so. Each looser likeness counts only where it singles out one level. `missing_codes` are as in `as_categories`.
+    """
     cased = len({folded(level) for level in levels}) < len(levels)
     keys: list[Callable[[str], object]] = [str, _whole] if cased else [str, _plain, _loose]
     texts = [tidy(text) for text in column.values.to_pylist()]
-    found = np.full(len(texts), UNSEEN, np.int32)
+    coded = is_code(column.values, stated_codes(column) if missing_codes is None else missing_codes)
+    found = np.where(coded | (column.counts == 0), BLANK, UNSEEN).astype(np.int32)
     for key in [*keys, _value]:
+        if not len(unmatched := np.flatnonzero(found == UNSEEN)):
+            break
         index: dict[object, int] = {}
         for place, level in enumerate(levels):
             index[key(level)] = UNSEEN if key(level) in index else place
-        for place in np.flatnonzero((found == UNSEEN) & (column.counts > 0)).tolist():
-            found[place] = index.get(key(texts[place]), UNSEEN)
+        found[unmatched] = [index.get(key(texts[place]), UNSEEN) for place in unmatched.tolist()]
     if (found == UNSEEN).any():
-        _match_amounts(column, levels, found)
-        known, truths = [_TRUTHS.get(_plain(level), UNSEEN) for level in levels], as_truths(column)
-        if sorted(known) == [0, 1] and truths is not None:
-            found = np.select([truths == 0, truths == 1], [known.index(0), known.index(1)], found).astype(np.int32)
-        found[(found == UNSEEN) & missing(column.values)] = BLANK
+        _match_values(found, *_amounts(column, levels))
+        if sorted(known := truth_values(strings(levels))) == [0, 1] and holds_truths(column):
+            _match_values(found, truth_values(column.values), known)
+        found[(found == UNSEEN) & missing_markers(column.values)] = BLANK
     return found.take(column.codes)
 
 
-def as_truths(column: Column) -> Ints | None:
-    """1, 0 or BLANK for each of `column.values`, if all say true or false as some program spells it."""
-    said = np.flatnonzero((column.counts > 0) & ~missing(column.values))
-    truths = np.full(len(column.values), BLANK)
-    for place in said.tolist():
-        if (truth := _TRUTHS.get(_plain(tidy(column.values[place].as_py())))) is None:
-            return None
-        truths[place] = truth
-    return truths
+def _gap_markers(column: Column, markers: set[str], rows: Counter[str]) -> set[str]:
+    """Return those of a category column's markers, such as "?" and "NA", that mean a missing cell and not a level."""
+    markers -= set(column.declared.levels)
+    if len(markers) < len(rows) and all(_DECIMAL.fullmatch(text) for text in rows if text not in markers):
+        return {marker for marker in markers if marker.lower() not in _ANSWERS}
+    return markers & (_NO_VALUE | {"NA"} if column.context.na_missing else _NO_VALUE)
 
 
-def _match_amounts(column: Column, levels: Sequence[str], found: Ints) -> None:
-    """Fill in cells such as '$1,000' that spell a level's number another way."""
+def _amounts(column: Column, levels: Sequence[str]) -> tuple[Floats, Floats]:
+    """Return the distinct cells and the levels as numbers in one unit, so that "$1,000" can match "1000"."""
     known = Column.of("", levels)
     numbers = distinct_numbers(known)
-    amounts = numbers.values.take(known.codes)
-    for place, amount in enumerate(distinct_numbers(column, unit=numbers.reading).values.tolist()):
-        # Past 15 digits, different codes are the same float.
-        if found[place] == UNSEEN and abs(amount) < 1e15 and len(same := np.flatnonzero(amounts == amount)) == 1:
+    own, unit = distinct_numbers(column).format, numbers.format.unit
+    cells = parse_numbers(column, structs.replace(own, unit=unit or own.unit, limits="missing")).values
+    amounts = parse_numbers(known, structs.replace(numbers.format, limits="missing")).values.take(known.codes)
+    return np.where(np.abs(cells) < 1e15, cells, np.nan), amounts  # past 15 digits, different codes are one float
+
+
+def _match_values(found: Ints, cells: Floats, levels: Floats) -> None:
+    """In `found`, give each unmatched cell the level that has its value, if just one level has."""
+    for place in np.flatnonzero((found == UNSEEN) & np.isfinite(cells)).tolist():
+        if len(same := np.flatnonzero(levels == cells[place])) == 1:
             found[place] = same[0]
 
 
 def _case_matters(rows: Counter[str]) -> bool:
-    """True of letters (a, A) and genotypes (AA, Aa), unless they are initials such as m and f or a few slips."""
+    """Whether case tells levels apart, as in a and A or AA and Aa. Not for initials such as m and f, or rare slips."""
     groups = defaultdict[str, list[int]](list)
     for text, count in rows.items():
         groups[text.casefold()].append(count)
@@ -117,22 +134,27 @@ def _case_matters(rows: Counter[str]) -> bool:
 
 
 def _whole(text: str) -> str:
+    """Turn 9.0 into 9."""
     return found[1] if (found := _WHOLE.fullmatch(text)) else text
 
 
 def _plain(text: str) -> str:
+    """Drop differences of case and width too."""
     return _whole(text.lower() if text.isascii() else folded(text).replace("’", "'"))
 
 
 def _loose(text: str) -> str:
+    """Drop a closing full stop too."""
     return _plain(text).removesuffix(".")
 
 
 def _value(text: str) -> Decimal | str:
+    """Return a number's exact value, and any other text as it is."""
     return Decimal(text.replace(",", ".")) if _DECIMAL.fullmatch(text) else text
 
 
 def _natural(text: str) -> tuple[int, Decimal | list[str], str]:
+    """Return a key that sorts numbers first and by value, and "item 9" before "item 10"."""
     if isinstance(value := _value(text), Decimal):
         return 0, value, text
     return 1, [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text.casefold())], text

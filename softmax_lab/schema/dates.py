@@ -1,14 +1,18 @@
-"""Dates in their common spellings. Day against month is decided for a whole column, never for one cell."""
+"""Columns of dates in their common spellings: working out their format, and parsing them by it."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import structs
 from numpy.typing import NDArray
 
-from softmax_lab.schema.numbers import missing
+from softmax_lab.schema.formats import ColumnFormat, Kind
+from softmax_lab.schema.missing import is_code, missing_markers, stated_codes
 from softmax_lab.tables.arrays import Flags, Ints, first_of, holds, matching, remembered, to_arrow, to_numpy
 from softmax_lab.tables.table import Column, trimmed
 
@@ -55,31 +59,71 @@ _REWRITES = (
 
 @dataclass(frozen=True, eq=False)
 class Dates:
-    values: Moments  # (rows,) in seconds, by the clock as written; NaT where missing or unreadable
-    unreadable: Flags
-    day_first: bool | None  # None if it makes no difference, as in 2024-01-31
+    """Parsed cells. The arrays have an entry for each distinct cell or for each row, as the function says."""
+
+    values: Moments  # in seconds, by the clock as written; NaT where missing or unreadable
+    unreadable: Flags  # something was typed, and it is neither a date nor a way of saying "missing"
+    format: ColumnFormat
 
 
-def as_dates(column: Column, day_first: bool | None = None, since: int | None = None) -> Dates:
-    """`day_first` only breaks a tie, as in a column of cells like 01/02/2024 in a file that holds no other clue.
+def parse_dates(column: Column, format: ColumnFormat) -> Dates:
+    """Parse each of the column's distinct cells, `column.values`, by a format."""
+    month_first, day_first, short_year = _readings(column.values)
+    preferred, other = (day_first, month_first) if format.day_first else (month_first, day_first)
+    moments = np.where(np.isnat(preferred), other, preferred)
+    if format.pattern:
+        declared = _by_pattern(column.values, format.pattern)
+        moments = np.where(np.isnat(declared), moments, declared)
+        short_year = short_year & np.isnat(declared)
+    coded = is_code(column.values, format.missing_codes)
+    moments[coded] = np.datetime64("NaT", "s")
+    if (short_year := short_year & np.isfinite(moments)).any():
+        moments[short_year] = _in_century(moments[short_year], format.first_year)
+    return Dates(moments, np.isnat(moments) & ~coded & ~missing_markers(column.values), format)
 
-    Years of two digits fall in the hundred that begin with `since`, or else where they lie closest together.
-    """
-    distinct = distinct_dates(column, day_first, since)
-    return Dates(distinct.values.take(column.codes), distinct.unreadable.take(column.codes), distinct.day_first)
+
+def distinct_dates(column: Column, missing_codes: tuple[str, ...] | None = None) -> Dates:
+    """Parse each of `column.values` by the column's own spelling, and give the format that a model would save."""
+    month_first, day_first, _ = _readings(column.values)
+    order = settled_order(column)
+    if np.array_equal(month_first, day_first, equal_nan=True):
+        order = None
+    elif order is None:
+        order = _customary_order(column)
+    codes = stated_codes(column) if missing_codes is None else missing_codes
+    dates = parse_dates(column, ColumnFormat(Kind.DATE, codes, day_first=order, pattern=column.declared.date_format))
+    known = dates.values[np.isfinite(dates.values) & (column.counts > 0)]
+    if not len(known):
+        return dates
+    return replace(dates, format=structs.replace(dates.format, first_year=first_year(known.min(), known.max())))
 
 
-def distinct_dates(column: Column, day_first: bool | None = None, since: int | None = None) -> Dates:
-    """As `as_dates`, for each of `column.values`."""
-    order = next(o for o in (settled_order(column), day_first, _customary_order(column)) if o is not None)
-    *readings, short = _parse(column.values)
-    moments, matters = readings[order].copy(), not np.array_equal(readings[0], readings[1], equal_nan=True)
-    if (short := short & np.isfinite(moments)).any():
-        moments[short] = _in_century(moments[short], since)
-    return Dates(moments, np.isnat(moments) & ~missing(column.values), order if matters else None)
+def as_dates(column: Column) -> Dates:
+    """As `distinct_dates`, with an entry for each row."""
+    distinct = distinct_dates(column)
+    return Dates(distinct.values.take(column.codes), distinct.unreadable.take(column.codes), distinct.format)
+
+
+def first_year(earliest: np.datetime64, latest: np.datetime64) -> int | None:
+    """Return the start of a hundred years that hold these dates and, if they fit, ten more; or None if none do."""
+    first, last = (int(moment.astype("datetime64[Y]").astype(int)) + 1970 for moment in (earliest, latest))
+    return min(first, max((first + last - 99) // 2, last - 89)) if last - first < 100 else None
+
+
+def _by_pattern(values: pa.Array, pattern: str) -> Moments:
+    """Parse each string by a `strptime` pattern, by the clock as written. One that doesn't fit gives NaT."""
+
+    def parse(cell: str) -> datetime | None:
+        try:
+            return datetime.strptime(cell, pattern).replace(tzinfo=None)
+        except (ValueError, re.error):  # the second is for a pattern that repeats a field
+            return None
+
+    return np.array([parse(cell) for cell in trimmed(values).to_pylist()], "datetime64[s]")
 
 
 def _in_century(moments: Moments, since: int | None) -> Moments:
+    """Move dates by whole centuries: into the hundred years from `since`, or else to where they lie closest."""
     months, years = moments.astype("datetime64[M]"), moments.astype("datetime64[Y]").astype(int) + 1970
     if since is None:
         seen = np.unique(years)
@@ -91,7 +135,7 @@ def _in_century(moments: Moments, since: int | None) -> Moments:
 
 @remembered
 def could_hold_dates(values: pa.Array) -> bool:
-    """A cheap test that spares most columns the full parse: it looks for two breaks between digits or words."""
+    """Whether a first cell has two breaks between digits or words. This spares most columns the full parse."""
     head = values[:200]
     return (
         holds(head, "0123456789") and holds(head, "/-. ") and bool(matching(head, r".*\w[-/. ]+\w+[-/., ]+\d.*").any())
@@ -100,11 +144,12 @@ def could_hold_dates(values: pa.Array) -> bool:
 
 def order_evidence(column: Column) -> bool | None:
     """Whether more of the column's distinct cells are dates with the day first, or None for a tie."""
-    month_first, day_first = (np.isfinite(moments).sum() for moments in _parse(column.values)[:2])
+    month_first, day_first = (np.isfinite(moments).sum() for moments in _readings(column.values)[:2])
     return None if month_first == day_first else bool(day_first > month_first)
 
 
 def settled_order(column: Column) -> bool | None:
+    """Whether the day comes first, if the user, the column or the rest of its file says so."""
     clues = column.context.chosen.day_first, order_evidence(column), column.context.seen.day_first
     return next((clue for clue in clues if clue is not None), None)
 
@@ -115,21 +160,34 @@ def _customary_order(column: Column) -> bool:
     return not holds(column.values, "/") or seen.separator == ";" or seen.decimal == ","
 
 
+def dates_both_ways(column: Column) -> Flags:
+    """Return which of `column.values` are one date with the day first, and another with the month first."""
+    month_first, day_first, _ = _readings(column.values)
+    differ = np.isfinite(month_first) & np.isfinite(day_first) & (month_first != day_first)
+    return differ & (not column.declared.date_format)
+
+
 def ambiguous_date(column: Column) -> int | None:
-    """The index of a value, such as 01/02/2024, that was read one way for want of any evidence."""
-    month_first, day_first, _ = _parse(column.values)
-    return first_of((month_first != day_first) & np.isfinite(day_first)) if settled_order(column) is None else None
+    """Return the index of a distinct cell, such as 01/02/2024, whose order nothing in the file settles."""
+    return first_of(dates_both_ways(column)) if settled_order(column) is None else None
+
+
+def conflicting_dates(column: Column) -> tuple[int, int] | None:
+    """Return the indices of a cell that must be day first and one that must be month first, if both occur."""
+    month_first, day_first = (np.isfinite(moments) & (column.counts > 0) for moments in _readings(column.values)[:2])
+    by_day, by_month = first_of(day_first & ~month_first), first_of(month_first & ~day_first)
+    return None if by_day is None or by_month is None else (by_day, by_month)
 
 
 def ambiguous_century(column: Column, distinct: Dates) -> int | None:
-    """The index of a two-digit year from 30 to 68, which is in one century for Excel and in another for strptime."""
+    """Return the index of a cell with a year from 30 to 68, which Excel and strptime put in different centuries."""
     years = distinct.values.astype("datetime64[Y]").astype(int) + 1970
-    return first_of(_parse(column.values)[2] & np.isfinite(distinct.values) & (abs(years % 100 - 49) < 20))
+    return first_of(_readings(column.values)[2] & np.isfinite(distinct.values) & (abs(years % 100 - 49) < 20))
 
 
 @remembered
-def _parse(values: pa.Array) -> tuple[Moments, Moments, Flags]:
-    """Each value as a moment or NaT, with the month first and with the day first, and whether its century is open."""
+def _readings(values: pa.Array) -> tuple[Moments, Moments, Flags]:
+    """Read each string with the month first and with the day first, or as NaT, and say if its year has two digits."""
     nothing, short = np.full(len(values), np.datetime64("NaT", "s")), np.zeros(len(values), bool)
     if not holds(values, "0123456789"):
         return nothing, nothing, short
@@ -145,7 +203,7 @@ def _parse(values: pa.Array) -> tuple[Moments, Moments, Flags]:
         return np.array([convert(cell) for cell in encoded.dictionary.to_pylist()], int)[to_numpy(encoded.indices)]
 
     a, b, c = (part(name, lambda cell: int(cell) if cell.isdigit() else _MONTHS.get(cell, -1)) for name in "abc")
-    a_digits, b_digits, c_digits = (part(name, lambda cell: len(cell) * cell.isdigit()) for name in "abc")
+    a_digits, b_digits, c_digits = (part(name, lambda cell: len(cell) if cell.isdigit() else 0) for name in "abc")
     hour, minute, second = (part(name, lambda cell: int(cell or 0)) for name in ("hour", "minute", "second"))
     half = part("half", ["", "a", "p"].index)
     seconds = np.where(half > 0, hour % 12 + 12 * (half - 1), hour) * 3600 + minute * 60 + second

@@ -1,19 +1,26 @@
-"""What kind of thing each column holds, and why we think so."""
+"""What kind of thing each column of a training table holds, in what format, and why we think so."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
 import numpy as np
 
 from softmax_lab.schema import identifiers
 from softmax_lab.schema.categories import BLANK, as_categories
-from softmax_lab.schema.dates import ambiguous_century, ambiguous_date, as_dates, distinct_dates
-from softmax_lab.schema.numbers import ambiguous_number, as_numbers, converted_number, distinct_numbers, missing
-from softmax_lab.tables.arrays import Flags, holds, matching, remembered, to_arrow
+from softmax_lab.schema.choices import choice_separator, distinct_choices
+from softmax_lab.schema.dates import Dates, as_dates, distinct_dates
+from softmax_lab.schema.formats import ColumnFormat, Kind
+from softmax_lab.schema.missing import is_code, missing_markers, stated_codes
+from softmax_lab.schema.notices import date_notices, number_notices
+from softmax_lab.schema.numbers import Numbers, as_numbers, training_numbers
+from softmax_lab.tables.arrays import Flags, matching, remembered, to_arrow
 from softmax_lab.tables.table import GLANCE, PLACEHOLDER, Column, Table, trimmed
-from softmax_lab.wording import counted, on_lines, quoted, some
+from softmax_lab.wording import counted, quoted, some
+
+KindChanges = tuple[tuple[str, Kind], ...]  # columns, and the kinds that the user gave them
+CodeChanges = tuple[tuple[str, tuple[str, ...]], ...]  # columns, and the missing codes that the user gave them
+Codes = tuple[str, ...] | None  # one column's missing codes, or None if they are to be worked out
 
 SAMPLE = 400  # distinct cells looked at one by one
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
@@ -22,48 +29,85 @@ _DATED = re.compile("date|dob|datum|fecha|дата|日期|timestamp|birthday|bor
 _WORD = re.compile(r"[^\W\d_]{2}\S*")
 
 
-class Kind(StrEnum):
-    NUMBER = "number"
-    CATEGORY = "category"
-    DATE = "date"
-    TEXT = "text"
-    IDENTIFIER = "identifier"
-    CONSTANT = "constant"
-
-
 @dataclass(frozen=True)
 class Profile:
-    kind: Kind
-    reason: str
-    missing: int
-    distinct: int
+    """What was found out about one column."""
+
+    format: ColumnFormat
+    reason: str  # why it has its kind, or what it holds
+    missing: int  # rows without a value
+    distinct: int  # different values
     notices: tuple[str, ...] = ()
 
     @property
+    def kind(self) -> Kind:
+        """What the column holds."""
+        return self.format.kind
+
+    @property
     def used(self) -> bool:
+        """Whether a column of this kind is an input."""
         return self.kind not in (Kind.IDENTIFIER, Kind.CONSTANT)
 
 
+def profile(table: Table, kinds: KindChanges = (), missing: CodeChanges = ()) -> Mapping[str, Profile]:
+    """Return each column's profile by name, with the user's changes of `kinds` and `missing` codes."""
+    return _changed_profiles(table, kinds, missing) if kinds or missing else _detected_profiles(table)
+
+
 @remembered
-def profile(table: Table) -> Mapping[str, Profile]:
-    """Kinds go by the rows that can be trusted, since a shifted row puts its cells under the wrong names."""
+def _detected_profiles(table: Table) -> dict[str, Profile]:
+    return {name: _profile_in(table, name, None, None) for name in table.names}
+
+
+@remembered
+def _changed_profiles(table: Table, kinds: KindChanges, missing: CodeChanges) -> dict[str, Profile]:
+    profiles, kind, codes = dict(_detected_profiles(table)), dict(kinds), dict(missing)
+    for name in (kind.keys() | codes.keys()) & profiles.keys():
+        if name in codes or kind[name] != profiles[name].kind:
+            profiles[name] = _profile_in(table, name, kind.get(name), codes.get(name))
+    return profiles
+
+
+def _profile_in(table: Table, name: str, kind: Kind | None, codes: Codes) -> Profile:
+    """Profile one column by the rows that can be trusted, since a shifted row puts its cells under the wrong names."""
     if not 0 < len(table.problems) < len(table) / 2:
-        return {column.name: _profile(column, table) for column in table.columns}
-    rest = table.take(~table.trusted)
-    return {
-        name: replace(found, missing=found.missing + int(rest[name].counts[missing(rest[name].values)].sum()))
-        for name, found in profile(table.take(table.trusted)).items()
-    }
+        return _profile(table[name], table, kind, codes)
+    trusted, rest = _trusted_rows(table), table[name].take(~table.trusted)
+    found = _profile(trusted[name], trusted, kind, codes)
+    return replace(found, missing=found.missing + int(rest.counts[missing_markers(rest.values)].sum()))
 
 
-def _profile(column: Column, table: Table) -> Profile:
-    if _plainly_words(column):
-        return _as_spill(column, table) or _as_words(column)
-    return _as_spill(column, table) or _as_number(column, table) or _as_date(column, table) or _as_words(column)
+@remembered
+def _trusted_rows(table: Table) -> Table:
+    return table.take(table.trusted)
+
+
+def _profile(column: Column, table: Table, kind: Kind | None, codes: Codes) -> Profile:
+    """Profile a column as the kind that the user chose, or that its file declares, or that its cells show."""
+    declared = column.declared.kind
+    match kind:
+        case Kind.NUMBER:
+            return _number_profile(column, table, training_numbers(column, codes))
+        case Kind.DATE:
+            return _date_profile(column, table, distinct_dates(column, codes))
+        case Kind.CATEGORY:
+            return _choices_profile(column, codes) or _category_profile(column, codes)
+        case Kind.TEXT | Kind.IDENTIFIER | Kind.CONSTANT:
+            return _unparsed_profile(column, codes, kind, "Free text" if kind is Kind.TEXT else "Left out")
+    if declared == "category":
+        return _unless_constant(column, _category_profile(column, codes))
+    if declared == "date":
+        return _unless_constant(column, _date_profile(column, table, distinct_dates(column, codes)))
+    if spill := _as_spill(column, table):
+        return spill
+    if declared == "text" or _plainly_words(column):
+        return _as_words(column, codes)
+    return _as_number(column, table, codes) or _as_date(column, table, codes) or _as_words(column, codes)
 
 
 def _plainly_words(column: Column) -> bool:
-    """Spares a column of very many different strings from being parsed as numbers and as dates."""
+    """Whether a sample of very many different strings has few numbers or dates, so that the rest need no parsing."""
     if len(column.values) < 10 * GLANCE:
         return False
     few = column.glance()
@@ -71,106 +115,125 @@ def _plainly_words(column: Column) -> bool:
 
 
 def _as_spill(column: Column, table: Table) -> Profile | None:
-    """A model that used such a column would ask for it in every clean file."""
+    """Detect a nameless, nearly empty column. A model that used one would ask for it in every clean file."""
     if not (table.dialect and table.dialect.header and PLACEHOLDER.fullmatch(column.name)):
         return None
-    gaps = int(column.counts[missing(column.values)].sum())
-    if not 0.95 * len(column) < gaps < len(column):
-        return None
     reason = "Has no name and is nearly always empty, like cells that spilled over"
-    return Profile(Kind.CONSTANT, reason, gaps, int(np.count_nonzero(column.counts[~missing(column.values)])))
+    found = _unparsed_profile(column, None, Kind.CONSTANT, reason)
+    return found if 0.95 * len(column) < found.missing < len(column) else None
 
 
-def _as_number(column: Column, table: Table) -> Profile | None:
-    numbers = distinct_numbers(column)
+def _as_number(column: Column, table: Table, codes: Codes) -> Profile | None:
+    """Detect a column of numbers, which may turn out to be row numbers or codes."""
+    numbers = training_numbers(column, codes)
     read = np.isfinite(numbers.values) & (column.counts > 0)
-    if not _mostly(column, read, numbers.unreadable):
+    if not _mostly_read(column, read, numbers.unreadable):
         return None
-    filled, levels = int(column.counts[read].sum()), np.unique(numbers.values[read])
-    gaps = len(column) - filled
-    if len(levels) == 1 and not gaps and levels[0] < 1e15:
+    levels, filled = np.unique(numbers.values[read]), int(column.counts[read].sum())
+    if len(levels) == 1 and filled == len(column) and levels[0] < 1e15:
         return _constant(column)
-    dated = levels[0] >= _FIRST_SERIAL and any(map(_DATED.fullmatch, identifiers.name_words(column.name)))
-    if (dated or 19000101 <= levels[0] <= levels[-1] <= 20991231) and np.isfinite(
-        distinct_dates(column).values[read]
-    ).all():
+    named_date = levels[0] >= _FIRST_SERIAL and any(map(_DATED.fullmatch, identifiers.name_words(column.name)))
+    compact_date = 19000101 <= levels[0] <= levels[-1] <= 20991231
+    if (named_date or compact_date) and np.isfinite(distinct_dates(column).values[read]).all():
         return None
     if reason := identifiers.numbered(column, numbers.values, levels, filled, first=column is table.columns[0]):
-        return Profile(Kind.IDENTIFIER, reason, gaps, len(levels))
-    if code := identifiers.digit_code(column, read, levels):
-        return _as_words(column, code)
-    notices = _unreadable(column, table, numbers.unreadable, "number")
-    if (index := ambiguous_number(column)) is not None:
-        notices.append(
-            f"In {quoted(column.name)}, {_cell(column, table, index)} was read as {numbers.values[index]:g}. "
-            "Nothing in the file says which mark is the decimal one: set the decimal mark if this is wrong."
-        )
-    if (index := converted_number(column, numbers)) is not None:
-        notices.append(
-            f"{quoted(column.name)} mixes units, so {_cell(column, table, index)} was read as "
-            f"{numbers.values[index]:g} {numbers.unit}."
-        )
-    what = "Whole numbers" if (levels == np.round(levels)).all() else "Numbers"
-    unit = numbers.unit
-    if holds(column.values.filter(to_arrow(read)), ":") and unit in ("", "h"):
-        what, unit = "Times, as hours", ""
-    reason = f"{what} from {_short(levels[0])} to {_short(levels[-1])} {unit}".rstrip()
-    return Profile(Kind.NUMBER, reason, gaps, len(levels), tuple(notices))
+        return Profile(ColumnFormat(Kind.IDENTIFIER), reason, len(column) - filled, len(levels))
+    if reason := identifiers.digit_code(column, read, levels):
+        return _as_words(column, codes, reason)
+    return _number_profile(column, table, numbers)
 
 
-def _as_date(column: Column, table: Table) -> Profile | None:
-    dates = distinct_dates(column)
-    read = np.isfinite(dates.values) & (column.counts > 0)
-    if not _mostly(column, read, dates.unreadable):
+def _as_date(column: Column, table: Table, codes: Codes) -> Profile | None:
+    """Detect a column of dates."""
+    dates = distinct_dates(column, codes)
+    if not _mostly_read(column, np.isfinite(dates.values) & (column.counts > 0), dates.unreadable):
         return None
-    gaps, levels = len(column) - int(column.counts[read].sum()), np.unique(dates.values[read])
-    if len(levels) == 1 and not gaps:
-        return _constant(column)
-    notices = _unreadable(column, table, dates.unreadable, "date")
-    if (index := ambiguous_date(column)) is not None:
-        notices.append(
-            f"In {quoted(column.name)}, {_cell(column, table, index)} was read with the "
-            f"{'day' if dates.day_first else 'month'} first, as {dates.values[index].item():%d %B %Y}. "
-            "Nothing in the file says which comes first: set the date order if this is wrong."
-        )
-    if (index := ambiguous_century(column, dates)) is not None:
-        notices.append(
-            f"In {quoted(column.name)}, {_cell(column, table, index)} was read as in {dates.values[index].item():%Y}. "
-            "Write years in full if this is wrong."
-        )
-    first, last = levels[[0, -1]].astype("datetime64[D]")
-    return Profile(Kind.DATE, f"Dates from {first} to {last}", gaps, len(levels), tuple(notices))
+    return _unless_constant(column, _date_profile(column, table, dates))
 
 
-def _as_words(column: Column, code: str | None = None) -> Profile:
-    """A category, free text or an identifier. `code` says why digits are not being read as amounts."""
-    present = np.flatnonzero((column.counts > 0) & ~missing(column.values))
+def _as_words(column: Column, codes: Codes, why_not_amounts: str | None = None) -> Profile:
+    """Tell a category from free text and from an identifier."""
+    if choices := _choices_profile(column, codes):
+        return choices
+    present = np.flatnonzero(_filled(column, codes))
     filled, distinct = int(column.counts[present].sum()), len(present)
-    gaps = len(column) - filled
     sample = trimmed(column.values).take(to_arrow(present[:: distinct // SAMPLE + 1])).to_pylist()
     variety = distinct / max(filled, 1)
     words = np.mean([len(_WORD.findall(text)) + len(_UNSPACED.findall(text)) / 2 for text in sample] or [0])
     prose = (words >= 3 and variety > 0.5 and distinct >= 8) or (words >= 4 and distinct > 50 and variety > 0.02)
     if reason := identifiers.named(column.name, sample, distinct, filled, prose=bool(prose), wordy=bool(words >= 1.5)):
-        return Profile(Kind.IDENTIFIER, reason, gaps, distinct)
+        return _unparsed_profile(column, codes, Kind.IDENTIFIER, reason)
     if prose or (words >= 1.5 and variety > 0.5 and distinct > 50):
-        return Profile(Kind.TEXT, f"Free text, about {counted(round(words), 'word')} a cell", gaps, distinct)
-    categories = as_categories(column)
-    gaps, levels = int((categories.codes == BLANK).sum()), categories.levels
-    if not levels:
-        return Profile(Kind.CONSTANT, "Empty in every row", gaps, 0)
-    if len(levels) == 1 and not gaps:
-        return _constant(column)
-    reason = f"{code or counted(len(levels), 'value')}: {some(levels, 3)}"
-    return Profile(Kind.CATEGORY, reason, gaps, len(levels), categories.notices)
+        return _unparsed_profile(column, codes, Kind.TEXT, f"Free text, about {counted(round(words), 'word')} a cell")
+    return _unless_constant(column, _category_profile(column, codes, why_not_amounts))
+
+
+def _number_profile(column: Column, table: Table, numbers: Numbers) -> Profile:
+    read = np.isfinite(numbers.values) & (column.counts > 0)
+    levels = np.unique(numbers.values[read])
+    what, unit = "Whole numbers" if (levels == np.round(levels)).all() else "Numbers", numbers.unit
+    if numbers.format.clock:
+        what, unit = "Times, as hours", ""
+    reason = f"{what} from {_short(levels[0])} to {_short(levels[-1])} {unit}".rstrip() if len(levels) else "No numbers"
+    gaps = len(column) - int(column.counts[read].sum())
+    return Profile(numbers.format, reason, gaps, len(levels), tuple(number_notices(column, table, numbers)))
+
+
+def _date_profile(column: Column, table: Table, dates: Dates) -> Profile:
+    read = np.isfinite(dates.values) & (column.counts > 0)
+    levels = np.unique(dates.values[read])
+    days = levels.astype("datetime64[D]")
+    reason = f"Dates from {days[0]} to {days[-1]}" if len(days) else "No dates"
+    gaps = len(column) - int(column.counts[read].sum())
+    return Profile(dates.format, reason, gaps, len(levels), tuple(date_notices(column, table, dates)))
+
+
+def _category_profile(column: Column, codes: Codes, what: str | None = None) -> Profile:
+    format = ColumnFormat(Kind.CATEGORY, _given_or_stated(column, codes))
+    found = as_categories(column, format.missing_codes)
+    reason = f"{what or counted(len(found.levels), 'value')}: {some(found.levels, 3)}"
+    return Profile(format, reason, int((found.codes == BLANK).sum()), len(found.levels), found.notices)
+
+
+def _choices_profile(column: Column, codes: Codes) -> Profile | None:
+    """Profile a multi-select column, or return None for any other."""
+    if not (separator := choice_separator(column)):
+        return None
+    format = ColumnFormat(Kind.CATEGORY, _given_or_stated(column, codes), separator=separator)
+    found = distinct_choices(column, format)
+    reason = f"Any of {counted(len(found.levels), 'choice')}: {some(found.levels, 3)}"
+    return Profile(format, reason, int(column.counts[found.blank].sum()), int(np.count_nonzero(_filled(column, codes))))
+
+
+def _unparsed_profile(column: Column, codes: Codes, kind: Kind, reason: str) -> Profile:
+    """Profile a column whose cells are kept as they are: text, an identifier or a constant."""
+    filled, format = _filled(column, codes), ColumnFormat(kind, _given_or_stated(column, codes))
+    return Profile(format, reason, len(column) - int(column.counts[filled].sum()), int(filled.sum()))
+
+
+def _unless_constant(column: Column, found: Profile) -> Profile:
+    """Return the profile, or a constant's if the column is empty or has one value throughout."""
+    if not found.distinct:
+        return Profile(ColumnFormat(Kind.CONSTANT), "Empty in every row", found.missing, 0)
+    return _constant(column) if found.distinct == 1 and not found.missing else found
 
 
 def _constant(column: Column) -> Profile:
-    return Profile(Kind.CONSTANT, f"{quoted(column.cells([0])[0])} in every row", 0, 1)
+    return Profile(ColumnFormat(Kind.CONSTANT), f"{quoted(column.cells([0])[0])} in every row", 0, 1)
 
 
-def _mostly(column: Column, read: Flags, unreadable: Flags) -> bool:
-    """Whether the cells that can't be read are mere slips: few rows, or one or two words among many values."""
+def _given_or_stated(column: Column, codes: Codes) -> tuple[str, ...]:
+    return stated_codes(column) if codes is None else codes
+
+
+def _filled(column: Column, codes: Codes) -> Flags:
+    """Return which of `column.values` are in some row, and don't say "missing"."""
+    gaps = missing_markers(column.values) | is_code(column.values, _given_or_stated(column, codes))
+    return (column.counts > 0) & ~gaps
+
+
+def _mostly_read(column: Column, read: Flags, unreadable: Flags) -> bool:
+    """Whether the distinct cells that can't be read are mere slips: few rows, or one or two words among many values."""
     bad = unreadable & (column.counts > 0)
     if not bad.any() or not read.any():
         return bool(read.any())
@@ -179,19 +242,6 @@ def _mostly(column: Column, read: Flags, unreadable: Flags) -> bool:
     stand_in = share <= 0.5 and bad.sum() <= 2 and read.sum() >= 15
     coded = matching(column.values.filter(to_arrow(bad)), r"\s*[a-z]{1,3}\d[\d.]*\s*").sum() > 5  # as in 250, V57
     return bool((share <= 0.02 or (share <= 0.1 and read.sum() >= 10) or lone_slip or stand_in) and not coded)
-
-
-def _unreadable(column: Column, table: Table, unreadable: Flags, noun: str) -> list[str]:
-    if not unreadable.any() or not len(rows := np.flatnonzero(unreadable[column.codes])):
-        return []
-    return [
-        f"In {quoted(column.name)}, {counted(len(rows), 'cell')} could not be read as a {noun} and will count as "
-        f"missing: {some(dict.fromkeys(column.cells(rows)), 3)} ({on_lines(table.lines[rows])})."
-    ]
-
-
-def _cell(column: Column, table: Table, index: int) -> str:
-    return f"{quoted(column.values[index].as_py())} ({on_lines(table.lines[column.codes == index][:1])})"
 
 
 def _short(number: float) -> str:

@@ -1,211 +1,249 @@
-"""Numbers as people spell them. The decimal mark is decided for a whole column, never for one cell."""
+"""Columns of numbers: working out their format, and parsing them by it."""
 
-import contextlib
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from msgspec import structs
 
-from softmax_lab.schema import units
-from softmax_lab.schema.units import NEARLY_ALL, SPACE
-from softmax_lab.tables.arrays import Flags, Floats, first_of, holds, lengths, matching, remembered, to_arrow, to_numpy
-from softmax_lab.tables.table import GLANCE, Column, trimmed
+from softmax_lab.schema import numerals, units
+from softmax_lab.schema.formats import ColumnFormat, DecimalMark, Extent, Kind, LimitRule
+from softmax_lab.schema.missing import code_values, detect_codes, is_code, missing_markers, stated_codes
+from softmax_lab.tables.arrays import Flags, Floats, Ints, first_of, holds, matching, remembered, to_arrow
+from softmax_lab.tables.table import GLANCE, Column
 
-_MISSING = (
-    r"|\?+|[-–—.*_]+|n\.?/?[ad]\.?|nan|nat|null|none|nil|missing|unknown|not available|<na>|\\n|k\.? ?a\.?|\(?blank\)?"
-    r"|#(n/a|nv|div/0!|value!|ref!|num!|null!|name\?)|\.[a-z]"
-)
-_SIGN = (
-    r"(?:(?:US|[ACRS]|AU|CA|NZ|HK|NT|MX)?\p{Sc}|[%％‰元円]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN"
-    r"|kr\.?|zł|Kč|Rs\.?|руб\.?)"
-)
+LARGEST_SHARE = 1.5  # a column that goes no higher holds shares, in which 45% is 0.45
+CLOCK_SHARE = 0.9  # of a column's distinct cells must be times, for it to be read as hours
+VALUES_BESIDE_LIMITS = 8  # with fewer whole numbers, cells such as >3 are the levels of a category
+
 _POINT_ONLY = r"-?(?:0\.\d{3}|\d{1,15}\.(?:\d\d?|\d{4,}))"  # the point can't be grouping thousands
-_CLOCK = (
-    r"(?i)^(?:(?P<day>-?\d{1,6}) days?,? \+?)?(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>[0-5]\d)(?:\.\d+)?)?(?:\pZ?(?P<half>[ap])m)?$"
-)
-_BARE = (  # rewritten in this order
-    (r"[−–]", "-"),
-    (rf"^{_SIGN}{SPACE}*-$|^-{SPACE}*{_SIGN}$", "0"),  # accountants' zero
-    (rf"^(.*\d){SPACE}*(?:(?:CR|Cr)|(DR|Dr))$", r"\1\2"),  # a bank's credits and debits
-    (rf"^([-+(]?){SPACE}*{_SIGN}{SPACE}*", r"\1"),
-    (rf"{SPACE}*{_SIGN}(\)?)$", r"\1"),
-    (r"^\(([\d.,].*)\)$|^([\d.,]+)(?:-|DR|Dr)$", r"-\1\2"),  # accountants' negatives
-    (rf"^\+{SPACE}*|^'|^(-){SPACE}+", r"\1"),
-    (r"(\d)[kK]$", r"\1e3"),
-    (r"(\d)M$", r"\1e6"),
-    (rf"{SPACE}|’", "'"),
-)
+_GROUPED = r".*\d[.,]\d+[.,]\d.*"
+
+missing = missing_markers  # TRANSITIONAL
 
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    values: Floats  # (rows,) NaN where missing or unreadable
-    unreadable: Flags  # (rows,) something was typed, and it is neither a number nor a way of saying 'missing'
-    decimal: str
-    percent: bool  # written with the sign, so that 45% is 45 here, where a workbook would hold 0.45
-    reading: str  # the unit that they were read in, '' or units.BARE
+    """Parsed cells. The arrays have an entry for each distinct cell or for each row, as the function says."""
+
+    values: Floats  # NaN where missing or unreadable
+    unreadable: Flags  # something was typed, and it is neither a number nor a way of saying "missing"
+    format: ColumnFormat
 
     @property
     def unit(self) -> str:
-        return units.name(self.reading)
+        """The unit of the values, or ""."""
+        return self.format.unit_name
 
 
-def as_numbers(column: Column, decimal: str | None = None, unit: str | None = None) -> Numbers:
-    """`decimal` only breaks a tie, as in a column of cells like 1,234 in a file that holds no other clue.
+def parse_numbers(column: Column, format: ColumnFormat) -> Numbers:
+    """Parse each of the column's distinct cells, `column.values`, by a format."""
+    limits = numerals.limits(column.values)
+    cells = limits.cells
+    values = numerals.hours(cells) if format.clock else _with_decimal(column, format.decimal)
+    if format.binary and np.isnan(values).any():
+        values = np.where(np.isnan(values), numerals.truth_values(column.values), values)
+    coded = np.zeros(len(values), bool)
+    if format.missing_codes:
+        coded = np.where(
+            np.isnan(values),
+            is_code(column.values, format.missing_codes),
+            np.isin(values, code_values(format.missing_codes)) & ~limits.below & ~limits.above,
+        )
+        values = np.where(coded, np.nan, values)
+    if units.any_in(cells):
+        values = values * units.factors(cells, format.unit)
+    if format.shares and format.percent:
+        values = np.where(has_percent_sign(column), values, 100 * values)
+    elif format.shares and holds(cells, "%"):
+        values = np.where(has_percent_sign(column), values / 100, values)
+    if format.limits == "missing":
+        values = np.where(limits.below | limits.above, np.nan, values)
+    elif format.limits == "half" and limits.below.any():
+        values = np.where(limits.below & (values > 0), values / 2, values)
+    unread = np.isnan(values)
+    return Numbers(values, unread & ~coded & ~missing_markers(column.values) if unread.any() else unread, format)
 
-    Cells with units are turned into `unit`, or by default into the column's commonest. With '', a sole unit is dropped.
-    """
-    distinct = distinct_numbers(column, decimal, unit)
+
+def distinct_numbers(column: Column, missing_codes: tuple[str, ...] | None = None) -> Numbers:
+    """Parse each of `column.values` by the column's own spelling. Only stated missing codes count as missing."""
+    cells = numerals.limits(column.values).cells
+    format = ColumnFormat(
+        Kind.NUMBER,
+        stated_codes(column) if missing_codes is None else missing_codes,
+        decimal=settled_decimal(column) or _customary_decimal(column),
+        percent=holds(cells, "%"),
+        clock=is_clock(column),
+    )
+    if units.any_in(cells):
+        readable = np.isfinite(numerals.hours(cells) if format.clock else _with_decimal(column, format.decimal))
+        format = structs.replace(format, unit=units.commonest(cells, np.where(readable, column.counts, 0)))
+    numbers = parse_numbers(column, format)
+    shares = format.percent and look_like_shares(numbers.values[~has_percent_sign(column)])
+    limits = _limit_rule(column, numbers.values)
+    if (shares, limits) == (format.shares, format.limits):
+        return numbers
+    return parse_numbers(column, structs.replace(format, shares=shares, limits=limits))
+
+
+def as_numbers(column: Column) -> Numbers:
+    """As `distinct_numbers`, with an entry for each row."""
+    distinct = distinct_numbers(column)
     unreadable = distinct.unreadable.take(column.codes) if distinct.unreadable.any() else np.zeros(len(column), bool)
     return replace(distinct, values=distinct.values.take(column.codes), unreadable=unreadable)
 
 
-def distinct_numbers(column: Column, decimal: str | None = None, unit: str | None = None) -> Numbers:
-    """As `as_numbers`, for each of `column.values`."""
-    mark = settled_decimal(column) or decimal or _customary_decimal(column)
-    values = _parse(column.values, mark)
-    if column.native is not None and mark != ".":
-        values = np.where(column.native, _parse(column.values, "."), values)
-    if units.any_in(cells := _narrowed(column.values)):
-        if unit is None:
-            unit = units.commonest(cells, np.isfinite(values) * column.counts)
-        unit = unit or units.sole(cells, ~missing(column.values))
-        values = values * units.factors(cells, unit)
-    unread, percent = np.isnan(values), holds(column.values, "%")
-    if percent:  # shares such as 0.45 among cells such as 45%
-        bare = ~matching(column.values, ".*%.*") & ~unread
-        if (np.abs(values[bare]) <= 1).all() and (values[bare] % 1).any():
-            values = np.where(bare, 100 * values, values)
-    return Numbers(values, unread & ~missing(column.values) if unread.any() else unread, mark, percent, unit or "")
+def training_numbers(column: Column, missing_codes: tuple[str, ...] | None = None) -> Numbers:
+    """Parse each of `column.values` for training, and give the whole format that a model would save.
+
+    Codes such as 999 are detected, unless `missing_codes` or the reading options say which there are.
+    """
+    numbers = distinct_numbers(column, missing_codes)
+    read = np.isfinite(numbers.values) & (column.counts > 0)
+    if not read.any():
+        return numbers
+    order = np.argsort(values := numbers.values[read])
+    values, counts = values[order], column.counts[read][order]
+    if missing_codes is None and column.context.chosen.missing is None and (found := detect_codes(values, counts)):
+        return training_numbers(column, (*numbers.format.missing_codes, *found))
+    return replace(numbers, format=with_extent(numbers.format, values, counts))
+
+
+def with_extent(format: ColumnFormat, values: Floats, counts: Ints) -> ColumnFormat:
+    """Return the format with what a scored file needs to know of the training numbers.
+
+    `values` (distinct,) are finite and in rising order, and `counts` (distinct,) are their numbers of rows.
+    """
+    low, high, nonzero = float(values[0]), float(values[-1]), values != 0
+    size = (
+        np.quantile(np.abs(values[nonzero]), 0.5, weights=counts[nonzero], method="inverted_cdf") if low or high else 0
+    )
+    return structs.replace(
+        format,
+        extent=Extent(low, high, float(size)),
+        binary=(low, high) == (0, 1) and bool((values[nonzero] == 1).all()),
+        shares=format.shares if format.percent else 0 < max(-low, high) <= LARGEST_SHARE,
+    )
+
+
+def has_percent_sign(column: Column) -> Flags:
+    """Return which of `column.values` have a per cent sign."""
+    return matching(column.values, ".*%.*")
+
+
+def look_like_shares(values: Floats) -> bool:
+    """Whether numbers without a sign, among cells such as 45%, are shares such as 0.45."""
+    known = values[np.isfinite(values)]
+    return bool((np.abs(known) <= 1).all() and (known % 1).any())
+
+
+def is_clock(column: Column) -> bool:
+    """Whether the column holds little but times of day or durations."""
+    times = numerals.is_time(numerals.limits(column.values).cells).sum()
+    return bool(times and times >= CLOCK_SHARE * (~missing_markers(column.values)).sum())
+
+
+def holds_truths(column: Column) -> bool:
+    """Whether every filled cell says true or false. Beside "m", an "f" doesn't."""
+    said = np.isfinite(numerals.truth_values(column.values)) | missing_markers(column.values)
+    return bool(said[column.counts > 0].all())
 
 
 def converted_number(column: Column, distinct: Numbers) -> int | None:
-    """The index of a value, such as 500 g, that was turned into another unit."""
+    """Return the index of a distinct cell, such as 500 g, that was converted to another unit."""
     if not distinct.unit:
         return None
-    changed = units.factors(_narrowed(column.values), distinct.unit) != 1
+    changed = units.factors(numerals.limits(column.values).cells, distinct.unit) != 1
     return first_of(np.isfinite(distinct.values) & changed)
 
 
-@remembered
-def missing(values: pa.Array) -> Flags:
-    """Which cells say 'no value' in a column of numbers or dates."""
-    return matching(trimmed(values), _MISSING)
-
-
-def decimal_evidence(column: Column) -> str | None:
-    """The mark that reads more of the column's distinct cells, if either does."""
+def decimal_evidence(column: Column) -> DecimalMark | None:
+    """Return the decimal mark that the column's own cells show, if they show one."""
     if not holds(column.values, ".,") or (column.native is not None and column.native.all()):
         return None
-    return _likelier_mark(column.values if column.native is None else column.values.filter(to_arrow(~column.native)))
+    cells = numerals.limits(column.values).cells
+    return _likelier_mark(cells if column.native is None else cells.filter(to_arrow(~column.native)))
 
 
-@remembered
-def _likelier_mark(values: pa.Array) -> str | None:
-    sure = 0 if holds(values, ",") else matching(values[:GLANCE], _POINT_ONLY).sum()
-    if sure and sure > np.isnan(_parse(values, ".")).sum():  # the usual case, and reading by commas is slow
-        return "."
-    if len(values) > GLANCE:
-        point, comma = _readable(values[:GLANCE])
-        # The first cells settle it if they are all words, or if they favour the only mark that occurs.
-        if point == comma == 0:
-            return None
-        if point != comma and not holds(values, "," if point > comma else "."):
-            return "." if point > comma else ","
-    point, comma = _readable(values)
-    return None if point == comma else "." if point > comma else ","
-
-
-def _readable(values: pa.Array) -> list[int]:
-    """How many are numbers with a decimal point, and how many with a comma."""
-    return [int(np.isfinite(_parse(values, mark)).sum()) for mark in ".,"]
-
-
-def settled_decimal(column: Column) -> str | None:
-    """The decimal mark, if the user, the column or the rest of its file says which it is."""
+def settled_decimal(column: Column) -> DecimalMark | None:
+    """Return the decimal mark if the user, the column or the rest of its file says which it is."""
     chosen, seen = column.context.chosen, column.context.seen
-    if mark := chosen.decimal or decimal_evidence(column) or seen.decimal:
+    if mark := _as_mark(chosen.decimal) or decimal_evidence(column) or _as_mark(seen.decimal):
         return mark
     return "." if seen.separator == "," and not holds(column.values, ",") else None
 
 
-def _customary_decimal(column: Column) -> str:
+def ambiguous_number(column: Column) -> int | None:
+    """Return the index of a distinct cell, such as 1,234, whose decimal mark nothing in the file settles."""
+    if not holds(column.values, ".,") or settled_decimal(column):
+        return None
+    return first_of(readable_both_ways(column))
+
+
+def readable_both_ways(column: Column) -> Flags:
+    """Return which of `column.values` are one number with a decimal point, and another with a decimal comma."""
+    point, comma = _with_decimal(column, "."), _with_decimal(column, ",")
+    return np.isfinite(point) & (point != comma)
+
+
+def _as_mark(text: str | None) -> DecimalMark | None:
+    if text is None:
+        return None
+    return "," if text == "," else "."
+
+
+def _customary_decimal(column: Column) -> DecimalMark:
     return "," if column.context.seen.separator == ";" and holds(column.values, ",") else "."
 
 
-def ambiguous_number(column: Column) -> int | None:
-    """The index of a value, such as 1,234, that was read one way for want of any evidence."""
-    if not holds(column.values, ".,") or settled_decimal(column):
+def _with_decimal(column: Column, decimal: DecimalMark) -> Floats:
+    """Read each distinct cell in the one way that it can be read, or else with this decimal mark."""
+    cells = numerals.limits(column.values).cells
+    values = numerals.with_mark(cells, decimal[0])
+    if decimal == ".,":
+        values = np.where(matching(cells, r"[^.]*,[^.]*"), np.nan, values)
+    other = "." if decimal == "," else ","
+    if holds(cells, ".,") and np.isnan(values).any() and (np.isnan(values) & ~missing_markers(column.values)).any():
+        values = np.where(np.isnan(values), numerals.with_mark(cells, other), values)
+    if column.native is not None and decimal == ",":
+        values = np.where(column.native, numerals.with_mark(cells, "."), values)
+    return values
+
+
+@remembered
+def _likelier_mark(cells: pa.Array) -> DecimalMark | None:
+    """Return the mark that alone reads more of the cells, or both where each is used and none groups thousands."""
+    sure = 0 if holds(cells, ",") else matching(cells[:GLANCE], _POINT_ONLY).sum()
+    if sure and sure > np.isnan(numerals.with_mark(cells, ".")).sum():  # the usual case, and reading commas is slow
+        return "."
+    if len(cells) > GLANCE:
+        point, comma = (np.isfinite(numerals.with_mark(cells[:GLANCE], mark)).sum() for mark in ".,")
+        # The first cells settle it if they are all words, or if they favour the only mark that occurs.
+        if point == comma == 0:
+            return None
+        if point != comma and not holds(cells, "," if point > comma else "."):
+            return "." if point > comma else ","
+    by_point, by_comma = (np.isfinite(numerals.with_mark(cells, mark)) for mark in ".,")
+    point, comma = (by_point & ~by_comma).sum(), (by_comma & ~by_point).sum()
+    if point and comma and not matching(cells, _GROUPED)[by_point | by_comma].any():
+        return ".,"
+    if point == comma:
         return None
-    differs = np.abs(_parse(column.values, ".") - _parse(column.values, ",")) > 0
-    return first_of(differs if column.native is None else differs & ~column.native)
+    return "." if point > comma else ","
 
 
-@remembered
-def _parse(values: pa.Array, mark: str) -> Floats:
-    """Each value as a finite number with this decimal mark, or NaN."""
-    if not holds(_narrowed(values), "0123456789"):
-        return np.full(len(values), np.nan)
-    if mark == "." or not holds(values, "."):
-        with contextlib.suppress(pa.ArrowInvalid):
-            return _finite(pc.replace_substring(trimmed(values), ",", ".") if mark == "," else trimmed(values))
-    if holds(values, ":") and (hours := _hours(values)) is not None:
-        return hours
-    other = "," if mark == "." else r"\."
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:(?:{other}\d{{3}})+|(?:'\d{{3}})+)|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}}"
-    bare = _bare(values)
-    good = matching(bare, rf"-?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?")
-    digits = pc.replace_substring_regex(bare.filter(to_arrow(good)), f"{other}|'", "")
-    numbers = np.full(len(values), np.nan)
-    numbers[good] = _finite(pc.replace_substring(digits, ",", "."))
-    return numbers
+def _limit_rule(column: Column, values: Floats) -> LimitRule:
+    """Decide how cells such as <1.0 are read, given the distinct cells' values with those at their limits.
 
-
-@remembered
-def _hours(values: pa.Array) -> Floats | None:
-    """Times of day and durations as hours, if the column holds little else.
-
-    45:10 is unclear beside 1:02:03, so only one form is read: the one with seconds, unless it is rare.
+    Half the limit is the custom for measurements, which lie between zero and the limit. It would be absurd for years.
     """
-    parts = pc.extract_regex(trimmed(values), _CLOCK)
-    found, parts = to_numpy(parts.is_valid()), parts.drop_null()
-    if len(parts) < 0.9 * (~missing(values)).sum() or not len(parts):
-        return None
-    names = ("day", "hour", "minute", "second")
-    day, hour, minute, second = (_finite(pc.utf8_lpad(parts.field(name), 1, "0")) for name in names)
-    morning, afternoon = (matching(parts.field("half"), letter) for letter in "ap")
-    exact = lengths(parts.field("second")) > 0
-    hour = 24 * day + np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour)
-    hours = np.full(len(values), np.nan)
-    hours[found] = np.where(exact == ((~exact).mean() < NEARLY_ALL), hour + minute / 60 + second / 3600, np.nan)
-    return hours
-
-
-@remembered
-def _bare(values: pa.Array) -> pa.Array:
-    """Without currency, per cent signs and units, with a plain minus in front and ' for a space among the digits."""
-    bare = _narrowed(values)
-    if matching(bare, r"-?[\d.,]*(?:e[-+]?\d+)?|\D*|.{40,}").all():
-        return bare
-    bare = units.stripped(bare)
-    for pattern, replacement in _BARE:
-        bare = pc.replace_substring_regex(bare, pattern, replacement)
-    return bare
-
-
-@remembered
-def _narrowed(values: pa.Array) -> pa.Array:
-    """Trimmed, and with the full-width digits of East Asian keyboards made plain."""
-    cells = trimmed(values)
-    if not holds(cells, "０") or not matching(cells, r".*[０-９].*").any():
-        return cells
-    for plain in "0123456789.,-+":
-        cells = pc.replace_substring(cells, chr(ord(plain) + 0xFEE0), plain)
-    return cells
-
-
-def _finite(digits: pa.Array) -> Floats:
-    numbers = to_numpy(digits.cast(pa.float64()))
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    limits = numerals.limits(column.values)
+    if not (limits.below.any() or limits.above.any()):
+        return "limit"
+    read = np.isfinite(values) & (column.counts > 0)
+    limited = read & (limits.below | limits.above)
+    exact, below = values[read & ~limited], values[read & limits.below]
+    measured = len(exact) >= VALUES_BESIDE_LIMITS or (len(exact) >= 3 and (exact % 1).any())
+    if limited.any() and not measured:
+        return "missing"
+    return "half" if len(below) and exact.min() >= 0 and below.min() / 2 <= np.ptp(exact) else "limit"

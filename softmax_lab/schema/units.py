@@ -37,22 +37,26 @@ _SIZES: tuple[dict[str, float], ...] = (  # bytes and calories are left out, bec
 )
 
 
-def name(reading: str) -> str:
-    return "" if reading == BARE else reading
+def name(unit: str) -> str:
+    """Return a format's unit as it is shown, which is "" for BARE."""
+    return "" if unit == BARE else unit
 
 
 def stripped(cells: pa.Array) -> pa.Array:
+    """Return the cells without their units."""
     return pc.replace_substring_regex(cells, rf"(\d){SPACE}*(?:{_PATTERN})$", r"\1") if any_in(cells) else cells
 
 
 def any_in(cells: pa.Array) -> bool:
+    """Whether any cell has a unit."""
     return bool(set(_found(cells)[0]) - {"", _MULTIPLE})
 
 
 def commonest(cells: pa.Array, counts: Ints) -> str:
-    """The unit that can stand for the whole column, if there is one. `counts` has the rows of each cell.
+    """Return the unit that can stand for a whole column: "" if no cell has one, and BARE if none can.
 
-    Bare numbers take it only where it is the one unit, and in half of the rows: 5 beside 8 months may be years.
+    `counts` has the rows of each cell. Bare numbers take the unit only where it is the only one and half of the rows
+    have it: 5 beside 8 months may be years.
     """
     rows = _tally(cells, counts)
     if not (named := [symbol for symbol, _ in rows.most_common() if symbol not in ("", _MULTIPLE)]):
@@ -62,14 +66,14 @@ def commonest(cells: pa.Array, counts: Ints) -> str:
 
 
 def sole(cells: pa.Array, filled: Flags) -> str:
-    """The only unit, if half of the distinct cells have it."""
+    """Return the cells' only unit if half of those that are `filled` have it, and otherwise ""."""
     found = _tally(cells, filled.astype(int))
     named = list(set(found) - {"", _MULTIPLE})
     return named[0] if len(named) == 1 and found[named[0]] >= found.total() / 2 else ""
 
 
 def factors(cells: pa.Array, unit: str) -> Floats:
-    """What turns each cell's number into `unit`, or NaN if nothing does."""
+    """Return what each cell's number is multiplied by to be in `unit`, or NaN if it can't be converted."""
     symbols, each = _found(cells)
     return np.array([_factor(symbol, unit) for symbol in symbols])[each]
 

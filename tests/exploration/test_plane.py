@@ -3,7 +3,7 @@ import pytest
 
 from softmax_lab import examples
 from softmax_lab.exploration.plane import projected, through_columns
-from softmax_lab.features.rows import Rows
+from softmax_lab.schema import TypedRows
 from softmax_lab.tables import Table
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import TrainingSpec
@@ -24,14 +24,14 @@ def mixed():
 @pytest.mark.parametrize("changes", [{}, {"degree": 3}, {"shape": "pairs"}, {"standardise": False}])
 def test_each_cell_is_the_prediction_for_a_typed_row_with_the_rest_typical(mixed, names, changes):
     model = train(mixed, FIXED.updated(**changes)).model
-    plane = through_columns(model, Rows.of(mixed), names)
+    plane = through_columns(model, TypedRows.of(mixed), names)
     axes = [axis for axis in (plane.x, plane.y) if axis]
     grids = np.meshgrid(*(axis.centres for axis in axes))
-    cells = {s.name: np.full(grids[0].size, s.scale.median) for s in model.encoder.sources[:3]}
+    cells = {s.name: np.full(grids[0].size, s.scale.median) for s in model.encoder.column_encoders[:3]}
     cells["shade"] = ["green"] * grids[0].size
     for axis, grid in zip(axes, grids, strict=True):
         cells[axis.title] = np.array(axis.levels)[np.rint(grid.ravel()).astype(int)] if axis.levels else grid.ravel()
-    expected = model.probabilities(Rows.of(Table.of("grid", cells)))
+    expected = model.probabilities(TypedRows.of(Table.of("grid", cells)))
     assert pytest.approx(expected, abs=1e-4) == plane.probabilities(model.theta).reshape(3, -1).T
 
 
@@ -39,8 +39,8 @@ def test_each_cell_is_the_prediction_for_a_typed_row_with_the_rest_typical(mixed
 def test_the_projection_loses_nothing_with_two_or_three_classes(target):
     table = examples.load("penguins")
     model = train(table, FIXED.updated(target=target)).model
-    X = model.encoder.encode(Rows.of(table)).astype(float)
+    X = model.encoder.encode(TypedRows.of(table)).astype(float)
     plane = projected(model, X)
     powers = np.exp(np.column_stack([np.ones(len(X)), plane.points]) @ plane.coefficients(model.theta).T)
-    assert powers / powers.sum(1, keepdims=True) == pytest.approx(model.probabilities(Rows.of(table)), abs=1e-6)
+    assert powers / powers.sum(1, keepdims=True) == pytest.approx(model.probabilities(TypedRows.of(table)), abs=1e-6)
     assert plane.points.std(axis=0) == pytest.approx([1, 1])

@@ -9,14 +9,14 @@ from softmax_lab import limits
 from softmax_lab.errors import InputError
 from softmax_lab.features.encoder import Encoder
 from softmax_lab.features.products import with_pairs, with_powers
-from softmax_lab.features.rows import Rows
-from softmax_lab.features.words import LENGTH, words_in
-from softmax_lab.schema import Kind
+from softmax_lab.features.text import LENGTH
+from softmax_lab.features.tokens import words_in
+from softmax_lab.schema import Kind, TypedRows
 from softmax_lab.tables import Table
 
 
 def rows(**cells):
-    return Rows.of(Table.of("", cells))
+    return TypedRows.of(Table.of("", cells))
 
 
 def learn(training, kind, shape="plain", standardise=True):
@@ -24,7 +24,7 @@ def learn(training, kind, shape="plain", standardise=True):
 
 
 def named(encoder, some):
-    return pd.DataFrame(encoder.encode(some), columns=encoder.features)
+    return pd.DataFrame(encoder.encode_dense(some), columns=encoder.feature_names)
 
 
 def test_missing_numbers_are_filled_and_flagged():
@@ -91,13 +91,17 @@ def test_far_off_centre_numbers_keep_their_differences():
 def test_only_the_training_rows_are_learned_from(kind):
     cells = [f"2024-01-{day % 7 + 10}" if kind is Kind.DATE else str(day % 7) for day in range(40)]
     later = ["2031-07-30" if kind is Kind.DATE else "999"] * 30
-    assert learn(rows(x=cells + later).take(slice(40)), kind, "curves") == learn(rows(x=cells), kind, "curves")
+    beside_others, alone = (
+        learn(rows(x=cells + later).take(slice(40)), kind, "curves"),
+        learn(rows(x=cells), kind, "curves"),
+    )
+    assert beside_others.column_encoders == alone.column_encoders
 
 
 def test_curves_can_draw_any_broken_line_through_the_knots():
     x = np.random.default_rng(0).exponential(size=500)
     encoder = learn(rows(x=x), Kind.NUMBER, "curves")
-    knots = encoder.sources[0].scale.knots
+    knots = encoder.column_encoders[0].scale.knots
     line = np.interp(x, knots, np.cos(np.arange(len(knots)) * 2))
     X = np.column_stack([np.ones(500), encoder.encode(rows(x=x))])
     np.testing.assert_allclose(X @ np.linalg.lstsq(X, line)[0], line, atol=1e-4)
@@ -106,9 +110,14 @@ def test_curves_can_draw_any_broken_line_through_the_knots():
 def test_rare_and_unseen_categories_share_a_feature():
     encoder = learn(rows(c=["a", "a", "b", "b", "odd", ""]), Kind.CATEGORY)
     scored = rows(c=["b", "odd", "new", ""])
-    assert encoder.features == ["c = a", "c = b", "c is rare", "c is missing"]
+    assert encoder.feature_names == ["c = a", "c = b", "c is rare", "c is missing"]
     assert encoder.encode(scored).tolist() == [[0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
-    assert encoder.sources[0].doubts(scored)["was not seen in training"].tolist() == [False, False, True, False]
+    assert encoder.column_encoders[0].warnings(scored)["was not seen in training"].tolist() == [
+        False,
+        False,
+        True,
+        False,
+    ]
 
 
 def test_an_unseen_category_is_an_average_row_when_none_was_rare():
@@ -135,9 +144,9 @@ def test_words_are_weighted_as_tf_idf():
 
 
 def test_words_are_found_in_any_script():
-    assert words_in("质量好，OK") == {"质", "量", "好", "质量", "量好", "ok"}
-    assert words_in("Café £500!") == {"café", "£", "500", "###", "!"}
-    assert words_in("बहुत अच्छा") == {"बहुत", "अच्छा"}
+    assert set(words_in("质量好，OK")) == {"质", "量", "好", "质量", "量好", "ok"}
+    assert words_in("Café £500!") == ["café", "£", "500", "###", "!"]
+    assert words_in("बहुत अच्छा") == ["बहुत", "अच्छा"]
 
 
 def test_powers_are_the_polynomial_features():
@@ -146,7 +155,7 @@ def test_powers_are_the_polynomial_features():
     encoder = with_powers(learn(training, Kind.NUMBER, standardise=False), training, 3, standardise=False)
     expected = PolynomialFeatures(3, include_bias=False).fit_transform(points)
     np.testing.assert_allclose(encoder.encode(training), expected, rtol=1e-5)
-    assert encoder.features[2:7] == ["a²", "a × b", "b²", "a³", "a² × b"]
+    assert encoder.feature_names[2:7] == ["a²", "a × b", "b²", "a³", "a² × b"]
     assert np.isfinite(encoder.encode(rows(a=[1e300, 0.0], b=[-1e300, 1e300]))).all()
 
 
@@ -156,7 +165,7 @@ def test_the_pair_that_matters_is_kept_within_the_budget():
     encoder, y = learn(training, Kind.CATEGORY), (cells[7] == cells[23]).astype(int)
     paired = with_pairs(encoder, encoder.encode(training), np.eye(2)[y] - 0.5, budget=len(y) // 4)
     assert len(paired.products) < 30 * 29 / 2
-    assert "c7 = no × c23 = no" in paired.features
+    assert "c7 = no × c23 = no" in paired.feature_names
 
 
 def test_a_matrix_past_the_limit_is_refused(monkeypatch):

@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.features.rows import Rows
 from softmax_lab.io import read
 from softmax_lab.models import storage
-from softmax_lab.models.storage import VERSION, from_json, load_model, to_json
+from softmax_lab.models.storage import from_json, load_model, to_json
 from softmax_lab.prediction.scored import score
 
 SAVED = Path(__file__).parent / "saved"
-NEWEST = (SAVED / f"format_{VERSION}" / "mixed.json").read_bytes()
-TABLE = read((SAVED / f"format_{VERSION}" / "mixed.csv").read_bytes(), "mixed.csv")
+OLDER = (SAVED / "format_2" / "mixed.json").read_bytes()
+NEWEST = to_json(from_json(OLDER))
+TABLE = read((SAVED / "format_2" / "mixed.csv").read_bytes(), "mixed.csv")
 
 
 @pytest.mark.parametrize("path", sorted(SAVED.glob("*/*.csv")), ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -24,13 +24,25 @@ def test_a_model_of_every_format_predicts_as_it_did_when_saved(path):
     """Never make these files again: they stand for the models that people have saved."""
     model, rows = load_model(path.with_suffix(".json")), list(csv.DictReader(path.read_text("utf-8").splitlines()))
     expected = [[float(row[f"p({label})"]) for label in model.classes] for row in rows]
-    np.testing.assert_allclose(model.probabilities(Rows.of(read(path.read_bytes(), path.name))), expected, atol=1e-5)
+    np.testing.assert_allclose(
+        model.probabilities(model.parse(read(path.read_bytes(), path.name))), expected, atol=1e-5
+    )
 
 
-@pytest.mark.parametrize("name", ["mixed", "strokes"])
-def test_format_1_opens_whole(name):
-    saved = (SAVED / "format_1" / f"{name}.json").read_bytes()
-    assert json.loads(to_json(from_json(saved)).replace(b',"unit":""', b""))["model"] == json.loads(saved)["model"]
+def leaves(value):
+    """Every number and string in decoded JSON."""
+    if isinstance(value, dict | list):
+        return [leaf for child in (value.values() if isinstance(value, dict) else value) for leaf in leaves(child)]
+    return [value]
+
+
+@pytest.mark.parametrize(
+    "path", sorted(SAVED.glob("format_[12]/*.json")), ids=lambda path: path.parent.name + path.stem
+)
+def test_an_older_format_opens_whole(path):
+    old, new = json.loads(path.read_bytes())["model"], json.loads(to_json(load_model(path)))["model"]
+    assert set(leaves(old)) - set(leaves(new)) <= {".", "", None}  # defaults are not written
+    assert (new["theta"], new["means"], new["estimate"]) == (old["theta"], old["means"], old["estimate"])
 
 
 def test_saving_loses_nothing():
@@ -59,7 +71,7 @@ def test_a_bad_file_is_refused_with_its_cause(data, cause):
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.json").open("wb") as file:
         file.truncate(storage.MODEL_BYTES + 1)
-    with pytest.raises(InputError, match="limit is 100 MB"):
+    with pytest.raises(InputError, match="limit is 200 MB"):
         load_model(tmp_path / "huge.json")
 
 
@@ -68,13 +80,14 @@ def places(value, path=()):
     return [path] + [place for key, child in children for place in places(child, (*path, key))]
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@settings(max_examples=600, derandomize=True, deadline=None, database=None)
 @given(
-    st.sampled_from(places(json.loads(NEWEST))[1:]),
+    st.sampled_from([(file, place) for file in (OLDER, NEWEST) for place in places(json.loads(file))[1:]]),
     st.sampled_from([..., None, True, -1, 0, 10**9, 1e300, -1e300, 1e-320, "", "x", [], [[]], {}]),
 )
-def test_any_one_change_is_refused_or_still_gives_probabilities(place, value):
-    parent = content = json.loads(NEWEST)
+def test_any_one_change_is_refused_or_still_gives_probabilities(where, value):
+    file, place = where
+    parent = content = json.loads(file)
     for key in place[:-1]:
         parent = parent[key]
     if value is ...:

@@ -12,8 +12,8 @@ import pytest
 
 import softmax_lab
 from softmax_lab.cli import main
-from softmax_lab.features.rows import Rows
 from softmax_lab.models.storage import to_json
+from softmax_lab.schema import TypedRows
 from softmax_lab.tables import Table
 
 ADDED = ["prediction", "p(leave)", "p(stay)", "p(upgrade)", "reasons", "notes"]
@@ -136,7 +136,7 @@ def test_python_keeps_the_frame_its_types_and_its_index(model, new):
     frame = new.astype({"plan": "category", "visits": "Int64", "joined": "datetime64[s]"}).set_axis([5, 3] * 30)
     scored = softmax_lab.score(model, frame)
     pd.testing.assert_frame_equal(scored.drop(columns=ADDED), frame)
-    np.testing.assert_allclose(scored[ADDED[1:4]], model.probabilities(Rows.of(Table.from_frame(new))), rtol=1e-12)
+    np.testing.assert_allclose(scored[ADDED[1:4]], model.probabilities(TypedRows.of(Table.from_frame(new))), rtol=1e-12)
 
 
 def test_python_warns_of_drift_and_refuses_a_missing_column(model, new):

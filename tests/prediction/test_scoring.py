@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from softmax_lab import InputError
-from softmax_lab.features.rows import Rows
 from softmax_lab.io import read
 from softmax_lab.prediction.scored import score
+from softmax_lab.schema import TypedRows
 from softmax_lab.tables import Table
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import TrainingSpec
@@ -48,7 +48,9 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_another_spelling_of_a_file_scores_the_same(model, new, form):
     scored = score(model, read(FORMS[form](new), expect=model.encoder.columns))
-    np.testing.assert_allclose(scored.probabilities, model.probabilities(Rows.of(Table.from_frame(new))), rtol=1e-12)
+    np.testing.assert_allclose(
+        scored.probabilities, model.probabilities(TypedRows.of(Table.from_frame(new))), rtol=1e-12
+    )
     assert not scored.noted.any()
 
 
@@ -152,7 +154,9 @@ def test_a_date_that_could_be_read_two_ways_is_told(model, new, as_table):
 
 
 def test_accuracy_counts_labelled_rows_and_takes_new_classes_for_wrong(model, new, as_table):
-    right = np.array(model.classes)[model.probabilities(Rows.of(Table.from_frame(new))).argmax(axis=1)] == new.outcome
+    right = (
+        np.array(model.classes)[model.probabilities(TypedRows.of(Table.from_frame(new))).argmax(axis=1)] == new.outcome
+    )
     new.loc[:9, "outcome"], new.loc[10:11, "outcome"] = "", "moved"
     scored = score(model, as_table(new.assign(outcome=new.outcome.str.upper())))
     assert (scored.agreement.rows, scored.agreement.right) == (50, right[12:].sum())
@@ -195,5 +199,7 @@ def test_drift_names_the_column_that_moved(model, customers, as_table, column, c
 def test_a_few_nameless_rows_with_odd_cells_are_still_scored(model, new):
     odd = new[:3].assign(plan="Platinum", city="Lima", outcome=["stay", "", ""])
     scored = score(model, read(saved(odd, header=False), expect=model.encoder.columns))
-    np.testing.assert_allclose(scored.probabilities, model.probabilities(Rows.of(Table.from_frame(odd))), rtol=1e-12)
+    np.testing.assert_allclose(
+        scored.probabilities, model.probabilities(TypedRows.of(Table.from_frame(odd))), rtol=1e-12
+    )
     assert scored.noted.all()

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import softmax_lab
-from softmax_lab.features.rows import Rows
 from softmax_lab.io import read
 from softmax_lab.prediction.scored import score
 from softmax_lab.schema import Kind
@@ -43,7 +42,7 @@ def trained(as_table, fit):
 
 
 def taken(model, table):
-    return model.encoder.sources[0].values(Rows.of(table))
+    return model.encoder.column_encoders[0].quantities(model.parse(table))
 
 
 def days(*dates):
@@ -65,7 +64,7 @@ def days(*dates):
         ("long lives", "15-Jan-24,a", days("2024-01-15"), None),
         ("shares", "0.2%,a", [0.002], "“0.2%” was read as 0.002."),
         ("thousands", '"8,500","1,2"\n"7,200",3', [8500, 7200], "“8,500” was read as 8500. Set the decimal mark"),
-        ("thousands", '"8,500",a\n"7,200",b\n"2,50",c', [8500, 7200, np.nan], "“8,500” was read as 8500."),
+        ("thousands", '"8,500",a\n"7,200",b\n"2,50",c', [8500, 7200, 2.5], "“8,500” was read as 8500."),
         ("thousands", '"1.500,5",a\n"7.200,25",b\n8.500,c', [1500.5, 7200.25, 8500], None),
         ("bare", '"8,500",a\n"2,5",b', [8.5, 2.5], "“8,500” was read as 8.5, as other cells of this file suggest"),
         ("months", "55 months,a\n1 month,b", [55, 1], None),

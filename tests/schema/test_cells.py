@@ -7,7 +7,18 @@ import pandas as pd
 import pytest
 
 from softmax_lab.io import read
-from softmax_lab.schema import UNSEEN, all_notices, as_categories, as_dates, as_numbers, match, profile
+from softmax_lab.schema import (
+    UNSEEN,
+    ColumnFormat,
+    Kind,
+    TypedRows,
+    all_notices,
+    as_categories,
+    as_dates,
+    as_numbers,
+    match,
+    profile,
+)
 from softmax_lab.tables import Column, Table
 
 NAN = float("nan")
@@ -15,6 +26,14 @@ NAN = float("nan")
 
 def column(*cells):
     return Column.of("c", cells)
+
+
+def scored_number(table, decimal):
+    return TypedRows.for_scoring(table, {"a": ColumnFormat(Kind.NUMBER, decimal=decimal)}).numbers("a")[0]
+
+
+def scored_date(table, day_first):
+    return str(TypedRows.for_scoring(table, {"a": ColumnFormat(Kind.DATE, day_first=day_first)}).dates("a")[0])[:10]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +67,7 @@ def test_number_spellings(cells, values):
     assert not found.unreadable.any()
 
 
-@pytest.mark.parametrize("cell", ["14.6 9", "1.2.3", "12,34", "inf", "1e999", "126/83", "0x10", "1-2", "abc"])
+@pytest.mark.parametrize("cell", ["14.6 9", "1.2.3", "inf", "1e999", "126/83", "0x10", "1-2", "abc"])
 def test_doubtful_cells_are_unreadable_not_guessed(cell):
     assert as_numbers(column("1.5", "2.5", cell)).unreadable.tolist() == [False, False, True]
 
@@ -97,8 +116,8 @@ def test_two_digit_years_stay_together(years):
 
 def test_the_decimal_mark_may_show_only_in_the_last_cell():
     cells = [f"{number}.{number % 1000:03}" for number in range(1, 900)]
-    assert as_numbers(column(*cells, "0.5"), ",").values[0] == 1.001
-    assert as_numbers(column(*cells, "1.000.000"), ".").values[0] == 1001
+    assert as_numbers(column(*cells, "0.5")).values[0] == 1.001
+    assert as_numbers(column(*cells, "1.000.000")).values[0] == 1001
 
 
 @pytest.mark.parametrize(
@@ -116,18 +135,18 @@ def test_na_is_a_category_unless_the_file_uses_it_for_gaps(gap, cells, kept):
 
 
 def test_ties_go_to_the_file_then_the_training_file_then_a_notice():
-    assert as_numbers(read(b"a;b\n1.234;0,5\n")["a"], ".").values[0] == 1234
-    assert as_numbers(read(b"a,b\n1.234,x\n")["a"], ",").values[0] == 1.234
+    assert scored_number(read(b"a;b\n1.234;0,5\n"), ".") == 1234
+    assert scored_number(read(b"a,b\n1.234,x\n"), ",") == 1.234
     table = read(b"a\tb\n1,234\tx\n2,500\ty\n")
-    assert as_numbers(table["a"], ",").values[0] == 1.234
-    assert as_numbers(table["a"], ".").values[0] == 1234
+    assert scored_number(table, ",") == 1.234
+    assert scored_number(table, ".") == 1234
     assert "“1,234” (line 2) was read as 1234" in all_notices(table)[0]
 
 
 def test_typed_numbers_are_exact_and_never_ambiguous():
     values = np.append(np.random.default_rng(0).normal(size=50) * 10.0 ** np.arange(-25, 25), [1.234, NAN])
     for cells in (values, values.tolist()):
-        np.testing.assert_array_equal(as_numbers(Column.of("c", cells), ",").values, values)
+        np.testing.assert_array_equal(as_numbers(Column.of("c", cells).spelled(decimal=",")).values, values)
     assert as_numbers(column(1.234, "2,5")).values.tolist() == [1.234, 2.5]
 
 
@@ -174,9 +193,9 @@ def test_a_spreadsheets_day_numbers_are_dates_where_dates_are_wanted():
 
 
 def test_day_against_month():
-    assert str(as_dates(column("01/02/2024", "13/02/2024"), False).values[0]).startswith("2024-02-01")
-    assert str(as_dates(column("01/02/2024"), True).values[0]).startswith("2024-02-01")
-    assert str(as_dates(read(b"a,b\n01/02/2024,25/02/2024\n")["a"], False).values[0]).startswith("2024-02-01")
+    assert scored_date(Table.of("", {"a": ["01/02/2024", "13/02/2024"]}), day_first=False) == "2024-02-01"
+    assert scored_date(Table.of("", {"a": ["01/02/2024"]}), day_first=True) == "2024-02-01"
+    assert scored_date(read(b"a,b\n01/02/2024,25/02/2024\n"), day_first=False) == "2024-02-01"
     assert "month first, as 02 January 2024" in all_notices(read(b"a,b\n01/02/2024,1\n03/02/2024,2\n"))[0]
 
 

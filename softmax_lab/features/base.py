@@ -1,0 +1,186 @@
+"""The one interface of column encoders. Code outside this package uses it, and never asks which encoder it has."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+import pyarrow as pa
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from softmax_core import Matrix
+from softmax_lab.features.drift import Drift, Reference
+from softmax_lab.features.phrases import cells_as_typed, filled_or
+from softmax_lab.schema import Kind, TypedRows, Value
+from softmax_lab.tables.arrays import Flags, Floats, spelled
+
+if TYPE_CHECKING:
+    from softmax_lab.features.scales import Scale
+
+Positions = NDArray[np.intp]
+
+GRID_LEVELS = 12  # the most levels or words that a chart shows of one column
+
+
+@dataclass(frozen=True)
+class ValueGrid:
+    """Values to set a column to, one after another, to see its partial dependence."""
+
+    values: list[Value]
+    labels: list[str]  # each value in words
+    ordered: bool = False  # they are numbers or dates in rising order
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """The two classes whose log-odds a reason explains, for each of some rows."""
+
+    weights: Floats  # (classes, width) of one column's features
+    favoured: Positions  # (rows,) the class that the column speaks for
+    other: Positions  # (rows,)
+
+
+class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unknown_fields=True):
+    """A pure transform from one column's typed values to features, with what training learned about the column.
+
+    A new kind of column subclasses this, and joins `encoder.AnyColumnEncoder` so that it can be saved.
+    """
+
+    kind: ClassVar[Kind]
+    quotes_cells: ClassVar[bool] = True  # whether a note on a row quotes its cell
+
+    name: str
+
+    # The features
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the table's columns that are read."""
+        return (self.name,)
+
+    @property
+    def feature_names(self) -> list[str]:
+        """A readable name for each feature. They hold the user's text."""
+        raise NotImplementedError
+
+    @property
+    def width(self) -> int:
+        """The number of features."""
+        return len(self.feature_names)
+
+    @property
+    def dense_width(self) -> int:
+        """The number of features that are held densely. The others are sparse."""
+        return self.width
+
+    @property
+    def factors(self) -> tuple[int, ...]:
+        """The features that may be multiplied with other columns' features."""
+        return ()
+
+    @property
+    def notices(self) -> list[str]:
+        """A sentence on each limit that cut the features short."""
+        return []
+
+    def encode(self, rows: TypedRows) -> Matrix:
+        """Return the rows' features in float32: (rows, width)."""
+        raise NotImplementedError
+
+    def stored_numbers(self, rows: TypedRows) -> int:
+        """Return about how many numbers `encode(rows)` holds, without encoding."""
+        return len(rows) * self.width
+
+    # The column as training saw it
+
+    @property
+    def scale(self) -> "Scale | None":
+        """The training values' quantiles, centre and spread, for a number or a date."""
+        return None
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The values to choose from, for a category."""
+        return ()
+
+    @property
+    def unit(self) -> str:
+        """The unit of a number, or ""."""
+        return ""
+
+    @property
+    def step(self) -> float:
+        """A round amount by which to nudge a number in a form."""
+        return 1.0
+
+    @property
+    def has_time(self) -> bool:
+        """Whether a date's time of day matters."""
+        return False
+
+    @property
+    def typical_value(self) -> Value:
+        """The median or the commonest value, which may be a missing one."""
+        return None
+
+    def describe(self) -> str:
+        """Return what the column held in training, in a few words."""
+        raise NotImplementedError
+
+    def grid(self, weights: Floats, means: Floats) -> ValueGrid:
+        """Return values for partial dependence, given the features' weights (classes, width) and means (width,)."""
+        raise NotImplementedError
+
+    # Scored rows
+
+    def values(self, rows: TypedRows) -> list[Value]:
+        """Return each row's value as the model reads it, free of its file's spelling."""
+        return [cell or None for cell in rows.column(self.name).cells(rows.index)]
+
+    def warnings(self, rows: TypedRows) -> dict[str, Flags]:
+        """Return each thing that can be wrong with a cell, as words that follow its name, with its rows: (rows,)."""
+        raise NotImplementedError
+
+    def drift(self, rows: TypedRows, reference: Reference) -> Drift | None:
+        """Return how these rows differ from the training rows, if the difference is both large and beyond chance."""
+        raise NotImplementedError
+
+    @property
+    def parts(self) -> Mapping[str, Positions | None]:
+        """The groups of features that each get a reason of their own, by name. None stands for all of them."""
+        return {self.name: None}
+
+    def phrases(self, rows: TypedRows, label: str, contrast: Contrast) -> pa.Array:
+        """Return what each row holds, such as "age is 8", with `label` as the name of the column or of its part."""
+        cells = cells_as_typed(rows, self.name)
+        return filled_or(cells, spelled(f"{label} is ", cells), f"{label} is missing")
+
+    # The column as an axis of a picture
+
+    @property
+    def drawable(self) -> bool:
+        """Whether the column can be an axis. Only then do `positions` and `features_at` work."""
+        return False
+
+    @property
+    def axis_title(self) -> str:
+        """The title of its axis."""
+        return self.name
+
+    @property
+    def axis_levels(self) -> tuple[str, ...]:
+        """The levels at positions 0, 1, 2, … of its axis, or () if the axis is continuous."""
+        return ()
+
+    def positions(self, rows: TypedRows) -> Floats:
+        """Return where each row lies on the axis, or NaN if it has no place: (rows,)."""
+        raise NotImplementedError
+
+    def features_at(self, positions: Floats) -> Floats:
+        """Return the first features, those that vary along the axis, at these positions: (positions, features)."""
+        raise NotImplementedError
+
+    def typical_features(self, means: Floats) -> Floats:
+        """Return the features of `typical_value`, given their training means, which stand in for any that it lacks."""
+        return means
