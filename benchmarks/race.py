@@ -1,147 +1,183 @@
 """Race `fit` against scikit-learn at its best: the time to come within 1e-4 of the optimal penalised loss."""
 
 import itertools
+import json
 import math
 import statistics
+import time
 import warnings
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from benchmarks.problems import Problem, main_problems, other_problems, product_problems
+from benchmarks.problems import Problem, dense_problems, more_dense_problems, sparse_problems
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_core import Objective, fit
 
 GAP = 1e-4
 FLOPS = 4e11  # more than two cores reach, so a set-up that would lose even at this speed need not be run
+CONTENDER = 1.7  # a set-up within this factor of the fastest on one thread may win on two
 
 
-class Entry(NamedTuple):
-    """One set-up of scikit-learn and its time."""
+class Setup(NamedTuple):
+    """One way to run scikit-learn. The tolerance is 10 ** (−quarters / 4)."""
 
-    seconds: float
-    setup: str
+    solver: str
+    dtype: str
+    quarters: int
 
 
 def peer(objective: Objective, solver: str = "lbfgs", tolerance: float = 1e-4) -> LogisticRegression:
     """scikit-learn's model of the same objective. For two classes it fits the difference of our two rows."""
     C = (2 if objective.classes == 2 else 1) / (objective.l2 * len(objective.y))
-    return LogisticRegression(C=C, solver=solver, tol=tolerance, max_iter=10_000)
+    model = LogisticRegression(C=C, solver=solver.removesuffix(" dual"), tol=tolerance, max_iter=10_000, random_state=0)
+    if solver.startswith("liblinear"):  # it penalises the intercept, unless the intercept's column is large
+        model.set_params(dual=solver.endswith("dual"), intercept_scaling=3 if solver.endswith("dual") else 10)
+    return model
 
 
 def peer_theta(model: LogisticRegression) -> np.ndarray:
+    """A fitted scikit-learn model's weights as our theta, (k, n+1)."""
     theta = np.column_stack([model.intercept_, model.coef_]).astype(float)
     return np.vstack([-theta, theta]) / 2 if len(theta) == 1 else theta
 
 
-def loosest(
-    objective: Objective, X: np.ndarray, solver: str, goal: float, limit: float, hint: int | None
-) -> tuple[int, float] | None:
-    """The loosest tolerance that reaches the goal, in quarters of a decade, and its time on one thread.
+def solvers(objective: Objective) -> list[str]:
+    """scikit-learn's solvers that can win on this problem, the likeliest first."""
+    if not sparse.issparse(objective.X):
+        return ["newton-cg", "lbfgs", "newton-cholesky"]
+    return ["newton-cg", "lbfgs", *(["liblinear", "liblinear dual", "sag"] if objective.classes == 2 else ["sag"])]
 
-    None if a miss already takes over `limit` seconds.
+
+def loosest(objective: Objective, setup: Setup, goal: float, limit: float) -> tuple[Setup, float] | None:
+    """The set-up with the loosest tolerance that reaches the goal, and its processor time.
+
+    The search starts at the given set-up's tolerance. It gives None if a miss already takes over `limit` seconds.
     """
-    times = {}
+    X, times = objective.X.astype(setup.dtype), {}
 
     def reaches(quarters: int) -> bool:
-        model = peer(objective, solver, 10 ** (-quarters / 4))
-        times[quarters] = best_time(partial(model.fit, X, objective.y), repeats=1)
+        model, began = peer(objective, setup.solver, 10 ** (-quarters / 4)), time.process_time()
+        model.fit(X, objective.y)
+        times[quarters] = time.process_time() - began
         return objective.value(peer_theta(model)) <= goal
 
-    hit, stride = (12, 2) if hint is None else (hint, 1)
-    missed = 0
+    hit, missed = setup.quarters, 0
     while not reaches(hit):
         if times[hit] > limit or hit >= 40:
             return None
-        missed, hit = hit, hit + stride
+        missed, hit = hit, hit + 2
     while hit - 1 > missed and reaches(hit - 1):
         hit -= 1
-    return hit, times[hit]
+    return setup._replace(quarters=hit), times[hit]
 
 
-def peer_entries(objective: Objective, goal: float) -> tuple[Entry, float]:
-    """The best set-up, and the time with the default solver and threads on float64."""
+def contenders(objective: Objective, goal: float) -> list[Setup]:
+    """The set-ups that reach the goal about as fast as any, on one thread."""
     (m, n), k = objective.X.shape, objective.classes
-    best, default, hints = Entry(math.inf, "none gets there"), math.inf, dict[str, int]()
-    for solver, dtype in itertools.product(("newton-cg", "lbfgs", "newton-cholesky"), ("float32", "float64")):
-        side = n * (k if k > 2 else 1)
-        if solver == "newton-cholesky" and 4 * (m * side**2 + side**3 / 3) / FLOPS > best.seconds:
+    found: dict[Setup, float] = {}
+    for solver in solvers(objective):
+        side, best = n * (k if k > 2 else 1), min(found.values(), default=math.inf)
+        if solver == "newton-cholesky" and 4 * (m * side**2 + side**3 / 3) / FLOPS > best:
             continue  # four Hessians and their factors alone would lose
-        X, is_default = objective.X.astype(dtype), (solver, dtype) == ("lbfgs", "float64")
-        limit = math.inf if is_default else 2 * best.seconds  # a second thread can at best halve a time
-        with threadpool_limits(1):
-            found = loosest(objective, X, solver, goal, limit, hints.get(solver))
-        if found is None:
-            continue
-        hints[solver], seconds = found
-        work = partial(peer(objective, solver, 10 ** (-hints[solver] / 4)).fit, X, objective.y)
-        if is_default:
-            default = best_time(work, budget=1.0)
-        if seconds > 2.5 * best.seconds + 0.1:
-            continue  # it would lose with a second thread too
-        for threads in (1, 2):
-            with threadpool_limits(threads):
-                taken = seconds if threads == 1 and seconds > 1 else best_time(work, budget=1.0)
-            best = min(best, Entry(taken, f"{solver}, {dtype}, {threads} thread{'s' * (threads > 1)}"))
-    return best, default
+        quarters = 4 if solver.startswith(("sag", "liblinear")) else 12
+        for dtype in ("float32", "float64"):
+            with threadpool_limits(1):
+                result = loosest(objective, Setup(solver, dtype, quarters), goal, CONTENDER * best)
+            if result:
+                found[result[0]], quarters = result[1], result[0].quarters
+    return [setup for setup, seconds in found.items() if seconds < CONTENDER * min(found.values()) + 0.005]
 
 
-def race(problems: dict[str, Problem]) -> Iterator[list[str]]:
-    """A row for each problem, then the geometric means."""
-    ratios = []
+def peer_time(objective: Objective, setups: list[Setup]) -> tuple[float, str]:
+    """The best time of these set-ups with one or two threads, and which it was."""
+    entries = []
+    for (solver, dtype, quarters), threads in itertools.product(
+        setups, (1,) if sparse.issparse(objective.X) else (1, 2)
+    ):
+        work = partial(peer(objective, solver, 10 ** (-quarters / 4)).fit, objective.X.astype(dtype), objective.y)
+        with threadpool_limits(threads):
+            entries.append((best_time(work, budget=0.2), f"{solver}, {dtype}, threads: {threads}"))
+    return min(entries, default=(math.inf, "none gets there"))
+
+
+def searched(name: str, objective: Objective, memory: Path | None) -> tuple[float, list[Setup]]:
+    """The least loss and the peer's contenders, from the file `memory` if they are in it."""
+    known = json.loads(memory.read_text()) if memory and memory.exists() else {}
+    if name not in known:
+        optimum = objective.value(fit(objective.X, objective.y, objective.l2, tolerance=1e-8).theta)
+        known[name] = optimum, contenders(objective, optimum * (1 + GAP))
+        if memory:
+            memory.write_text(json.dumps(known))
+    return known[name][0], [Setup(*setup) for setup in known[name][1]]
+
+
+def race(problems: dict[str, Problem], memory: Path | None, ratios: list[list[float]]) -> Iterator[list[str]]:
+    """A row for each problem. Its ratios for float32 and float64 input are appended to `ratios`."""
     for name, (l2, load) in problems.items():
         try:
             X, y = load()
         except FileNotFoundError:
-            yield [name, "skipped: no data", *[""] * 9]
+            yield [name, "skipped: no data", *[""] * 8]
             continue
-        objective = Objective(np.ascontiguousarray(X), y, l2)
-        optimum = objective.value(fit(X, y, l2, tolerance=1e-8).theta)
+        objective = Objective(X if sparse.issparse(X) else np.ascontiguousarray(X), y, l2)
+        optimum, setups = searched(name, objective, memory)
         ours, gaps = [], []
         for given in (objective.X.astype(np.float32), objective.X):
             result = fit(given, y, l2)
             gaps.append(objective.value(result.theta) / optimum - 1)
-            seconds = best_time(partial(fit, given, y, l2), budget=1.0)
+            seconds = best_time(partial(fit, given, y, l2), budget=0.2)
             ours.append(seconds if gaps[-1] <= GAP else math.inf)
-        best, default = peer_entries(objective, optimum * (1 + GAP))
-        ratios.append([best.seconds / seconds for seconds in ours])
+        theirs, setup = peer_time(objective, setups)
+        ratios.append([theirs / seconds for seconds in ours])
         yield [
             name,
-            f"{len(X):,} × {X.shape[1]:,}, {objective.classes} classes, λ = {l2:g}",
-            duration(default),
-            duration(best.seconds),
-            best.setup,
+            f"{X.shape[0]:,} × {X.shape[1]:,}, {objective.classes} classes, λ = {l2:g}",
+            duration(theirs),
+            setup,
             *map(duration, ours),
             f"{result.passes:.0f}",
             f"{max(gaps):.0e}",
             *(f"{ratio:.1f}×" for ratio in ratios[-1]),
         ]
-    means = [statistics.geometric_mean(column) if all(column) else 0.0 for column in zip(*ratios, strict=True)]
-    yield ["**geometric mean**", *[""] * 8, *(f"**{mean:.1f}×**" for mean in means)]
+
+
+def summary(title: str, ratios: list[list[float]]) -> list[str]:
+    """The geometric mean and the least of some problems' ratios, for float32 and for float64."""
+    columns = list(zip(*ratios, strict=True))
+    means = [statistics.geometric_mean(column) if all(column) else 0.0 for column in columns]
+    return [title, str(len(ratios)), *(f"{ratio:.1f}×" for ratio in [*means, *map(min, columns)])]
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("names", nargs="*", help="the problems to run; all of them if none is named")
+    arguments.add_argument("--setups", type=Path, help="a file that remembers the search for the peer's best set-ups")
     options = arguments.parse_args()
     groups = {
-        "The race": main_problems(options.tables),
-        "The race on shapes that automatic training meets": product_problems(options.tables),
-        "The race on shapes that the solver was not tuned on": other_problems(options.tables),
+        "Dense": dense_problems(options.tables),
+        "Dense, other shapes": more_dense_problems(options.tables),
+        "Sparse": sparse_problems(options.tables),
     }
     known = [name for problems in groups.values() for name in problems]
     if set(options.names) - set(known):
         arguments.error(f"choose from {', '.join(known)}")
-    header = ["Problem", "Shape", "Peer's default", "Peer's best", "Its set-up", "Ours, float32", "Ours, float64"]
+    header = ["Problem", "Shape", "Peer's best", "Its set-up", "Ours, float32", "Ours, float64"]
     header += ["Passes", "Our gap", "Ratio, float32", "Ratio, float64"]
     warnings.simplefilter("ignore")  # the peer warns at tolerances that it cannot meet; the loss decides here
+    ratios: dict[str, list[list[float]]] = {title: [] for title in groups}
     for title, problems in groups.items():
         if chosen := {name: problems[name] for name in problems if name in (options.names or known)}:
-            print_table(title, header, race(chosen))
+            print_table(title, header, race(chosen, options.setups, ratios[title]))
+    ratios["All dense"] = ratios["Dense"] + ratios["Dense, other shapes"]
+    header = ["Set", "Problems", "Geometric mean, float32", "float64", "Least, float32", "float64"]
+    print_table("Summary", header, (summary(title, part) for title, part in ratios.items() if part))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ SciPy sparse matrix or a MixedMatrix.
 
 from softmax_core.descent import descent
 from softmax_core.driver import TOLERANCE, Fit, Iterate, Snapshot, Stop, minimise
+from softmax_core.lasso import largest_l1, lasso_path
 from softmax_core.logits import cross_entropy, log_softmax, scores, softmax
 from softmax_core.matrices import Matrix, MixedMatrix, blocks, hstack, stored_numbers, to_dense
 from softmax_core.objective import Objective
@@ -14,6 +15,6 @@ from softmax_core.solver import fit, fit_path
 
 __all__ = [
     "MAX_HESSIAN_SIDE", "TOLERANCE", "Fit", "Iterate", "Matrix", "MixedMatrix", "Objective", "Snapshot", "Stop",
-    "blocks", "cross_entropy", "descent", "fit", "fit_path", "hstack", "lbfgs", "log_softmax", "minimise", "newton",
-    "scores", "softmax", "stored_numbers", "to_dense",
+    "blocks", "cross_entropy", "descent", "fit", "fit_path", "hstack", "largest_l1", "lasso_path", "lbfgs",
+    "log_softmax", "minimise", "newton", "scores", "softmax", "stored_numbers", "to_dense",
 ]  # fmt: skip

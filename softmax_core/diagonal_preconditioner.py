@@ -36,10 +36,7 @@ class DiagonalPreconditioner:
     def start(self, l2: float) -> np.ndarray:
         """A first theta: the classes' shares, plus one preconditioned step of the length that suits a sample best."""
         objective = self.objective.with_l2(l2)
-        n, k = objective.X.shape[1], objective.classes
-        theta = np.zeros((k, n + 1), objective.precision, objective.order)
-        log_shares = np.log(np.maximum(np.bincount(objective.y, objective.normalised_weights, k), 1e-12))
-        theta[:, 0] = log_shares - log_shares.mean()
+        theta, k = objective.intercepts_only(), objective.classes
         step = self.inverse(theta, l2, 0.0)(objective.gradient(theta))
         rows = np.flatnonzero(objective.normalised_weights)
         rows = rows[:: 1 + len(rows) // max(START_NUMBERS // k, 4 * k)]
@@ -47,7 +44,7 @@ class DiagonalPreconditioner:
         change, penalty = scores(step, objective.X[rows], objective.precision), objective.penalty(step)
 
         def loss(length: float) -> float:
-            return weights @ cross_entropy(log_shares - length * change, objective.y[rows]) + length**2 * penalty
+            return weights @ cross_entropy(theta[:, 0] - length * change, objective.y[rows]) + length**2 * penalty
 
         length, least = 1.0, loss(1.0)
         for factor in (0.5, 2.0, 0.5**0.5, 2**0.5):

@@ -100,17 +100,19 @@ def minimise(
     tolerance: float = TOLERANCE,
     snapshots: int = 0,
     on_step: Callable[[int], object] | None = None,
+    has_minimum: bool = False,
 ) -> Fit:
     """Run an optimiser until it converges, diverges or has taken `steps` steps.
 
     It converges when its estimated gap is below `tolerance` times the loss. About `snapshots` iterates are kept in the
-    history, or fewer if they are large. `on_step` is called with each step's number.
+    history, or fewer if they are large. `on_step` is called with each step's number. `has_minimum` says that the
+    optimiser adds a penalty of its own, so that separable rows are no reason to stop.
     """
     began, stop, history = time.perf_counter(), Stop.OUT_OF_STEPS, []
     snapshots = min(snapshots, max(1, SNAPSHOT_NUMBERS // (objective.classes * (objective.X.shape[1] + 1))))
     # Most changes come early, so the first steps are all kept and later ones ever more thinly.
     kept = {round(steps * (i / snapshots) ** 2) for i in range(snapshots)} | set(range(math.ceil(snapshots / 3)))
-    separable_below = objective.separable_below()
+    separable_below = 0.0 if has_minimum else objective.separable_below()
     with np.errstate(all="ignore"):
         for step, (theta, passes, loss, gap) in enumerate(iterates):
             if step and not loss < DIVERGED_LOSS:

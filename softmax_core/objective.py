@@ -25,6 +25,7 @@ __all__ = ["Objective", "blocks", "scores", "softmax"]  # TRANSITIONAL: import t
 
 FLATTEST = 1e-6  # the least curvature that `Objective.gap` allows for, on standardised features
 TYPICAL_ROWS = 32  # enough to tell a feature's order of magnitude
+EMPTY_CLASS_SHARE = 1e-12  # stands in for zero, whose logarithm is infinite
 _SIGNS = np.array([[-1], [1]], np.float32)
 
 
@@ -88,6 +89,18 @@ class Objective:
         other.l2 = float(l2)
         return other
 
+    def with_columns(self, columns: np.ndarray) -> "Objective":
+        """The same rows and penalty with only these features, in this order."""
+        X = self.X.take(columns, axis=1) if isinstance(self.X, np.ndarray) else self.X[:, columns]
+        return Objective(X, self.y, self.l2, self.weights, self.classes, offsets=self.offsets, precision=self.precision)
+
+    def intercepts_only(self) -> np.ndarray:
+        """The best theta that has no weights: it gives each class its share of the rows."""
+        theta = np.zeros((self.classes, self.X.shape[1] + 1), self.precision, self.order)
+        log_shares = np.log(np.maximum(np.bincount(self.y, self.normalised_weights, self.classes), EMPTY_CLASS_SHARE))
+        theta[:, 0] = log_shares - log_shares.mean()
+        return theta
+
     def cross_entropy(self, theta: np.ndarray) -> float:
         """The loss without its penalty."""
         return self._sweep(theta, None)
@@ -95,6 +108,8 @@ class Objective:
     def penalty(self, theta: np.ndarray) -> float:
         """l2 / 2 times the sum of the squared weights."""
         weights = theta[:, 1:]
+        if not self.l2:
+            return 0.0
         if self.order == "C":
             return self.l2 / 2 * float(np.add.reduce(np.vecdot(weights, weights), dtype=float))
         flat = weights.ravel("F")  # summed in pieces, since one long float32 sum would lose digits

@@ -77,6 +77,22 @@ def check_penalty(name: str, value: float) -> None:
         raise ValueError(f"{name} must be a finite number, zero or more, but is {value}.")
 
 
+def check_groups(groups: Any, factors: Any, features: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each feature's group (n,), renumbered with no gaps, and each of those groups' penalty factor."""
+    groups = np.arange(features) if groups is None else np.asarray(groups)
+    if groups.shape != (features,) or groups.dtype.kind not in "iu" or groups.min(initial=0) < 0:
+        raise ValueError(f"groups must hold a whole number, zero or more, for each of the {features:,} columns of X.")
+    used, numbers = np.unique(groups, return_inverse=True)
+    if factors is None:
+        return numbers, np.ones(len(used))
+    factors = np.asarray(factors, float)
+    if factors.ndim != 1 or len(factors) <= used.max(initial=-1):
+        raise ValueError(f"penalty_factors must hold a number for each group, from 0 to {used.max(initial=0)}.")
+    if not ((factors[used] > 0) & (factors[used] < math.inf)).all():
+        raise ValueError("penalty_factors must be finite and above zero.")
+    return numbers, factors[used]
+
+
 def check_rows_to_predict(X: Any, features: int, trained_names: ColumnNames) -> Matrix:
     """X as a matrix with the training rows' width, and with their column names in their order if both have names."""
     names, X = column_names(X), check_matrix(X)
