@@ -19,6 +19,7 @@ from softmax_lab.tables.arrays import strings
 
 # In a table of under 64 columns, carrying 1,111 values in each would cost more than it saves.
 _WIDE_LINE = re.compile(rb"\n(?:\d{0,3}[,;\t| ]){63,}\d{0,3}\r?\n")
+_FEWEST_ROWS = 1000  # likewise
 _HEAD = 1 << 20  # bytes
 _BLOCK = 1 << 18  # bytes at a time, so that the work stays in the processor's cache
 
@@ -45,6 +46,8 @@ def digit_grid(data: bytes, separator: str, start: int, width: int) -> Grid | No
     firsts = np.cumsum([0, *(np.count_nonzero(text[a : b - 1] == ord("\n")) + 1 for a, b in pairwise(cuts))])
     rows = int(firsts[-1])
     check_shape(rows, width)
+    if rows < _FEWEST_ROWS:
+        return None
     codes = np.empty((width, rows), np.int16)
 
     def fill(index: int) -> bool:
@@ -53,11 +56,12 @@ def digit_grid(data: bytes, separator: str, start: int, width: int) -> Grid | No
             codes[:, firsts[index] : firsts[index + 1]] = block.T
         return block is not None
 
-    values = strings(["".join(digits) for length in range(4) for digits in product("0123456789", repeat=length)])
-    columns = [Column("", values, column) for column in codes]
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         if not rows or not all(pool.map(fill, range(len(cuts) - 1))):
             return None
+        numerals = ["".join(digits) for length in range(4) for digits in product("0123456789", repeat=length)]
+        values = strings(numerals[: codes.max() + 1])
+        columns = [Column("", values, column) for column in codes]
         list(pool.map(lambda column: column.counts, columns))  # every later step needs them, and they are remembered
     return Grid(
         columns,

@@ -137,7 +137,9 @@ def _ruled_lines(body: Body) -> Flags:
         cells = body.columns[0].take(suspects).compact()
         found[suspects] = matching(cells.values, r"[-=+`_*]{3,}")[cells.codes]
     if len(found) and body.filled[0] > 1:
-        found[0] = all(re.fullmatch(r"\s*(?:[-=:+]{2,}\s*)?", column.cells([0])[0]) for column in body.columns)
+        found[0] = all(
+            re.fullmatch(r"\s*(?:[-–=:+]+|[(\[]-[)\]])?\s*", column.cells([0])[0]) for column in body.columns
+        )
     return found
 
 

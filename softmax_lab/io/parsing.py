@@ -21,6 +21,7 @@ from softmax_lab.tables.arrays import Flags, Ints, holds, matching, to_arrow, to
 from softmax_lab.wording import counted, on_lines
 
 _BLOCK = 1 << 22  # bytes that Arrow parses at a time
+_ROWS_IN_A_BLOCK = 1000  # at least
 _MOST_REPEATS = 1000  # that Arrow's patterns allow
 _REPORT_EVERY = 20_000  # irregular lines
 
@@ -132,8 +133,9 @@ def _plain_grid(lines: TextLines, separator: str, first: int, width: int) -> Gri
 
 
 def _block_size(lines: TextLines, starts: Ints) -> int:
-    """Arrow refuses a record that spans its blocks."""
-    return max(_BLOCK, 2 * int(np.diff(lines.starts[starts - 1], append=len(lines.data)).max(initial=0)))
+    """Arrow refuses a record that spans its blocks, and makes an array for each column of each block."""
+    longest = int(np.diff(lines.starts[starts - 1], append=len(lines.data)).max(initial=0))
+    return min(max(_BLOCK, _ROWS_IN_A_BLOCK * longest), len(lines.data) + _BLOCK, 2**31 - 1)
 
 
 def _mended(cells: list[str], width: int, separator: str) -> list[str] | None:

@@ -38,6 +38,8 @@ def shows(number_format: NumberFormat) -> str:
 
 def cell_text(value: object, number_format: NumberFormat = 0) -> tuple[str, bool]:
     """Return a cell as text, and whether that is a plain number. A day number that is no date stays a number."""
+    if type(value) is str:
+        return value, False
     if isinstance(value, CellError):
         return value.value, False
     if type(value) is not float:
@@ -69,7 +71,11 @@ def sheet_column(cells: Sequence[object], styles: Ints, formats: Sequence[Number
     _, firsts, codes = np.unique(pairs, return_index=True, return_inverse=True)
     values = [cells[row] for row in firsts.tolist()]
     number_formats = [formats[style] for style in styles[firsts].tolist()]
-    texts = list(map(cell_text, values, number_formats))
+    plain = {code for code in set(number_formats) if shows(code) == "number"}
+    texts = [
+        (repr(value).removesuffix(".0"), True) if type(value) is float and code in plain else cell_text(value, code)
+        for value, code in zip(values, number_formats, strict=True)
+    ]
     native, codes = np.array([is_number for _, is_number in texts], bool), codes.astype(np.int32)
     original = Original(values, codes, number_formats)
     return Column(

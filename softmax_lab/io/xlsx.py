@@ -6,6 +6,7 @@ import re
 import zipfile
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from xml.etree import ElementTree
 
 import numpy as np
@@ -15,10 +16,10 @@ from softmax_lab.io.sizes import check_unpacked
 from softmax_lab.tables import NumberFormat
 from softmax_lab.tables.arrays import Ints
 
-# A cell that is not empty: its attributes before its address, its column and row, and its attributes after.
-_CELL = re.compile(rb'<(?:\w+:)?c((?:\s[^>]*?)??)\sr=["\']([A-Z]{1,9})(\d{1,18})["\']([^>]*+)(?<!/)>')
-_CELL_WITHOUT_ADDRESS = re.compile(rb"<(?:\w+:)?c(?:\s+(?!r=)[\w:]+=[^\s>]+)*\s*/?>")
-_ROW = re.compile(rb"<(?:\w+:)?row\b([^>]*)>")
+# A cell that is not empty: its column, its row and its other attributes.
+_CELL = re.compile(rb'<c r="([A-Z]{1,9})(\d{1,18})"([^>]*+)(?<!/)>')
+_ODD_CELL = re.compile(rb'<c(?! r="[A-Z]+\d+")[\s/>]')
+_ROW = re.compile(rb"<row\b([^>]*)>")
 _STYLE = re.compile(rb'\bs=["\'](\d{1,9})')
 _SHARED_CELL = re.compile(rb't=["\']s["\'][^>]{0,99}>\s*<(?:\w+:)?v>(\d{1,18})')
 _BLOCK = 1 << 22  # bytes searched at a time
@@ -54,6 +55,7 @@ class Package:
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
+        self._unpacked: dict[str, bytes] = {}
         self._paths = {path.lower().replace("\\", "/"): path for path in archive.namelist()}
         check_unpacked(sum(member.file_size for member in archive.infolist()))
         books = [path for path in self._paths if path.endswith("/workbook.xml")]
@@ -63,7 +65,9 @@ class Package:
         self._book = self._parse(self._book_path)
 
     def _read(self, path: str) -> bytes:
-        return self._archive.read(self._paths[path]) if path in self._paths else b""
+        if path not in self._unpacked:
+            self._unpacked[path] = self._archive.read(self._paths[path]) if path in self._paths else b""
+        return self._unpacked[path]
 
     def _parse(self, path: str) -> ElementTree.Element:
         return ElementTree.fromstring(self._read(path) or b"<none/>")
@@ -100,8 +104,8 @@ class Package:
     def scan(self, sheet: str) -> SheetScan:
         """Find the filled cells of a sheet. Raises InputError if its texts would be too large once loaded."""
         xml = self._read(self._sheet_paths.get(sheet, ""))
-        if _CELL_WITHOUT_ADDRESS.search(xml):
-            xml = _with_addresses(xml)
+        if _ODD_CELL.search(xml) or b":c " in xml or b":c>" in xml:
+            xml = _normalised(xml)
         blocks, start = [_addresses([])], 0
         while start < len(xml):
             end = xml.find(b"row>", start + _BLOCK) + 1 or len(xml)
@@ -151,39 +155,42 @@ def _row_number(attributes: bytes) -> list[int]:
     return [int(number) for number in re.findall(rb'\br=["\'](\d{1,18})', attributes)]
 
 
-def _with_addresses(xml: bytes) -> bytes:
-    """A row or a cell may leave out its address, and then follows the one before it. Write all addresses out."""
+def _normalised(xml: bytes) -> bytes:
+    """Return the sheet with the tags of rows and cells as Excel writes them: the address first, and no prefix.
+
+    A row or a cell may leave out its address, and then follows the one before it.
+    """
     from xlsxwriter.utility import xl_col_to_name
 
     row, column = 0, -1
 
     def addressed(tag: re.Match[bytes]) -> bytes:
         nonlocal row, column
-        given = re.search(rb'\sr=["\']([A-Z]{0,9})(\d{1,18})', tag[3])
-        if tag[2] == b"row":
+        given = re.search(rb'\sr=["\']([A-Z]{0,9})(\d{1,18})', tag[2])
+        if tag[1] == b"row":
             row, column = int(given[2]) if given else row + 1, -1
             address = str(row)
         else:
             column = _column_index(given[1]) if given else column + 1
-            address = f"{xl_col_to_name(min(column, 16_383))}{row}"
-        return tag[0] if given else b'%b r="%b"%b' % (tag[1], address.encode(), tag[3])
+            address = f"{xl_col_to_name(column)}{row}"
+        return b'<%b r="%b"%b' % (tag[1], address.encode(), tag[2])
 
-    return re.sub(rb"(<(?:\w+:)?(row|c))((?:[\s/][^>]*)?>)", addressed, xml)
+    return re.sub(rb"<(?:\w+:)?(row|c)((?:[\s/][^>]*)?>)", addressed, xml)
 
 
-def _addresses(cells: list[tuple[bytes, bytes, bytes, bytes]]) -> Ints:
+def _addresses(cells: list[tuple[bytes, bytes, bytes]]) -> Ints:
     """Return (3, cells): the row, the column and the style of each match of _CELL."""
     if not cells:
         return np.zeros((3, 0), np.int64)
-    before, letters, rows, after = ([cell[part] for cell in cells] for part in range(4))
+    letters, rows, attributes = (list(map(itemgetter(part), cells)) for part in range(3))
     places = {name: _column_index(name) for name in set(letters)}
-    styles = {text: int(found[1]) if (found := _STYLE.search(text)) else 0 for text in {*before, *after}}
+    styles = {text: int(found[1]) if (found := _STYLE.search(text)) else 0 for text in set(attributes)}
 
     def looked_up(table: dict[bytes, int], keys: list[bytes]) -> Ints:
         return np.fromiter(map(table.__getitem__, keys), np.int64, len(keys))
 
     row_indices = looked_up({row: int(row) - 1 for row in set(rows)}, rows)
-    return np.array([row_indices, looked_up(places, letters), looked_up(styles, before) + looked_up(styles, after)])
+    return np.array([row_indices, looked_up(places, letters), looked_up(styles, attributes)])
 
 
 def _column_index(letters: bytes) -> int:

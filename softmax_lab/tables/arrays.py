@@ -2,7 +2,7 @@
 
 import functools
 import weakref
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -16,21 +16,24 @@ Flags = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CACHED = 1 << 18  # bytes that a processor's cache holds with ease
+_ALL_BYTES, _NUMERALS = bytes(range(256)), b"0123456789.-+eE"
+
+
+# By the id of each object that has cached results: a weak reference to it, which drops the entry, and the results.
+_MEMORY: dict[int, tuple[object, dict[Hashable, Any]]] = {}
 
 
 def remembered(function: Function) -> Function:
     """Cache a function for as long as its first argument lives, by that argument's identity."""
-    memory: dict[int, dict[tuple[Hashable, ...], Any]] = {}
 
     @functools.wraps(function)
     def recall(owner: object, *arguments: Hashable) -> Any:
-        if id(owner) not in memory:
-            memory[id(owner)] = {}
-            weakref.finalize(owner, memory.pop, id(owner), None)
-        results = memory[id(owner)]
-        if arguments not in results:
-            results[arguments] = function(owner, *arguments)
-        return results[arguments]
+        if (entry := _MEMORY.get(identity := id(owner))) is None:
+            entry = _MEMORY[identity] = weakref.ref(owner, functools.partial(_MEMORY.pop, identity)), {}
+        results, key = entry[1], (function, *arguments) if arguments else function
+        if key not in results:
+            results[key] = function(owner, *arguments)
+        return results[key]
 
     return cast(Function, recall)
 
@@ -62,7 +65,8 @@ def composed(texts: pa.Array, choices: Ints) -> pa.Array:
 
 def lengths(texts: pa.Array) -> Ints:
     """Return each string's length in bytes."""
-    return to_numpy(pc.binary_length(texts))
+    offsets = _offsets(texts) if len(texts) else np.zeros(1, np.int32)
+    return offsets[1:] - offsets[:-1]
 
 
 def _offsets(texts: pa.Array) -> Ints:
@@ -101,11 +105,58 @@ def matching(values: pa.Array, pattern: str) -> Flags:
     return to_numpy(pc.match_substring_regex(values, f"(?is)^(?:{pattern})$"))
 
 
-@remembered
 def holds(values: pa.Array, characters: str) -> bool:
     """Return whether any byte of these characters occurs in any string. Far cheaper than a pattern."""
-    if not len(values) or (data := values.buffers()[2]) is None:
-        return False
-    start, end = _offsets(values)[[0, -1]]
-    texts = (data[first : min(first + _CACHED, end)].to_pybytes() for first in range(start, end, _CACHED))
-    return any(character in text for text in texts for character in characters.encode())
+    if (present := _bytes_present(values)) is None:
+        return _long_holds(values, characters)
+    return len(present.translate(None, characters.encode())) < len(present)
+
+
+@remembered
+def plain_numbers(values: pa.Array) -> Floats | None:
+    """Return the strings as numbers if each is empty (NaN) or as a program writes one, like -1.5 or 2e-07; else None.
+
+    Most columns of numbers are like this, and need no search for units, signs or other spellings.
+    """
+    if (present := _bytes_present(values)) is None:
+        if any(block.translate(None, _NUMERALS) for block in _blocks(values)):
+            return None
+    elif present.translate(None, _NUMERALS):
+        return None
+    filled = lengths(values) > 0
+    try:
+        numbers = to_numpy((values if filled.all() else values.filter(to_arrow(filled))).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    if not np.isfinite(numbers).all():
+        return None
+    if len(numbers) == len(values):
+        return numbers
+    spread = np.full(len(values), np.nan)
+    spread[filled] = numbers
+    return spread
+
+
+def _text_bytes(values: pa.Array) -> memoryview:
+    _, offsets, data = values.buffers()
+    if data is None or not len(values):
+        return memoryview(b"")
+    ends = memoryview(offsets)[4 * values.offset : 4 * (values.offset + len(values) + 1)].cast("i")
+    return memoryview(data)[ends[0] : ends[-1]]
+
+
+def _blocks(values: pa.Array) -> Iterator[bytes]:
+    text = _text_bytes(values)
+    return (bytes(text[start : start + _CACHED]) for start in range(0, len(text), _CACHED))
+
+
+@remembered
+def _bytes_present(values: pa.Array) -> bytes | None:
+    """Return each byte that occurs, once. Long text gives None, as a search for a few bytes is then quicker."""
+    text = _text_bytes(values)
+    return _ALL_BYTES.translate(None, _ALL_BYTES.translate(None, text)) if len(text) < _CACHED else None
+
+
+@remembered
+def _long_holds(values: pa.Array, characters: str) -> bool:
+    return any(character in block for block in _blocks(values) for character in characters.encode())

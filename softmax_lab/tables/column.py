@@ -19,6 +19,7 @@ RowIndex = Sequence[int] | NDArray[Any] | slice  # indices or a mask
 NumberFormat = str | int  # a spreadsheet's format code such as "0.0%", or the number of a built-in one; 0 is General
 GLANCE = 500  # rows in a sample
 _NO_CONTEXT = Context()
+_STRING = pa.string()
 _OBJECT_BYTES = 100  # of a typical cell as a Python object
 
 
@@ -128,6 +129,8 @@ class Column:
     @staticmethod
     def from_arrow(name: str, array: pa.Array | pa.ChunkedArray) -> Column:
         """Make a column from an Arrow array of any type. Nulls and NaN become blanks."""
+        if array.type == _STRING and len(array) and not array.null_count:  # as every column of a CSV file is
+            return _from_strings(name, array)
         encoded = pa.types.is_dictionary(array.type)
         kind = array.type.value_type if encoded else array.type
         odd = pa.types.is_nested(kind) or pa.types.is_null(kind) or pa.types.is_float16(kind)
@@ -154,6 +157,14 @@ class Column:
         codes: Ints = to_numpy(indices).astype(np.int16 if len(values) < 1 << 15 else np.int32)
         column = Column(name, values, codes, np.ones(len(values), bool) if numeric else None)
         return column.compact() if gaps else column
+
+
+def _from_strings(name: str, array: pa.Array | pa.ChunkedArray) -> Column:
+    encoded = array.dictionary_encode()
+    chunks = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
+    values = chunks[-1].dictionary  # which all the chunks share
+    dtype = np.int16 if len(values) < 1 << 15 else np.int32
+    return Column(name, values, np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks], dtype=dtype))
 
 
 @remembered

@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from softmax_lab.tables.arrays import remembered
+from softmax_lab.tables.arrays import holds, remembered
 
 PLACEHOLDER = re.compile(r"column_\d+")  # the name of a column that had none
+_PADDING = " \0\t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff"
 
 
 def is_number(cell: object) -> bool:
@@ -42,10 +43,14 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
-@remembered
 def trimmed(values: pa.Array) -> pa.Array:
     """Return an array of strings without the spaces and invisible marks at their ends."""
-    return pc.utf8_trim(values, " \0\t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff")
+    return _trimmed(values) if holds(values, _PADDING) else values
+
+
+@remembered
+def _trimmed(values: pa.Array) -> pa.Array:
+    return pc.utf8_trim(values, _PADDING)
 
 
 def unique_names(header: Sequence[str]) -> list[str]:

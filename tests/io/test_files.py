@@ -43,7 +43,7 @@ def zipped(**files):
         (b"\xd0\xcf\x11\xe0" + bytes(600), "workbook can't be opened"),
         (b"PAR1\x15" + bytes(50), "Parquet"),
         (zipped(one=SMALL, two=SMALL), "“one” and “two”"),
-        (b"1," * 30_000 + b"1\n", "30,001 columns"),
+        (b"1," * 70_000 + b"1\n", "70,001 columns"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -86,6 +86,7 @@ FORMS = {
     "group names above": inserted(0, "size,,looks,"),
     "units below": inserted(1, "cm,pieces,,"),
     "one unit below": inserted(1, "cm,,,"),
+    "dashes for units": inserted(1, "-,-,,"),
     "code fence": "```csv\n" + text() + "```\n",
     "blank rows": inserted(4, "", ",,,", "  "),
     "repeated header": inserted(7, "", "South field", ",".join(NAMES)),

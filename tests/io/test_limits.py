@@ -94,8 +94,8 @@ FILES = {
     "xlsx with a stray cell": (lambda: far_cell("CQ1048576"), "Delete the stray cells"),
     "xlsx with one long text in every row": (one_long_text, "Unpacked"),
     "parquet of endless rows": (lambda: parquet({"y": pa.nulls(11_000_000, pa.int8())}), "11,000,000 rows"),
-    "columns": (lambda: (b"1," * 20_000 + b"1\n") * 40, "20,001 columns, and the limit is 20,000"),
-    "columns between spaces": (lambda: (b"1 " * 20_000 + b"1\n") * 5, "20,001 columns, and the limit is 20,000"),
+    "columns": (lambda: (b"1," * 60_000 + b"1\n") * 40, "60,001 columns, and the limit is 60,000"),
+    "columns between spaces": (lambda: (b"1 " * 60_000 + b"1\n") * 5, "60,001 columns, and the limit is 60,000"),
     "cells": (lambda: (b"1," * 999 + b"1\n") * 400 + b"1\n" * 200_000, "the limit is 150,000,000 cells"),
     "classes": (lambda: b"x,y\n" + b"".join(b"1,k%d\n" % (i % 501) for i in range(5010)), "501 classes, and the limit"),
 }
