@@ -1,16 +1,18 @@
 """The data behind the formulas: a holdout fit, its history and a sample of its rows."""
 
+# TRANSITIONAL, with the modules that import it: they go when the Explain page has moved to lesson_data.py.
+
 from dataclasses import dataclass
 
 import numpy as np
 
-from softmax_core import Objective, Snapshot, log_softmax, scores
+from softmax_core import Objective, Snapshot, log_softmax, scores, to_dense
 from softmax_lab.features.picture import Picture
 from softmax_lab.features.rows import Rows
 from softmax_lab.models.model import Model
 from softmax_lab.models.weights import centred
 from softmax_lab.training.dataset import Dataset
-from softmax_lab.training.history import features, sample
+from softmax_lab.training.history import sample
 from softmax_lab.training.run import HoldoutFit, Run
 
 WORK = 6_000_000  # the most that rows × (features + CLASS_WORK × classes) may come to
@@ -66,7 +68,12 @@ class Lesson:
         model = holdout.model
         most = max(FEWEST_ROWS, WORK // (model.encoder.width + CLASS_WORK * len(model.classes)))
         parts = sample(holdout.train, most), sample(holdout.test, most)
-        train, test = map(Sample, parts, features(holdout, *parts), (len(holdout.train), len(holdout.test)))
+        train, test = map(
+            Sample,
+            parts,
+            [to_dense(holdout.objective(part).X) for part in parts],
+            (len(holdout.train), len(holdout.test)),
+        )
         sway = train.X.std(axis=0, dtype=np.float64) * np.linalg.norm(centred(model), axis=0)
         losses = row_losses(scores(model.theta, train.X), train.y)
         close_call, worst = train.numbers[[np.abs(np.exp(-losses) - 0.7).argmin(), losses.argmax()]].tolist()
@@ -109,7 +116,7 @@ class Row:
         picture = next((s.images(rows)[0] for s in encoder.sources if isinstance(s, Picture)), None)
         return cls(
             number=int(index[0]) + 1,
-            x=np.append(1.0, encoder.encode(rows).astype(float)),
+            x=np.append(1.0, encoder.encode_dense(rows).astype(float)),
             label=int(run.dataset.y[position]),
             held_out=index[0] not in run.holdout.train.rows.index,
             cells={name: rows.column(name).cells()[0] for name in run.dataset.kinds},

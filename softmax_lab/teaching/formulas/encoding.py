@@ -1,0 +1,69 @@
+"""How a row's cells became its features, as arithmetic that a reader can check."""
+
+import math
+from dataclasses import dataclass
+
+from softmax_lab.schema import Kind
+from softmax_lab.teaching.formulas.worked_example import WorkedExample
+
+
+@dataclass(frozen=True)
+class EncodedCell:
+    """One feature of the chosen row, and where it came from. The names and the cell are the user's text."""
+
+    feature: str
+    cell: str  # as typed, or "" for a feature that is made from several
+    working: str  # such as "(39.1 − 43.92) ÷ 5.452"
+    value: float
+
+
+def encoded_cells(example: WorkedExample) -> list[EncodedCell]:
+    """Return the working of each feature that the example shows."""
+    return [
+        EncodedCell(example.data.term(column), *_cell_and_working(example, column - 1), float(example.row.x[column]))
+        for column in example.columns[1:].tolist()
+    ]
+
+
+def _cell_and_working(example: WorkedExample, feature: int) -> tuple[str, str]:
+    encoder, row = example.data.model.encoder, example.row
+    name = next((name for name, span in encoder.slices.items() if span.start <= feature < span.stop), None)
+    if name is None:
+        return "", "the product of those features, rescaled"
+    column, place = encoder[name], feature - encoder.slices[name].start
+    if column is (picture := encoder.picture):
+        if picture.strokes:
+            return "", "how much edge runs one way in one place"
+        cell = row.cell(picture.pixels[place])
+        grey = picture.paper + row.x[feature + 1] * (picture.ink - picture.paper)
+        return cell, _standardising(grey, picture.paper, picture.ink - picture.paper)
+    cell = row.cell(name).strip() or "blank"
+    if column.kind is Kind.TEXT:
+        return cell, "how strongly the text has it"
+    if column.scale is None:
+        return cell, "1 if so, and otherwise 0"
+    if place:
+        return cell, "the part of the value that its name describes"
+    scale, rows = column.scale, row.dataset.rows.fresh()
+    if column.values(rows)[0] is None:
+        return cell, f"the median: {_standardising(scale.median, scale.centre, scale.spread)}"
+    used = scale.centre + row.x[feature + 1] * scale.spread
+    if column.kind is Kind.DATE:
+        return cell, f"in days since 1970: {_standardising(used, scale.centre, scale.spread)}"
+    value = float(rows.numbers(name)[0])
+    if math.isclose(row.x[feature + 1], (value - scale.centre) / scale.spread, rel_tol=1e-4, abs_tol=1e-4):
+        return cell, _standardising(value, scale.centre, scale.spread)
+    return cell, f"an outlier, clipped: {_standardising(used, scale.centre, scale.spread)}"
+
+
+def _standardising(value: float, mean: float, spread: float) -> str:
+    """Return "(value − mean) ÷ spread", with enough digits for the difference to come out right."""
+    if (mean, spread) == (0, 1):
+        return f"{_written(value, 6)}, as it is"
+    digits = 5 + max(0, math.floor(math.log10(max(abs(value), abs(mean), abs(spread)) / abs(spread))))
+    sign = "+" if mean < 0 else "−"
+    return f"({_written(value, digits)} {sign} {_written(abs(mean), digits - 1)}) ÷ {_written(spread, 4)}"
+
+
+def _written(value: float, digits: int) -> str:
+    return f"{float(f'{value:.{digits}g}'):,.15g}".replace("-", "−")

@@ -1,0 +1,88 @@
+"""Each code listing and the notebook is run, and must print the app's numbers."""
+
+import io
+import re
+from dataclasses import astuple
+
+import nbformat
+import numpy as np
+import pytest
+from nbclient import NotebookClient
+
+from softmax_core.synthetic import generate
+from softmax_lab.progress import unwatched
+from softmax_lab.tables import Table
+from softmax_lab.teaching.formulas import notebook as notebooks
+from softmax_lab.teaching.formulas.code_listings import LISTINGS, script
+from softmax_lab.teaching.formulas.notebook import expected_numbers, notebook
+from softmax_lab.teaching.formulas.reproduction import SPLIT_FILE, Reproduction, split_file
+from softmax_lab.training.history import measure
+from softmax_lab.training.run import train
+from softmax_lab.training.specs import TrainingSpec
+
+RUNS = {
+    "gradient descent": (3, {"start": "random", "seed": 4}),
+    "momentum": (3, {"momentum": 0.9}),
+    "stochastic": (3, {"optimiser": "stochastic", "steps": 150, "rate": 0.05, "seed": 2}),
+    "weighted mini-batches with momentum": (4, {"optimiser": "mini-batch", "momentum": 0.5, "balanced": True}),
+    "two classes, by Newton's method": (2, {"optimiser": "newton"}),
+    "weighted, by L-BFGS": (3, {"optimiser": "lbfgs", "steps": 200, "balanced": True}),
+    "raw powers": (3, {"degree": 2, "standardise": False, "rate": 0.003}),
+    "no penalty": (2, {"l2": 0.0}),
+    "automatic": (3, {"optimiser": "automatic"}),
+    "text, stochastic": (None, {"optimiser": "stochastic", "steps": 50}),
+    "text, automatic": (None, {"optimiser": "automatic"}),
+}
+AWKWARD = ['"""; raise SystemExit #', "![x](y) <b>bold</b>", "$\\frac{1$ {{l2}}\n=1+1"]
+
+
+def numbers_in(output):
+    return [tuple(map(float, found)) for found in re.findall(r"L = (\S+) +J = (\S+) +test accuracy = (\S+)", output)]
+
+
+def assert_agree(found, expected, same_steps):
+    loss, penalised_loss, accuracy = found
+    assert penalised_loss == pytest.approx(expected.penalised_loss, abs=1e-4)
+    # Solvers that agree on the minimum of J stop at slightly different weights, and so split it a little differently.
+    assert loss == pytest.approx(expected.loss, abs=1e-4 if same_steps else 2e-3)
+    assert accuracy == pytest.approx(expected.test_accuracy, abs=1e-4 if same_steps else 0.011)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_each_listing_prints_the_apps_numbers(name, points, messages, tmp_path, monkeypatch, capsys):
+    classes, options = RUNS[name]
+    run = points(classes, **options) if classes else messages(**options)
+    reproduction, curves = Reproduction.of(run.holdout, unwatched), measure(run.holdout)
+    assert astuple(reproduction.at_end)[:2] == pytest.approx((curves.loss[-1], curves.penalised[-1]), abs=1e-5)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / SPLIT_FILE).write_bytes(split_file(run.holdout))
+    for library, listing in LISTINGS.items():
+        exec(script(reproduction.settings, listing(reproduction.settings)), {})
+        (found,) = numbers_in(capsys.readouterr().out)
+        assert_agree(found, expected_numbers(reproduction, library), run.spec.descends and library != "scikit-learn")
+
+
+def test_the_notebook_runs_by_itself_and_users_text_is_only_data_in_it(tmp_path):
+    X, y = generate("overlapping", rows=200, classes=3, noise=1, seed=0)
+    table = Table.of(AWKWARD[0], {AWKWARD[0]: X[:, 0], AWKWARD[1]: X[:, 1], "class": np.array(AWKWARD)[y].tolist()})
+    run = train(table, TrainingSpec.of("class", optimiser="batch", steps=30))
+    reproduction = Reproduction.of(run.holdout, unwatched)
+    text = notebook(run.holdout, reproduction).decode()
+    assert not any(part in text for part in ("SystemExit", "<b>", "frac", "=1+1"))
+    document = nbformat.reads(text, as_version=4)
+    nbformat.validate(document)
+    NotebookClient(document, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    output = "".join(part.get("text", "") for cell in document.cells for part in cell.get("outputs", []))
+    for library, found in zip(LISTINGS, numbers_in(output), strict=True):
+        assert_agree(found, expected_numbers(reproduction, library), library != "scikit-learn")
+    assert "after 10 iterations" in output
+    with np.load(io.BytesIO(split_file(run.holdout))) as split:
+        assert split["feature_names"].tolist() == AWKWARD[:2]
+        assert tuple(split["class_names"]) == run.model.classes
+
+
+def test_a_large_split_stays_out_of_the_notebook(points, monkeypatch):
+    monkeypatch.setattr(notebooks, "MOST_EMBEDDED_NUMBERS", 1000)
+    holdout = points(3).holdout
+    text = notebook(holdout, Reproduction.of(holdout, unwatched)).decode()
+    assert "base64" not in text and SPLIT_FILE in text
