@@ -83,9 +83,10 @@ def _lies_apart(code: float, rows: int, others: Floats, counts: Ints) -> bool:
     if gap / OBVIOUS_GAP >= width:
         return True
     is_scale = (others % 1 == 0).all() and len(others) >= 0.75 * (width + 1)
-    if rows < 2 or not (is_scale or len(others) >= MANY_VALUES):
+    alone_in_sign = others[-1] <= 0
+    if rows < 2 or not (is_scale or len(others) >= MANY_VALUES or (alone_in_sign and code > 9)):
         return False
-    if others[-1] <= 0:  # nothing else has its sign, but -1 next to 0 may be one more step
+    if alone_in_sign:  # but -1 next to 0 may be one more step
         return bool(gap > 1)
     tail = others[-1] - others[np.searchsorted(np.cumsum(counts), 0.9 * counts.sum())]
     return bool(gap >= width and gap / TAIL_GAP >= tail)

@@ -51,9 +51,7 @@ def scoring_format(column: Column, saved: ColumnFormat, *, from_workbook: bool =
     clock = bool(numerals.is_time(cells).any()) if saved.clock else is_clock(column)
     format = structs.replace(format, unit=unit, clock=clock, binary=saved.binary and holds_truths(column))
     format = structs.replace(format, decimal=_decimal(column, format))
-    if saved.percent or holds(cells, "%"):
-        format = structs.replace(format, shares=_holds_shares(column, format, from_workbook))
-    return format
+    return _with_percent(column, format, from_workbook) if saved.percent or holds(cells, "%") else format
 
 
 def scoring_notices(column: Column, saved: ColumnFormat, format: ColumnFormat) -> list[str]:
@@ -84,22 +82,23 @@ def _contested_numbers(column: Column) -> Flags:
     return either & (either.sum() >= decisive.sum())
 
 
-def _holds_shares(column: Column, saved: ColumnFormat, from_workbook: bool) -> bool:
-    """Whether 0.45 and 45% are the same, where only one of the two files writes the per cent sign."""
-    signs = has_percent_sign(column)
-    typed = parse_numbers(column, structs.replace(saved, shares=False)).values
-    typed = typed[(signs != saved.percent) & (np.abs(typed) > 0)]
+def _with_percent(column: Column, saved: ColumnFormat, from_workbook: bool) -> ColumnFormat:
+    """Return the format that says whether 0.45 is the same as 45%, where either file has per cent signs."""
+    signs, typed = has_percent_sign(column), parse_numbers(column, structs.replace(saved, shares=False)).values
+    if (saved.percent or not saved.shares) and signs.any() and look_like_shares(typed[~signs]):
+        return structs.replace(saved, percent=True, shares=True)  # the file shows it, by cells of both sorts
+    typed = typed[(signs != saved.percent) & (np.abs(typed) > 0)]  # those that are spelled unlike training's
     if not len(typed) or saved.extent is None or not saved.extent.size:
-        return saved.shares
-    converted = typed * 100 if saved.percent else typed / 100
+        return saved
+    converted, size = typed * 100 if saved.percent else typed / 100, np.median(np.abs(typed))
     if _range_prefers(converted, typed, saved.extent) or _range_prefers(typed, converted, saved.extent):
-        return _range_prefers(converted, typed, saved.extent)
+        return structs.replace(saved, shares=_range_prefers(converted, typed, saved.extent))
     if not saved.percent:
-        return saved.shares
-    size = np.median(np.abs(typed))
-    if size <= LARGEST_SHARE and (from_workbook or (signs.any() and look_like_shares(typed))):
-        return True  # a workbook holds 45% as 0.45
-    return bool(size < saved.extent.size / 10 and (size <= LARGEST_SHARE or len(typed) > 1))  # nearer when times 100
+        return saved
+    # A workbook holds 45% as 0.45. Elsewhere, numbers are shares if that brings them nearer to training's in ratio.
+    nearer = size < saved.extent.size / 10
+    shares = (from_workbook or nearer) if size <= LARGEST_SHARE else (nearer and len(typed) > 1)
+    return structs.replace(saved, shares=bool(shares))
 
 
 def _range_prefers(values: Floats, rivals: Floats, extent: Extent | None) -> bool:

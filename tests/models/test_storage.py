@@ -8,10 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from softmax_lab.errors import InputError
+from softmax_lab.features.encoder import Encoder
 from softmax_lab.io import read
 from softmax_lab.models import storage
+from softmax_lab.models.model import Model
 from softmax_lab.models.storage import from_json, load_model, to_json
 from softmax_lab.prediction.scored import score
+from softmax_lab.schema import Kind, TypedRows
+from softmax_lab.tables import Table
 
 SAVED = Path(__file__).parent / "saved"
 OLDER = (SAVED / "format_2" / "mixed.json").read_bytes()
@@ -66,6 +70,32 @@ def test_saving_loses_nothing():
 def test_a_bad_file_is_refused_with_its_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         from_json(data)
+
+
+def wide_model(classes, levels):
+    """A model of one category column, with random weights."""
+    rows = TypedRows.of(Table.of("", {"x": [f"level {n % levels}" for n in range(2 * levels)]}))
+    encoder, random = Encoder.learn(rows, {"x": Kind.CATEGORY}, (), "plain"), np.random.default_rng(0)
+    theta, names = random.normal(size=(classes, levels + 1)), tuple(map(str, range(classes)))
+    return Model("y", names, encoder, theta, np.zeros(levels), "plain", 0.1, False, len(rows), ("x", "y")), rows
+
+
+def test_large_weights_are_packed_and_give_the_same_probabilities():
+    model, rows = wide_model(classes=100, levels=2000)
+    saved = to_json(model)
+    assert len(saved) < 6 * model.theta.size
+    np.testing.assert_allclose(from_json(saved).probabilities(rows), model.probabilities(rows), rtol=1e-5)
+    with pytest.raises(InputError, match="damaged"):
+        from_json(saved.replace(b'"shape":[100,', b'"shape":[101,'))
+
+
+def test_a_model_that_could_not_be_opened_is_not_saved(monkeypatch):
+    storage.check_size(classes=500, width=40 * 300)
+    with pytest.raises(InputError, match="weights"):
+        storage.check_size(classes=500, width=100_000)
+    monkeypatch.setattr(storage, "MODEL_BYTES", 1000)
+    with pytest.raises(InputError, match="the limit is"):
+        to_json(wide_model(3, 50)[0])
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):

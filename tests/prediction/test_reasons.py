@@ -142,3 +142,11 @@ def test_every_class_has_its_effect_though_few_start_on_show(fit):
     table = points(26)
     traces = effect_chart(effects.partial_dependence(fit(table, "class"), TypedRows.of(table), "x1"))["data"]
     assert (len(traces), sum(trace["visible"] is True for trace in traces)) == (26, 8)
+
+
+def test_a_typical_row_leaves_blank_what_is_mostly_blank(fit):
+    cabins = ["B9", "B9", "C2", "C2", *[""] * 26] * 2
+    table = Table.of("", {"cabin": cabins, "deck": ["top", "top", ""] * 20, "y": ["a", "b"] * 30})
+    model = fit(table, "y")
+    row = what_if.typical_row(model)
+    assert [model.encoder[name].values(row) for name in ("cabin", "deck")] == [[None], ["top"]]
