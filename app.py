@@ -3,8 +3,12 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import RedirectResponse
+from starlette.routing import Route
 
-from softmax_lab.ui import frame, server
+from softmax_lab.ui import frame
+from softmax_lab.ui.runtime import server
 
 PAGES = {
     "data": ":material/table:",
@@ -18,13 +22,19 @@ PAGES = {
 
 
 def main() -> None:
+    """Run the page that the address names."""
     folder = Path(__file__).resolve().parent / "pages"
     frame.show({name: st.Page(folder / f"{name}.py", title=name.title(), icon=icon) for name, icon in PAGES.items()})
 
 
+async def _first_page(request: Request) -> RedirectResponse:
+    """Streamlit serves the first page at the root only, and not under its name."""
+    return RedirectResponse(f"/?{request.url.query}".removesuffix("?"))
+
+
 app = st.App(
     main,
-    routes=server.ROUTES,
+    routes=[Route("/data", _first_page), *server.ROUTES],
     middleware=server.MIDDLEWARE,
     lifespan=server.lifespan,
     on_script_error=frame.report_fault,

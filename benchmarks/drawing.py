@@ -1,4 +1,4 @@
-"""How soon the Draw page answers a stroke. The browser tests draw with the same functions."""
+"""How soon the Draw page answers a stroke."""
 
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +9,7 @@ from playwright.sync_api import Page
 from benchmarks.timing import duration, parser, print_table
 from softmax_lab.drawing.handwriting import sample
 from tests.support import live
+from tests.support.pad import choose, drag
 
 STROKES = 20
 
@@ -25,28 +26,6 @@ STOPWATCH = """(selectors) => {
         watcher.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
     }, { once: true }));
 }"""
-
-
-def on_screen(page: Page, places: Iterable[Sequence[float]]) -> list[tuple[float, float]]:
-    """Places on the pad, in its heights, as positions in the window."""
-    box = page.locator(".lab-pad").bounding_box()
-    assert box is not None
-    return [(box["x"] + x * box["height"], box["y"] + y * box["height"]) for x, y in places]
-
-
-def drag(page: Page, places: Iterable[Sequence[float]]) -> None:
-    first, *rest = on_screen(page, places)
-    page.mouse.move(*first)
-    page.mouse.down()
-    for position in rest:
-        page.mouse.move(*position)
-    page.mouse.up()
-
-
-def choose(page: Page, name: str) -> None:
-    """Press a button, or one of a row of choices."""
-    page.locator("button:visible, [role=menuitem]").filter(has_text=name).first.click()
-    live.settle(page)
 
 
 def _answer_times(page: Page, strokes: Iterable[Iterable[Sequence[float]]], watched: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from playwright.sync_api import Browser, Page
 from benchmarks.timing import duration, parser, print_table
 from softmax_lab.ui.links import OPTION_CHOICES
 from tests.support import live
+from tests.support.sliders import drag
 
 RATES = [rate for rate in OPTION_CHOICES["rate"] if 0.002 <= rate <= 20 and rate != 0.5]
 WARM_UPS = 2
@@ -39,18 +40,6 @@ WATCH = """() => {
     }, { once: true, capture: true }));
     window.redrawn = Promise.all([wait(1), wait(3)]);
 }"""
-
-
-def drag(page: Page, rate: float) -> None:
-    """Take the learning-rate slider to that rate, and keep the button down."""
-    slider = page.get_by_test_id("stSlider").filter(has_text="Learning rate")
-    thumb = slider.get_by_test_id("stSliderThumbValue").locator("..")
-    knob, track = thumb.bounding_box(), thumb.locator("..").bounding_box()
-    assert knob is not None and track is not None
-    rates, y = OPTION_CHOICES["rate"], knob["y"] + knob["height"] / 2
-    page.mouse.move(knob["x"] + knob["width"] / 2, y)
-    page.mouse.down()
-    page.mouse.move(track["x"] + track["width"] * rates.index(rate) / (len(rates) - 1), y, steps=2)
 
 
 def _moves(page: Page) -> Iterator[list[float]]:

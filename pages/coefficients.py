@@ -9,7 +9,7 @@ from softmax_lab.ui.coefficients.tables import tables
 from softmax_lab.ui.coefficients.weights import weights
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.results import current_run
+from softmax_lab.ui.runs import current_run
 from softmax_lab.ui.text import answer, literal
 
 st.html(WEB / "coefficients.css")

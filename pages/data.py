@@ -5,11 +5,13 @@ import streamlit as st
 from softmax_lab.exploration.overview import overview
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.data.columns import choose_target, class_bars, column_cards, input_kinds
+from softmax_lab.ui.data.picker import choose_table
 from softmax_lab.ui.data.preview import notices, preview, score_so_far
-from softmax_lab.ui.data.shelf import choose_table
 from softmax_lab.ui.frame import next_step
+from softmax_lab.ui.runtime import (
+    tab,
+)
 from softmax_lab.ui.text import answer, literal
-from softmax_lab.ui.workspace import workspace
 from softmax_lab.wording import counted, quoted
 
 st.html(WEB / "data.css")
@@ -18,10 +20,10 @@ controls, picture, side = st.container(key="data_top").columns([1, 2.75, 0.95], 
 with controls:
     choose_table()
 
-mine = workspace()
+mine = tab()
 table, target = mine.table, mine.spec.target
 found, kinds = overview(table, target), input_kinds()
-trained = mine.origin == "generated" and bool(kinds) and not found.objection  # small enough to train unasked
+trained = mine.source.origin == "generated" and bool(kinds) and not found.objection  # small enough to train unasked
 rows = counted(len(table), "row")
 
 with opening:

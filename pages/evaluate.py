@@ -5,10 +5,13 @@ import streamlit as st
 from softmax_lab.evaluation import sentences
 from softmax_lab.reporting.report import STYLE
 from softmax_lab.ui.components import WEB
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.evaluate import views
 from softmax_lab.ui.evaluate.checks import check_list, current_evaluation, downloads
+from softmax_lab.ui.evaluate.state import EvaluateState
 from softmax_lab.ui.frame import next_step
+from softmax_lab.ui.runtime import (
+    bind,
+)
 from softmax_lab.ui.text import answer, literal
 
 VIEWS = {
@@ -30,10 +33,10 @@ with st.container(key="basis", horizontal=True, vertical_alignment="center"):
     downloads(result, checks)
 check_list(checks)
 
-tabs = st.tabs(list(VIEWS), **kept("evaluate_view", "Confusion matrix"))
-for tab, view in zip(tabs, VIEWS.values(), strict=True):
-    if tab.open:
-        with tab:
+tabs = st.tabs(list(VIEWS), **bind(EvaluateState, "evaluate_view", among=VIEWS))
+for panel, view in zip(tabs, VIEWS.values(), strict=True):
+    if panel.open:
+        with panel:
             view(result)
 
 next_step("coefficients", "See which columns matter")

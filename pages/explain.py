@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from softmax_lab.ui.explain import SECTIONS, choose_section, onwards
+from softmax_lab.ui.explain.sections import SECTIONS, choose_section, onwards
 from softmax_lab.ui.explain.sheets import note
 from softmax_lab.ui.explain.stage import provenance, warn_of_divergence
-from softmax_lab.ui.results import current_run
+from softmax_lab.ui.runs import current_run
 
 run = current_run()
 with st.container(key="lesson"):

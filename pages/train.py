@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from softmax_lab.ui import later
 from softmax_lab.ui.components import WEB
-from softmax_lab.ui.data.shelf import table_menu
+from softmax_lab.ui.data.picker import table_menu
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.results import current_run
+from softmax_lab.ui.runs import current_run
 from softmax_lab.ui.train import layout, lessons, settings, verdict, views
 
 st.html(WEB / "train.css")
@@ -28,7 +27,6 @@ with places.progress:
     history = verdict.current_history(run)
 with picture:
     views.show(view, run, history, places)
-    later.let_paint()
     with note:  # the picture doesn't wait for the diagnosis
         verdict.note(run, history)
     if run.refitted:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime import Runtime
 
 from softmax_lab.reporting.style import Figure, to_json
+from softmax_lab.ui.runtime import internals
 
 WEB = Path(__file__).parent / "web"
 
@@ -18,13 +18,14 @@ def component(name: str, html: str = "", plots: bool = False) -> Callable[..., A
 
     One that `plots` can call the functions of web/plotting.js.
     """
-    return _registered(name, html, plots, Runtime.instance().bidi_component_registry)
+    return _registered(name, html, plots, internals.component_registry())
 
 
 @cache
 def _registered(name: str, html: str, plots: bool, _registry: object) -> Callable[..., Any]:
     css = WEB / f"{name}.css"
-    script = "\n".join((WEB / f"{part}.js").read_text("utf-8") for part in ["plotting"] * plots + [name])
+    parts = ["plotting", name] if plots else [name]
+    script = "\n".join((WEB / f"{part}.js").read_text("utf-8") for part in parts)
     style = css.read_text("utf-8") if css.exists() else None
     return st.components.v2.component(name, html=html, js=script, css=style, isolate_styles=False)
 

@@ -5,15 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
-import streamlit as st
-
 from softmax_core.synthetic import GENERATORS
 from softmax_lab.examples import EXAMPLES
 from softmax_lab.features.encoder import FeatureSet
 from softmax_lab.schema import Kind
-from softmax_lab.training.specs import Optimiser
+from softmax_lab.training.specs import AutoFit, ManualFit, Optimiser, TrainingSpec
 from softmax_lab.ui.sources import Generator, Source, example, generated
-from softmax_lab.ui.workspace import workspace
 
 
 def _decades(low: int, high: int) -> tuple[float, ...]:
@@ -21,6 +18,7 @@ def _decades(low: int, high: int) -> tuple[float, ...]:
 
 
 # The values that each control offers. A link's value snaps to the nearest of them.
+# An option that is listed in OPTION_CHOICES belongs to the tab and goes in its address. Others belong to the table.
 GENERATOR_CHOICES: dict[str, Sequence[Any]] = {
     "rows": (30, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 20_000),
     "classes": range(2, 27),
@@ -42,24 +40,11 @@ OPTION_CHOICES: dict[str, Sequence[Any]] = {
     **dict.fromkeys(("drop_below", "pool_below"), range(101)),
     **dict.fromkeys(("standardise", "choose_l2", "balanced", "test_first", "drop_duplicates"), (False, True)),
 }
-# What a page has on view: values kept with `ui.controls.kept`, the first of each being its default.
-VIEWS: dict[str, Sequence[Any]] = {
-    "section": range(1, 8),
-    "row": range(GENERATOR_CHOICES["rows"][-1] + 1),  # of the lesson, counted from 1
-    "drawing": ("A digit", "Points"),
-    "descent": ("batch", "stochastic"),
-    "view": ("replay", "maps", "surfaces", "loss", "race", "validation"),
-    "plane": ("projection", "columns"),
-    "race": ("loss", "gap"),
-    "predict_view": ("file", "row", "columns"),
-    "slice": ("directions", "weights"),
-    # Two columns, a class and two weights, by number.
-    **dict.fromkeys(("across", "up", "shown", "weight_across", "weight_up"), range(-1, 50_000)),
-}
+VIEWS = {"predict_view": ("file", "row", "columns")}  # TRANSITIONAL
 
 
 def to_link(source: Source) -> dict[str, str]:
-    """The query that opens this source again, with only what differs from its defaults. Columns go by number."""
+    """Return the query that opens a public source, with only what differs from its defaults. Columns go by number."""
     made_from, spec, names = source.made_from, source.spec, source.table.names
     if isinstance(made_from, Generator):
         query, usual = {"data": made_from.name}, generated(made_from).spec
@@ -71,7 +56,7 @@ def to_link(source: Source) -> dict[str, str]:
         query, usual = {"data": made_from}, example(made_from).spec
     else:
         return {}
-    query |= _changed(spec.options, usual.options, OPTION_CHOICES)
+    query |= changed_options(spec, usual)
     for key in ("target", "group", "latest"):
         if spec.options[key] != usual.options[key] and spec.options[key] in names:
             query[key] = str(names.index(spec.options[key]))
@@ -81,17 +66,17 @@ def to_link(source: Source) -> dict[str, str]:
 
 
 def from_link(query: Mapping[str, str]) -> Source | None:
-    """The source that a query names, if it names one. Whatever can't be understood in it is passed over."""
+    """Return the public source that a query names, if any. Whatever can't be understood in it is passed over."""
     name = query.get("data", "")
     if name in GENERATORS:
         settings = {key.removeprefix("data_"): value for key, value in query.items() if key.startswith("data_")}
-        source = generated(Generator(name, **_snapped(settings, GENERATOR_CHOICES)))
+        source = generated(Generator(name, **parse_values(settings, GENERATOR_CHOICES)))
     elif name in EXAMPLES:
         source = example(name)
     else:
         return None
     columns = {str(number): name for number, name in enumerate(source.table.names)}
-    changes = _snapped(query, OPTION_CHOICES)
+    changes = parse_values(query, OPTION_CHOICES)
     changes |= {key: columns[query[key]] for key in ("target", "group", "latest") if query.get(key) in columns}
     changes["ignore"] = tuple(dict.fromkeys(columns[n] for n in query.get("ignore", "").split("-") if n in columns))
     kinds = (pair.partition(".") for pair in query.get("kinds", "").split("-"))
@@ -101,32 +86,32 @@ def from_link(query: Mapping[str, str]) -> Source | None:
     return replace(source, spec=source.spec.updated(**changes))
 
 
-def follow(query: Mapping[str, str]) -> None:
-    """Open what a link names."""
-    if source := from_link(query):
-        workspace().open(source)
-        workspace().kept.update({key: options[0] for key, options in VIEWS.items()} | _snapped(query, VIEWS))
+def options_in_force(spec: TrainingSpec) -> dict[str, Any]:
+    """Return a spec's options by name, without those that only the other kind of fit has."""
+    unused = (vars(AutoFit()) | vars(ManualFit())).keys() - vars(spec.fit).keys() - {"optimiser"}
+    return {name: value for name, value in spec.options.items() if name not in unused}
 
 
-def publish() -> None:
-    """Make the address bar a link to what is shown."""
-    query, kept = to_link(workspace().source), workspace().kept
-    if query:
-        query |= {key: str(kept[key]) for key, options in VIEWS.items() if kept.get(key, options[0]) in options[1:]}
-    if query != st.query_params.to_dict():
-        st.query_params.from_dict(query)
+def changed_options(spec: TrainingSpec, usual: TrainingSpec) -> dict[str, str]:
+    """Return the link parameters for the options in force that differ from the usual spec's."""
+    return _changed(options_in_force(spec), usual.options, OPTION_CHOICES)
+
+
+def format_value(value: str | float) -> str:
+    """Return a value as a link spells it."""
+    return value if isinstance(value, str) else f"{value:g}"
+
+
+def parse_values(query: Mapping[str, str], choices: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+    """Return the value of each parameter that has `choices`: the nearest number, or the very string."""
+    values = {key: _nearest(query[key], options) for key, options in choices.items() if key in query}
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def _changed(
     settings: Mapping[str, Any], usual: Mapping[str, Any], choices: Mapping[str, Sequence[Any]]
 ) -> dict[str, str]:
-    values = {key: settings[key] for key in choices if settings[key] != usual[key]}
-    return {key: value if isinstance(value, str) else f"{value:g}" for key, value in values.items()}
-
-
-def _snapped(query: Mapping[str, str], choices: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
-    values = {key: _nearest(query[key], options) for key, options in choices.items() if key in query}
-    return {key: value for key, value in values.items() if value is not None}
+    return {key: format_value(settings[key]) for key in choices if key in settings and settings[key] != usual[key]}
 
 
 def _nearest(text: str, options: Sequence[Any]) -> Any:

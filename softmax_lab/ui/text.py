@@ -11,10 +11,10 @@ _TRIGGERS = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", r
 
 
 def literal(words: object) -> str:
-    """Text for anywhere that Streamlit renders Markdown: labels, options, captions, messages, metrics and help."""
+    """Escape text for wherever Streamlit renders Markdown: labels, options, captions, messages, metrics and help."""
     return _PUNCTUATION.sub(r"\\\g<0>", _TRIGGERS.sub("\u2060", " ".join(str(words).split())))
 
 
 def answer(headline: str, detail: str = "") -> None:
-    """The plain sentence that opens a page. Both parts are taken as they are, not as Markdown."""
+    """Show the plain sentence that opens a page. Both parts are taken as they are, not as Markdown."""
     st.html(f'<p class="lab-answer" role="status"><b>{html.escape(headline)}</b> {html.escape(detail)}</p>')

@@ -28,8 +28,8 @@ def visit(chrome, server):
     """Open a path as a new visitor. Every visit must end with no fault shown and no request to another address."""
     visits, strays, errors = [], [], []
 
-    def open_path(path="/", at=server, **context):
-        page = chrome.new_context(**{"viewport": live.LAPTOP, **context}).new_page()
+    def open_path(path="/data?data=blobs", at=server, **context):
+        page = chrome.new_context(**{"viewport": live.LAPTOP, "reduced_motion": "reduce", **context}).new_page()
         page.set_default_timeout(60_000)
         page.on("request", lambda r: r.url.startswith((at.url, "data:", "blob:")) or strays.append(r.url))
         page.on("pageerror", lambda error: errors.append(f"{page.url}: {error.stack or error}"))

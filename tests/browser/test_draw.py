@@ -5,8 +5,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-from benchmarks.drawing import choose, drag, on_screen
 from tests.support import live
+from tests.support.pad import choose, drag, on_screen
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 SEVEN = [(0.3, 0.2), (0.7, 0.2), (0.45, 0.8)]

@@ -19,7 +19,7 @@ def score(page, data):
 
 
 def test_files_that_differ_in_one_cell_download_as_themselves(visit):
-    anna, ben = visit("/predict"), visit("/predict")
+    anna, ben = visit("/predict?data=blobs"), visit("/predict?data=blobs")
     for page, marker in [(anna, "first1"), (anna, "second"), (ben, "third3")]:
         scored = score(page, notes_file(marker))
         assert len(scored) > 1 << 20
@@ -27,7 +27,7 @@ def test_files_that_differ_in_one_cell_download_as_themselves(visit):
 
 
 def test_a_download_needs_the_cookie_and_is_dead_after_forgetting(visit, server):
-    owner, stranger = visit("/predict"), visit("/predict")
+    owner, stranger = visit("/predict?data=blobs"), visit("/predict?data=blobs")
     score(owner, notes_file("secret"))
     address = server.url + owner.get_by_role("link", name="Download CSV").get_attribute("href")
     answer = owner.request.get(address)

@@ -9,12 +9,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.sliders import drag
 from softmax_lab.features.rows import Rows
 from softmax_lab.tables import Table
 from softmax_lab.training.run import train
 from softmax_lab.ui.links import from_link
 from tests.support import live
+from tests.support.sliders import drag
 
 MOVING = """() => ({
     regions: document.querySelector('.lab-map image').href.baseVal,

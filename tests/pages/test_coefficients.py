@@ -76,10 +76,10 @@ def test_choices_do_not_carry_over_to_another_table_or_target(open_page):
     app = open_page("coefficients", upload(school()))
     widget(app.selectbox, "Reference class").select("trade").run()
     app.multiselect[0].set_value(["band"]).run()
-    app.workspace.adjust(target="band")
+    app.mine.adjust(target="band")
     assert app.run().multiselect[0].value == ["mark", "age", "track"]
     assert {row[0] for row in rows(app)[1:]} < {"high", "low", "middle"}
-    app.workspace.open(upload(school(1), ignore=("age",)))
+    app.mine.open(upload(school(1), ignore=("age",)))
     assert app.run().multiselect[0].value == ["band", "mark"]
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from softmax_lab.training.specs import inputs
+from softmax_lab.ui.runs import RunHistory
 from softmax_lab.ui.sources import Generator
 
 NASTY = ["![x](y)", "<b>", "$x$", "=1+1"]
@@ -37,7 +38,7 @@ def test_it_opens_on_four_blobs_already_trained(open_page):
     app = open_page("data")
     assert "5,000 rows in 4 classes." in shown(app)
     assert shown(app).count("1,250 · 25%") == 4
-    accuracy = app.workspace.history[-1].estimate.accuracy
+    accuracy = app.mine.state(RunHistory).records[-1].estimate.accuracy
     assert accuracy > 0.99
     assert f"{accuracy:.1%}" in shown(app)
 
@@ -46,8 +47,8 @@ def test_sliders_generate_other_data_under_the_same_settings(open_page):
     app = open_page("data", data="blobs", steps="20")
     box(app, "Shape").set_value("rings").run()
     app.select_slider(key="data_generator_rows").set_value(100).run()
-    assert app.workspace.source.made_from == Generator("rings", rows=100)
-    assert (len(app.workspace.table), app.workspace.spec.fit.steps) == (100, 20)
+    assert app.mine.source.made_from == Generator("rings", rows=100)
+    assert (len(app.mine.table), app.mine.spec.fit.steps) == (100, 20)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +62,7 @@ def test_examples_are_credited_and_previewed(open_page, name, licence, first):
 
 
 def test_an_upload_shows_what_was_assumed(shop):
-    assert shop.workspace.spec.target == "plan"
+    assert shop.mine.spec.target == "plan"
     for words in (
         "30 rows in 2 classes",
         "semicolon",
@@ -80,17 +81,17 @@ def test_an_assumption_can_be_changed_and_other_choices_stay(shop):
     assert "Whole numbers from 1250 to 7250" in shown(shop)
     box(shop, "Decimal mark").set_value(".").run()
     assert "Numbers from 1.25 to 7.25" in shown(shop)
-    assert shop.workspace.spec.data.ignore == ("day",)
+    assert shop.mine.spec.data.ignore == ("day",)
 
 
 def test_kinds_and_the_target_reach_the_recipe(shop):
     box(shop, "Kind of price").set_value("category").run()
     box(shop, "Kind of id").set_value("number").run()
     box(shop, "Kind of day").set_value("leave out").run()
-    assert inputs(shop.workspace.table, shop.workspace.spec.data)[0] == {"id": "number", "price": "category"}
+    assert inputs(shop.mine.table, shop.mine.spec.data)[0] == {"id": "number", "price": "category"}
     box(shop, "Column to predict").set_value("day").run()
     assert "in 9 classes" in shown(shop)
-    assert shop.workspace.spec.data.ignore == ()
+    assert shop.mine.spec.data.ignore == ()
 
 
 def test_a_target_that_cannot_be_used_is_explained(shop):
@@ -103,19 +104,19 @@ def test_leaving_out_every_column_is_explained(open_page):
 
 
 def test_a_bad_file_or_choice_loses_nothing(shop):
-    table = shop.workspace.table
+    table = shop.mine.table
     box(shop, "Header").set_value(90).run()
     assert "Line 90" in shop.error[0].value
-    upload(shop, b'{"a": 1}', "a.json")
-    assert "JSON" in shop.error[0].value
+    upload(shop, b"%PDF-1.4\n\0", "a.pdf")
+    assert "a\\.pdf was not opened" in shop.error[0].value
     next(button for button in shop.button if button.label == "Dismiss").click().run()
     assert not shop.error
-    assert shop.workspace.table is table
+    assert shop.mine.table is table
 
 
 def test_an_upload_outlasts_a_look_at_an_example(shop):
     shop.button_group(key="data_origin").set_value("example").run()
-    assert "344 rows in 3 classes" in shown(shop)
+    assert "342 rows in 3 classes" in shown(shop)
     shop.button_group(key="data_origin").set_value("upload").run()
     assert "30 rows in 2 classes" in shown(shop)
 
@@ -140,14 +141,14 @@ def test_many_columns_are_paged_and_can_be_searched(open_page):
     frame = pd.DataFrame({f"gene {n}": [n, 0.5, 3, 7] for n in range(40)} | {"k": list("abab")})
     app = upload(open_page("data"), frame.to_csv(index=False))
     assert shown(app).count('class="lab-card') == 24
-    app.text_input(key="data_find").set_value("GENE 3").run()
+    app.text_input[0].set_value("GENE 3").run()
     assert shown(app).count('class="lab-card') == 11
 
 
 def test_names_and_classes_stay_text(open_page):
     frame = pd.DataFrame({name: [f"{other}!" for other in NASTY] * 3 for name in NASTY})
     app = upload(open_page("data"), frame.to_csv(index=False), "<i>.csv")
-    assert app.workspace.table.names == tuple(NASTY)
+    assert app.mine.table.names == tuple(NASTY)
     assert "&lt;b&gt;" in shown(app)
     assert "&lt;i&gt;.csv" in shown(app)
     assert ">$x$!<" in shown(app)

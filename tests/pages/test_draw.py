@@ -5,6 +5,7 @@ import pytest
 
 from softmax_lab.drawing.painting import Painting, fit_boundary
 from softmax_lab.training.specs import TrainingSpec
+from softmax_lab.ui.draw.state import Drawings, DrawState
 from softmax_lab.ui.sources import Source, example
 
 SEVEN = [np.array([(0.3, 0.2), (0.7, 0.2), (0.45, 0.8)])]
@@ -27,9 +28,10 @@ def clusters(count):
 
 @pytest.fixture
 def draw(open_page):
-    def run(source=None, **kept):
+    def run(source=None, **fields):
         app = open_page("draw", source)
-        app.workspace.kept.update(kept)
+        for name, value in fields.items():
+            setattr(app.mine.state(DrawState if hasattr(DrawState, name) else Drawings), name, value)
         return app.run()
 
     return run
@@ -57,30 +59,30 @@ def test_the_visitors_own_model_answers(draw):
     digits = example("digits")
     few = digits.table.take(slice(300))
     spec = TrainingSpec.of("label", optimiser="lbfgs", shape="strokes", steps=30)
-    page = shown(draw(replace(digits, origin="upload", table=few, spec=spec), sketch=(SEVEN,), own_digits=True))
+    page = shown(draw(replace(digits, origin="upload", key="", table=few, spec=spec), sketch=(SEVEN,), own_digits=True))
     assert "Your model" in page and page.count("<output>7") == 3
 
 
 def test_a_painting_becomes_the_table_and_clearing_it_brings_back_the_earlier_one(draw):
     app = draw(example("iris"), drawing="Points")
-    assert app.workspace.origin == "example"
-    app.workspace.kept["painting"] = (clusters(20),)
+    assert app.mine.source.origin == "example"
+    app.mine.state(Drawings).painting = (clusters(20),)
     assert "40 of 40 points" in shown(app.run())
-    assert (app.workspace.origin, len(app.workspace.table)) == ("painted", 40)
+    assert (app.mine.source.origin, len(app.mine.table)) == ("painted", 40)
     press(app, "Clear")
-    assert (app.workspace.origin, len(app.workspace.table)) == ("example", 150)
+    assert (app.mine.source.origin, len(app.mine.table)) == ("example", 150)
 
 
 def test_painting_on_keeps_the_training_settings_and_looking_keeps_the_table(draw):
     app = draw(drawing="Points", painting=(clusters(20),))
-    app.workspace.adjust(optimiser="batch")
-    app.workspace.kept["painting"] = (clusters(30),)
+    app.mine.adjust(optimiser="batch")
+    app.mine.state(Drawings).painting = (clusters(30),)
     app.run()
-    assert (app.workspace.spec.fit.optimiser, len(app.workspace.table)) == ("batch", 60)
-    app.workspace.open(example("iris"))
-    assert app.run().workspace.origin == "example"
+    assert (app.mine.spec.fit.optimiser, len(app.mine.table)) == ("batch", 60)
+    app.mine.open(example("iris"))
+    assert app.run().mine.source.origin == "example"
     press(app, "Use these points on the other pages")
-    assert app.workspace.origin == "painted"
+    assert app.mine.source.origin == "painted"
 
 
 @pytest.mark.parametrize("start", ["Blobs", "Moons", "Rings", "Spirals", "XOR", "The generated set on the Data page"])

@@ -9,6 +9,7 @@ from softmax_lab.cli import main
 from softmax_lab.io import read
 from softmax_lab.tables import Table
 from softmax_lab.training.specs import TrainingSpec
+from softmax_lab.ui.evaluate.state import EvaluateState
 from softmax_lab.ui.sources import Source
 
 VIEWS = ["Confusion matrix", "Each class", "Calibration", "Confident mistakes", "Doubtful rows", "Earlier runs"]
@@ -22,7 +23,7 @@ def upload(cells, **settings):
 
 
 def view(app, name):
-    app.workspace.kept["evaluate_view"] = name
+    app.mine.state(EvaluateState).evaluate_view = name
     app.run()
     assert not (app.exception or app.error or app.warning)
     return app
@@ -68,7 +69,7 @@ SOURCES = {
 @pytest.mark.parametrize("name", SOURCES)
 def test_every_view_opens(open_page, name):
     app = open_page("evaluate", SOURCES[name]())
-    app.workspace.kept["review_below"] = 1.0
+    app.mine.state(EvaluateState).review_below = 1.0
     for place, label in enumerate(VIEWS):
         assert [len(tab.children) > 0 for tab in view(app, label).tabs] == [other == place for other in range(6)]
 
@@ -77,15 +78,15 @@ def test_a_remedy_is_one_click_and_can_be_compared_and_undone(open_page):
     app = open_page("evaluate", upload({"u": U, "outcome": Y, "y": Y}))
     assert "“outcome” may give the answer away" in words(app)
     click(app, "Leave out")
-    assert app.workspace.spec.data.ignore == ("outcome",)
+    assert app.mine.spec.data.ignore == ("outcome",)
     assert "All checks passed" in words(app)
     now, before = view(app, "Earlier runs").dataframe[0].value.query("Table == 'mine.csv'").to_dict("records")
     assert 65 < now["Accuracy"] < 85 < before["Accuracy"] == 100
     assert "without “outcome”" in now["Settings"]
     click(app, "left out")
-    assert app.workspace.spec.data.ignore == ()
+    assert app.mine.spec.data.ignore == ()
     click(app, "Go back to it")
-    assert app.workspace.spec.data.ignore == ("outcome",)
+    assert app.mine.spec.data.ignore == ("outcome",)
 
 
 def test_the_slider_is_kept_for_scoring(open_page):
@@ -93,7 +94,7 @@ def test_the_slider_is_kept_for_scoring(open_page):
     whole = [float(metric.value.rstrip("%")) for metric in app.metric]
     app.select_slider[0].set_value(0.8).run()
     coverage, accuracy = (float(metric.value.rstrip("%")) for metric in app.metric)
-    assert app.workspace.kept["review_below"] == 0.8
+    assert app.mine.state(EvaluateState).review_below == 0.8
     assert coverage < whole[0] == 100
     assert accuracy > whole[1]
     assert view(view(app, "Calibration"), "Doubtful rows").select_slider[0].value == 0.8

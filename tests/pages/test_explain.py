@@ -9,8 +9,9 @@ from softmax_core import scores
 from softmax_lab.features.rows import Rows
 from softmax_lab.tables import Table
 from softmax_lab.training.specs import TrainingSpec
-from softmax_lab.ui.explain import SECTIONS
+from softmax_lab.ui.explain.sections import SECTIONS
 from softmax_lab.ui.explain.sheets import number
+from softmax_lab.ui.explain.state import ExplainState
 from softmax_lab.ui.sources import Source
 
 RANDOM = np.random.default_rng(0)
@@ -24,7 +25,7 @@ def upload(cells, **changes):
 
 
 def turn_to(app, section):
-    app.workspace.kept["section"] = section
+    app.mine.state(ExplainState).section = section
     app.run()
     assert not (app.exception or app.error)
     return app
@@ -51,7 +52,7 @@ def lesson(open_page):
     """The page on row 7 of a small run, with that run, the row's features and its label."""
     app = open_page("explain", data="overlapping", data_rows="200", data_classes="3", steps="20", l2="0.01")
     app.number_input("row").set_value(7).run()
-    run = app.workspace.jobs["run"].result
+    run = app.mine.jobs["run"].result
     return app, run, run.model.encoder.encode(Rows.of(run.table))[[6]], run.dataset.y[6]
 
 
@@ -73,7 +74,7 @@ def test_the_journey_shows_the_models_own_numbers(lesson):
 
 def test_equal_classes_leave_the_intercepts_at_zero_in_the_first_step(open_page):
     app = open_page("explain", data="blobs", data_rows="200", data_classes="5", optimiser="lbfgs")
-    assert len(set(np.bincount(app.workspace.jobs["run"].result.holdout.train.y))) == 1
+    assert len(set(np.bincount(app.mine.jobs["run"].result.holdout.train.y))) == 1
     turn_to(app, 4).select_slider[0].set_value(0).run()
     assert [row[0] for row in sheet(app, "+ the step")] == [0] * 5
 
@@ -112,7 +113,7 @@ def test_the_last_three_sections_show_the_models_numbers(lesson):
 
 def test_only_the_open_section_is_computed(open_page):
     app = open_page("explain", data="moons", data_rows="100")
-    assert {slot for slot in app.workspace.jobs if slot.startswith("lesson.")} == {"lesson.row"}
+    assert {slot for slot in app.mine.jobs if slot.startswith("lesson.")} == {"lesson.row"}
 
 
 def test_stepping_through_rows_passes_over_those_without_a_label(open_page):
@@ -126,7 +127,7 @@ def test_stepping_through_rows_passes_over_those_without_a_label(open_page):
 def test_a_step_chosen_in_one_run_is_not_shown_for_another(open_page):
     app = open_page("explain", data="moons", data_rows="100", steps="10")
     app.select_slider[0].set_value(3).run()
-    app.workspace.adjust(steps=20)
+    app.mine.adjust(steps=20)
     assert app.run().select_slider[0].value == 20
 
 

@@ -1,11 +1,9 @@
 import gc
 import weakref
-from pathlib import Path
 
 from app import PAGES
 from softmax_lab.io import read
 from softmax_lab.training.specs import TrainingSpec
-from softmax_lab.ui import workspace
 from softmax_lab.ui.sources import File, Source
 from tests.support.samples import mixed_csv
 
@@ -15,17 +13,9 @@ def test_forgetting_leaves_nothing_of_a_table_in_memory(open_page):
     table = read(file.data, file.name)
     traces = [weakref.ref(part) for part in (file, table, *(column.values for column in table.columns))]
     app = open_page("data", Source("upload", table, TrainingSpec.of("outcome"), file))
-    del file, table, app.workspace
+    del file, table
     for name in PAGES:
-        app.switch_page(str(Path(__file__).parents[2] / "pages" / f"{name}.py")).run()
+        app.go_to(name)
     next(button for button in app.button if button.label == "Forget my data now").click().run()
     gc.collect()
     assert [trace() for trace in traces] == [None] * len(traces)
-
-
-def test_an_open_tab_whose_work_expired_says_so_and_keeps_its_link(open_page):
-    app = open_page("train", data="moons", degree="3")
-    del workspace._workspaces[app.session_state["visitor"]]
-    app.run()
-    assert "no longer holds" in app.toast[0].value
-    assert workspace._workspaces[app.session_state["visitor"]].spec.fit.degree == 3

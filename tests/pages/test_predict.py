@@ -13,6 +13,7 @@ from softmax_lab.models.storage import to_json
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.predict import model_choice
+from softmax_lab.ui.predict.state import PredictState
 from softmax_lab.ui.sources import Source, example
 from softmax_lab.ui.text import literal
 
@@ -49,11 +50,6 @@ def upload(app, label, name, data):
     next(box for box in app.file_uploader if box.label.startswith(label)).upload(name, data).run()
 
 
-def choose(app, key, value):
-    app.workspace.kept[key] = value
-    app.run()
-
-
 def test_the_page_scores_a_file_as_python_does(open_page, penguins, model, birds):
     app = open_page("predict", penguins)
     assert "Scored 344 rows" in said(app) and "flatters" in said(app)
@@ -88,7 +84,7 @@ def test_the_way_a_file_is_read_can_be_changed(open_page, penguins, birds):
 
 def test_an_edit_changes_the_answer_until_it_is_undone(open_page, penguins):
     app = open_page("predict", penguins)
-    choose(app, "predict_view", "row")
+    app.set(PredictState, predict_view="row")
     assert "Predicted “Adelie”" in said(app)
     next(box for box in app.number_input if box.label.startswith("bill\\_length")).set_value(60.0).run()
     assert "Predicted “Chinstrap”" in said(app) and "Main reason: bill_length_mm is 60." in said(app)
@@ -113,13 +109,13 @@ def test_the_shared_model_comes_first_and_nothing_is_trained_for_it(open_page, m
     monkeypatch.setattr(model_choice, "shared_model", lambda: model)
     app = open_page("predict")
     assert "this server shares" in said(app) and "Upload rows to predict their “species”" in said(app)
-    app.workspace.jobs.clear()
-    choose(app, "predict_view", "row")
+    app.mine.jobs.clear()
+    app.set(PredictState, predict_view="row")
     assert "Predicted “" in said(app)
     upload(app, "Rows", "birds.csv", birds.to_csv(index=False).encode())
-    choose(app, "predict_view", "file")
-    assert "Scored 17 rows" in said(app) and "run" not in app.workspace.jobs
-    choose(app, "predict_model", "trained")
+    app.set(PredictState, predict_view="file")
+    assert "Scored 17 rows" in said(app) and "run" not in app.mine.jobs
+    app.set(PredictState, model_origin="trained")
     assert "trained on “blobs”" in said(app) and "was not scored" in said(app)
 
 
@@ -151,7 +147,7 @@ def pictures():
 def test_every_view_holds_up(open_page, source):
     app = open_page("predict", source())
     for view, words in {"file": "Scored", "row": "Predicted", "columns": "matters most"}.items():
-        choose(app, "predict_view", view)
+        app.set(PredictState, predict_view=view)
         assert words in said(app) and not app.error and not app.warning
         labels = [widget.label for widget in (*app.number_input, *app.selectbox)]
         assert not [text for text in labels + [caption.value for caption in app.caption] if "![x](y)" in text]

@@ -6,10 +6,14 @@ import pytest
 from softmax_lab import examples
 from softmax_lab.tables import Table
 from softmax_lab.training.specs import TrainingSpec
-from softmax_lab.ui.links import OPTION_CHOICES, VIEWS
+from softmax_lab.ui.links import OPTION_CHOICES
+from softmax_lab.ui.runs import RunHistory
+from softmax_lab.ui.runtime.state import linked_options
 from softmax_lab.ui.sources import Source
 from softmax_lab.ui.train.lessons import LESSONS
+from softmax_lab.ui.train.state import Axes, TrainState
 
+VIEWS = linked_options(TrainState) | {"shown": (None, 0)}
 RANDOM = np.random.default_rng(0)
 Y = np.arange(120) % 3
 NOISY = np.where(RANDOM.random(120) < 0.2, RANDOM.integers(3, size=120), Y)
@@ -43,8 +47,9 @@ def pictures(app):
     return [json.loads(element.proto.json) for element in app.get("bidi_component")]
 
 
-def look(app, **kept):
-    app.workspace.kept.update(kept)
+def look(app, **fields):
+    for name, value in fields.items():
+        setattr(app.mine.state(TrainState if hasattr(TrainState, name) else Axes), name, value)
     app.run()
     assert (list(app.exception), list(app.error), list(app.warning)) == ([], [], [])
     return app
@@ -90,18 +95,18 @@ def test_the_sliders_offer_what_links_carry_and_retrain(open_page):
         offered = [float(option.replace(",", "")) for option in slider.options]
         assert offered == list(OPTION_CHOICES[slider.key.removeprefix("spec_")])
     app.select_slider(key="spec_steps").set_value(5).run()
-    assert "Mini-batch descent took 5 steps" in words(app)
+    assert "Mini-batch gradient descent took 5 steps" in words(app)
 
 
 def test_a_slice_says_that_it_is_one(open_page):
     app = look(open_page("train", data="iris", optimiser="batch"), plane="columns", across=0, up=3)
-    first, _, _, last, _ = app.workspace.table.names
+    first, _, _, last, _ = app.mine.table.names
     assert f"A slice along “{first}” and “{last}”" in words(app)
 
 
 def test_automatic_training_shows_its_choice_and_obeys_the_controls(open_page):
     app = look(open_page("train", uploaded("dates and blanks")), view="validation")
-    choice = app.workspace.history[-1].choice
+    choice = app.mine.state(RunHistory).records[-1].choice
     *curves, chosen = json.loads(pictures(app)[0]["figure"])["data"]
     assert [curve["y"] for curve in curves] == [list(curve.losses) for curve in choice.curves]
     assert chosen["x"] == [choice.l2]
@@ -114,7 +119,7 @@ def test_automatic_training_shows_its_choice_and_obeys_the_controls(open_page):
     assert "overstate the rare ones" in words(app)
 
     for key, column, said in (("latest", "day", "the latest by “day”"), ("group", "shop", "each “shop” kept together")):
-        app.workspace.adjust(latest=None)
+        app.mine.adjust(latest=None)
         app.session_state["train_testing"] = True
         app.run().selectbox(key=f"spec_{key}").set_value(column).run()
         assert said in words(app)
@@ -132,17 +137,17 @@ def test_a_refused_setting_leaves_the_controls(open_page):
 def test_a_preset_is_one_click_and_shows_its_times(open_page):
     app = open_page("train", uploaded("one feature", optimiser="batch"))
     next(button for button in app.button if button.label == "Classic blobs").click().run()
-    assert f"for a test accuracy of {app.workspace.history[-1].estimate.accuracy:.4f}" in words(app)
+    assert f"for a test accuracy of {app.mine.state(RunHistory).records[-1].estimate.accuracy:.4f}" in words(app)
     assert "Reading took" in words(app)
-    assert "upload" in app.workspace.shelf
+    assert len(app.mine.workspace.tables) == 1
 
 
 def test_the_digit_preset_runs_on_the_visitors_own_pictures(open_page):
     table = examples.load("digits").take(np.arange(0, 5000, 25))
     app = open_page("train", Source("upload", table, TrainingSpec.of("label", optimiser="batch", steps=1)))
     next(button for button in app.button if button.label == "Classic digits").click().run()
-    assert app.workspace.table is table
-    assert "Stochastic descent took 100,000 steps" in words(app)
+    assert app.mine.table is table
+    assert "Stochastic gradient descent took 100,000 steps" in words(app)
     assert "Reading took" in words(app)
 
 

@@ -1,6 +1,7 @@
 """The columns, reference class and baselines that the visitor chooses, and the statistics that follow."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,10 +10,16 @@ from softmax_lab.errors import InputError
 from softmax_lab.inference import Statistics, TooLarge, analyse, default_columns, usable_columns
 from softmax_lab.progress import Progress
 from softmax_lab.schema import Kind, as_categories, labels
-from softmax_lab.ui.controls import bound, kept
-from softmax_lab.ui.results import computed
+from softmax_lab.ui.coefficients.state import CoefficientsState
+from softmax_lab.ui.runtime import (
+    action,
+    bind,
+    bound,
+    computed,
+    current,
+    tab,
+)
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import workspace
 
 MOST_LISTED = 24  # suggested columns that start in the box; more are summed up in words
 
@@ -29,30 +36,33 @@ class Choices:
 
 
 def table_key(name: str) -> str:
-    return f"coefficients.{workspace().table.digest[:12]}.{workspace().spec.target}.{name}"
+    """Return a widget key that is this table's and target's own, since another's options would differ."""
+    return f"coefficients.{tab().table.digest[:12]}.{tab().spec.target}.{name}"
 
 
 def choices() -> Choices:
-    mine = workspace()
+    mine = tab()
     table, spec, kinds = mine.table, mine.spec, dict(mine.spec.data.kinds)
     if not spec.target:
         raise InputError("Choose the column to predict on the Data page first.")
-    usable = usable_columns(table, spec.target, kinds)
+    state, usable = current(CoefficientsState), usable_columns(table, spec.target, kinds)
+    usable = {name: kind for name, kind in usable.items() if name not in spec.data.ignore}
     suggested = [name for name in default_columns(table, spec.target, kinds) if name not in _ignored()]
-    columns = [name for name in mine.kept.get(table_key("columns"), ()) if name in usable] or suggested
-    levels = {name: mine.kept.get(table_key(f"baseline.{name}")) for name in columns if usable[name] == Kind.CATEGORY}
-    baselines = {name: level for name, level in levels.items() if level is not None}
-    return Choices(usable, suggested, columns, mine.kept.get(table_key("reference")), baselines)
+    columns = [name for name in state.columns or () if name in usable] or suggested
+    levels = {name: state.baselines.get(name) for name in columns if usable[name] == Kind.CATEGORY}
+    baselines = {name: level for name, level in levels.items() if level in as_categories(table[name]).levels}
+    reference = state.reference if state.reference in labels(table, spec.target).classes else None
+    return Choices(usable, suggested, columns, reference, {name: level for name, level in baselines.items() if level})
 
 
 def _ignored() -> tuple[str, ...]:
-    spec = workspace().spec
+    spec = tab().spec
     return (*spec.data.ignore, spec.data.group) if spec.data.group else spec.data.ignore
 
 
 def current_statistics() -> Statistics:
     """The result for the visitor's present choices. One fit serves every reference class."""
-    source, chosen = workspace().source, choices()
+    source, chosen = tab().source, choices()
     table, target = source.table, source.spec.target
     options: dict[str, Any] = {
         "columns": None if chosen.columns == chosen.suggested else chosen.columns,
@@ -61,24 +71,19 @@ def current_statistics() -> Statistics:
         "baselines": chosen.baselines,
     }
 
-    def work(progress: Progress) -> Statistics | TooLarge:
-        try:
-            return analyse(table, target, **options, progress=progress)
-        except TooLarge as error:  # a job's error keeps only its message, and the page needs the offer too
-            return TooLarge(str(error), error.fewer)
+    def work(progress: Progress) -> Statistics:
+        return analyse(table, target, **options, progress=progress)
 
     key = (table.digest, target, repr(options))
     found = computed("statistics", key, work, "Estimating", size=table.nbytes, shared=source.public)
-    if isinstance(found, TooLarge):
-        raise TooLarge(str(found), found.fewer)
     return found.against(chosen.reference)
 
 
 def controls() -> None:
-    table, chosen = workspace().table, choices()
-    picked = workspace().kept.get(
-        table_key("columns"), chosen.suggested if len(chosen.suggested) <= MOST_LISTED else []
-    )
+    table, chosen = tab().table, choices()
+    picked = current(CoefficientsState).columns
+    if picked is None:
+        picked = chosen.suggested if len(chosen.suggested) <= MOST_LISTED else []
     st.multiselect(
         "Columns",
         list(chosen.usable),
@@ -87,20 +92,31 @@ def controls() -> None:
         wrap=True,
         **bound(table_key("columns"), [name for name in picked if name in chosen.usable], use_columns),
     )
-    classes = labels(table, workspace().spec.target).classes
-    st.selectbox("Reference class", classes, None, placeholder="Automatic", **kept(table_key("reference"), None))
+    classes = labels(table, tab().spec.target).classes
+    st.selectbox(
+        "Reference class",
+        classes,
+        None,
+        placeholder="Automatic",
+        **bind(CoefficientsState, "reference", among=classes, key=table_key("reference")),
+    )
     if categories := [name for name in chosen.columns if chosen.usable[name] == Kind.CATEGORY]:
         folded = st.expander("Baselines", key="coefficients_baselines", on_change="rerun")
         for name in categories if folded.open else ():
-            levels, memory = as_categories(table[name]).levels, kept(table_key(f"baseline.{name}"), None)
+            levels = as_categories(table[name]).levels
+            memory = bound(table_key(f"baseline.{name}"), chosen.baselines.get(name), partial(_use_baseline, name))
             folded.selectbox(literal(name), levels, None, placeholder="Automatic", **memory)
 
 
 def use_columns(columns: list[str]) -> None:
-    workspace().kept[table_key("columns")] = columns
+    current(CoefficientsState).columns = columns
+
+
+def _use_baseline(column: str, level: str | None) -> None:
+    current(CoefficientsState).baselines[column] = level
 
 
 def refusal(error: InputError) -> None:
     st.info(literal(error), icon=":material/info:")
     if isinstance(error, TooLarge) and error.fewer:
-        st.button("Use those columns", on_click=use_columns, args=(list(error.fewer),), type="primary")
+        st.button("Use those columns", on_click=action(use_columns, list(error.fewer)), type="primary")

@@ -5,10 +5,15 @@ import streamlit as st
 from softmax_lab.inference import Coefficient, Separation, Statistics, sentence
 from softmax_lab.reporting.coefficients import MOST_CLASSES, climb, estimated, forest, forest_height, plotted, positions
 from softmax_lab.ui.coefficients.choices import table_key, use_columns
+from softmax_lab.ui.coefficients.state import CoefficientsState
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
+from softmax_lab.ui.runtime import (
+    action,
+    bind,
+    current,
+    tab,
+)
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import workspace
 
 
 def class_shown(result: Statistics) -> str | None:
@@ -17,17 +22,21 @@ def class_shown(result: Statistics) -> str | None:
     if len(others) == 1:
         return None
     few = len(others) <= MOST_CLASSES
-    memory = kept(table_key("shown"), None if few else others[0], [*others, None] if few else others)
+    memory = bind(
+        CoefficientsState, "plotted_class", default=None if few else others[0], among=others, key=table_key("shown")
+    )
     return st.selectbox("Class in the plot", others, None if few else 0, placeholder="All", **memory)
 
 
 def odds_ratios(result: Statistics, label: str | None) -> None:
     """A sentence for the coefficient that is picked from the list or in the forest plot, and the plot."""
-    everything = kept(table_key("every_term"), False)
+    everything = bind(CoefficientsState, "every_term")
     shown = plotted(result, label, st.session_state[everything["key"]])
     named = {_name(coefficient): coefficient for coefficient in result.coefficients}
     clearest = max(shown or result.coefficients, key=lambda c: abs(c.z or 0))
-    memory = kept(table_key(f"explained.{label}"), _name(clearest), named)
+    memory = bind(
+        CoefficientsState, "explained", default=_name(clearest), among=named, key=table_key(f"explained.{label}")
+    )
     picker, words = st.columns([1, 2], vertical_alignment="bottom")
     chosen = named[picker.selectbox("Put a coefficient into words", list(named), **memory)]
     words.markdown(literal(sentence(result, chosen)))
@@ -35,7 +44,7 @@ def odds_ratios(result: Statistics, label: str | None) -> None:
     for key, narrow in (("coefficients_forest", False), ("coefficients_narrow", True)):  # the stylesheet shows one
         if click := chart(forest(result, shown, chosen, narrow), key, about, forest_height(shown, narrow), clicks=True):
             places = positions(shown)
-            workspace().kept[memory["key"]] = _name(min(shown, key=lambda c: abs(places[c] - click["y"])))
+            current(CoefficientsState).explained = _name(min(shown, key=lambda c: abs(places[c] - click["y"])))
             st.rerun()
     clearest_terms = len({c.term for c in plotted(result, label)})
     if clearest_terms < (terms := len({c.term for c in estimated(result, label)})):
@@ -53,7 +62,7 @@ def why_withheld(result: Statistics, separation: Separation) -> None:
         for notice in separation.notices:
             words.markdown(literal(notice))
         if separation.instead:
-            words.button("Use that model", on_click=use_columns, args=(list(separation.instead),), type="primary")
+            words.button("Use that model", on_click=action(use_columns, list(separation.instead)), type="primary")
         with picture:
             about = "The log-likelihood rises towards a limit as the separating coefficients grow without bound."
             chart(climb(result, separation), "coefficients_climb", about, 250)
@@ -62,7 +71,7 @@ def why_withheld(result: Statistics, separation: Separation) -> None:
 
 def notices(result: Statistics) -> None:
     """Those that `why_withheld` does not show, and which of the visitor's settings play no part here."""
-    spec, shown = workspace().spec, result.separation.notices if result.separation else ()
+    spec, shown = tab().spec, result.separation.notices if result.separation else ()
     texts = [notice for notice in result.notices if notice not in shown]
     if spec.data.balanced or spec.data.pool_below or spec.data.drop_below or spec.data.drop_duplicates:
         texts.append("Balancing, pooling or dropping classes, and dropping repeats, affect only the predictive model.")

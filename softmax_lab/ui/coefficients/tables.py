@@ -8,7 +8,9 @@ import streamlit as st
 from softmax_lab.inference import TEXT_HEADINGS, WITHHELD, Statistics, paper
 from softmax_lab.io import write
 from softmax_lab.tables import Table
-from softmax_lab.ui.runtime.downloads import download
+from softmax_lab.ui.runtime import (
+    download,
+)
 
 
 def tables(result: Statistics) -> None:

@@ -6,9 +6,12 @@ from softmax_lab.io import write
 from softmax_lab.models.model import Model
 from softmax_lab.models.weights import as_pictures, strongest, weights_table
 from softmax_lab.reporting.weights import weight_bars, weight_grid, weight_pictures
+from softmax_lab.ui.coefficients.state import CoefficientsState
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
-from softmax_lab.ui.runtime.downloads import download
+from softmax_lab.ui.runtime import (
+    bind,
+    download,
+)
 
 
 def weights(model: Model) -> None:
@@ -28,7 +31,7 @@ def weights(model: Model) -> None:
     else:
         name: str | None = classes[1]
         if len(classes) > 2:
-            memory = kept("coefficients_weights_class", None, [*classes, None])
+            memory = bind(CoefficientsState, "weights_class", among=classes)
             name = side.selectbox("Weights of", classes, None, placeholder="All classes", **memory)
         label = None if name is None else classes.index(name)
         top = strongest(model, label)

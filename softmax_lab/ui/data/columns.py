@@ -12,9 +12,13 @@ from softmax_lab.reporting.style import colour
 from softmax_lab.schema import Kind, profile
 from softmax_lab.tables.table import folded
 from softmax_lab.training.specs import column_kinds
-from softmax_lab.ui.controls import bound, kept
+from softmax_lab.ui.data.state import DataState
+from softmax_lab.ui.runtime import (
+    bind,
+    bound,
+    tab,
+)
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import workspace
 
 PAGE = 24  # cards
 LEAVE_OUT = "leave out"
@@ -23,23 +27,23 @@ _UNUSED = (LEAVE_OUT, Kind.IDENTIFIER, Kind.CONSTANT)
 
 def input_kinds() -> dict[str, Kind]:
     """The columns that the model will read. Blank pixels apart, these are the cards that are not dimmed."""
-    mine = workspace()
+    mine = tab()
     left_out = {mine.spec.target, mine.spec.data.group, *mine.spec.data.ignore}
     kinds = column_kinds(mine.table, mine.spec.data)
     return {name: kind for name, kind in kinds.items() if name not in left_out and kind not in _UNUSED}
 
 
 def choose_target() -> None:
-    mine = workspace()
+    mine = tab()
     tied = bound(f"data_target_{mine.table.digest}", mine.spec.target or None, _set_target)
     st.selectbox("Column to predict", mine.table.names, **tied)
 
 
 def _set_target(name: str | None) -> None:
     """A column that was left out, or that kept rows together, gives up that part on becoming the target."""
-    spec = workspace().spec
+    spec = tab().spec
     ignore = tuple(other for other in spec.data.ignore if other != name)
-    workspace().adjust(target=name or "", ignore=ignore, group=None if spec.data.group == name else spec.data.group)
+    tab().adjust(target=name or "", ignore=ignore, group=None if spec.data.group == name else spec.data.group)
 
 
 def class_bars(sizes: dict[str, int]) -> None:
@@ -54,11 +58,11 @@ def class_bars(sizes: dict[str, int]) -> None:
 
 
 def column_cards(found: Overview) -> None:
-    mine, pixels = workspace(), set(found.pixels)
+    mine, pixels = tab(), set(found.pixels)
     names = mine.table.names
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Columns", anchor=False)
-        if pixels and not st.toggle(f"List the {len(pixels):,} pixels", **kept("data_pixels", False)):
+        if pixels and not st.toggle(f"List the {len(pixels):,} pixels", **bind(DataState, "list_pixels")):
             names = tuple(name for name in names if name not in pixels)
         if len(names) > PAGE:
             names = _one_page(names)
@@ -70,7 +74,11 @@ def column_cards(found: Overview) -> None:
 
 def _one_page(names: Sequence[str]) -> tuple[str, ...]:
     wanted = st.text_input(
-        "Find a column", placeholder="Find a column", label_visibility="collapsed", width=220, **kept("data_find", "")
+        "Find a column",
+        placeholder="Find a column",
+        label_visibility="collapsed",
+        width=220,
+        **bind(DataState, "search", key=f"data_find_{tab().key}"),
     )
     names = [name for name in names if folded(wanted) in folded(name)]
     starts = range(0, len(names), PAGE)
@@ -80,13 +88,13 @@ def _one_page(names: Sequence[str]) -> tuple[str, ...]:
         format_func=lambda first: f"{min(first + 1, len(names))}–{min(first + PAGE, len(names))} of {len(names):,}",
         label_visibility="collapsed",
         width=170,
-        **kept(f"data_start_{len(names)}", 0, starts),
+        **bind(DataState, "first_card", among=starts, key=f"data_start_{len(names)}"),
     )
     return tuple(names[start : start + PAGE])
 
 
 def _card(name: str, found: Overview) -> None:
-    table, spec = workspace().table, workspace().spec
+    table, spec = tab().table, tab().spec
     about, changed = profile(table)[name], dict(spec.data.kinds).get(name)
     kind, is_target = changed or about.kind, name == spec.target
     value = LEAVE_OUT if name in spec.data.ignore else kind
@@ -116,7 +124,7 @@ def _card(name: str, found: Overview) -> None:
 
 
 def _set_kind(name: str, choice: str) -> None:
-    mine = workspace()
+    mine = tab()
     kinds = dict(mine.spec.data.kinds)
     if choice != LEAVE_OUT:
         kinds[name] = Kind(choice)

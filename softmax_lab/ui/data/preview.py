@@ -14,9 +14,12 @@ from softmax_lab.reporting.regions import regions
 from softmax_lab.schema import Kind
 from softmax_lab.tables import Table
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
-from softmax_lab.ui.results import current_run
-from softmax_lab.ui.workspace import workspace
+from softmax_lab.ui.data.state import DataState
+from softmax_lab.ui.runs import current_run
+from softmax_lab.ui.runtime import (
+    bind,
+    tab,
+)
 from softmax_lab.wording import counted, percent
 
 HEIGHT = 440
@@ -26,17 +29,17 @@ OPEN_NOTICES = 4
 
 def preview(found: Overview, kinds: dict[str, Kind], *, trained: bool) -> None:
     """With `trained`, points are shown on the present model's regions."""
-    mine = workspace()
+    mine = tab()
     table, target = mine.table, mine.spec.target
     numbers = tuple(name for name, kind in kinds.items() if kind == Kind.NUMBER)
     points = None if found.pixels else telling_points(table, target, numbers)
     views = ["Pictures"] * bool(found.pixels) + ["Points"] * bool(points) + ["Rows"]
     # People check their own file by its cells, and meet ours by its shape.
-    first = "Rows" if mine.origin == "upload" and not found.pixels else views[0]
+    first = "Rows" if mine.source.origin == "upload" and not found.pixels else views[0]
     with st.container(horizontal=True, vertical_alignment="center"):
         view = first
         if len(views) > 1:
-            tied = kept(f"data_view_{first}", first, views)
+            tied = bind(DataState, "preview", default=first, among=views, key=f"data_view_{first}")
             view = st.segmented_control("View", views, required=True, label_visibility="collapsed", **tied)
         note = st.empty()
     if view == "Pictures":
@@ -86,7 +89,7 @@ def notices(found: Overview) -> None:
     notice_list(found.notices)
     if rows := list(islice(found.doubts, ROWS)):
         with st.expander(f"{counted(len(found.doubts), 'row')} left out of training", icon=":material/rule:"):
-            frame = cells(workspace().table, rows)
+            frame = cells(tab().table, rows)
             frame.insert(0, " why ", [found.doubts[row] for row in rows])  # padded, as no column's name is
             st.dataframe(frame)
 

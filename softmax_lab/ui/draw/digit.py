@@ -9,21 +9,30 @@ from softmax_lab.drawing.evidence import Reading, explain
 from softmax_lab.drawing.handwriting import sample
 from softmax_lab.drawing.ink import Stroke, checked, render
 from softmax_lab.drawing.own import own_reader
+from softmax_lab.drawing.paths import length
 from softmax_lab.drawing.reader import Reader, shipped
 from softmax_lab.drawing.teaching import Lesson, taught, with_lesson
 from softmax_lab.errors import InputError
 from softmax_lab.features.images import MIN_SIDE
 from softmax_lab.features.strokes import Pictures
 from softmax_lab.reporting.drawing import ink_layer, reading_card
-from softmax_lab.ui.controls import kept, uploader
 from softmax_lab.ui.draw.pad import History, pad
+from softmax_lab.ui.draw.state import Drawings, DrawState
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.results import current_run, derived
+from softmax_lab.ui.runs import current_run
+from softmax_lab.ui.runtime import (
+    bind,
+    current,
+    derived,
+    tab,
+    uploader,
+)
+from softmax_lab.ui.sources import File
 from softmax_lab.ui.text import answer, literal
-from softmax_lab.ui.workspace import workspace
 from softmax_lab.wording import counted, percent
 
 SKETCH: History[list[Stroke] | Pictures] = History("sketch", [])  # strokes, or what was found in a photo
+LONGEST_TAP = 0.03  # in heights of the pad
 CARDS = {
     "own": ("Your model", "As trained on the Train page"),
     "strokes": ("Stroke features", "Sees which way the lines run"),
@@ -49,7 +58,7 @@ def show(headline: DeltaGenerator) -> None:
         cards = st.container()  # not st.empty, which would blank the cards while the next ones are made
         _teaching(picture)
         readers = _own() | {view: shipped(view) for view in ("strokes", "pixels")}
-    lessons = workspace().kept.get("lessons", ())
+    lessons = current(Drawings).lessons
     readings = {} if picture is None else {name: explain(taught(r, lessons), picture) for name, r in readers.items()}
     cards.html(f'<div class="lab-cards">{"".join(reading_card(*CARDS[n], readings.get(n)) for n in readers)}</div>')
     with headline:
@@ -84,7 +93,10 @@ def _a(digit: int) -> str:
 
 def _pad() -> None:
     def add(stroke: Stroke) -> None:
-        SKETCH.push(checked([*SKETCH.now, stroke] if isinstance(SKETCH.now, list) else [stroke]))
+        if isinstance(SKETCH.now, list):
+            SKETCH.push(checked([*SKETCH.now, stroke]))
+        elif length(stroke) > LONGEST_TAP:  # a stray tap must not replace a photo
+            SKETCH.push(checked([stroke]))
 
     sketch = SKETCH.now
     content = (
@@ -98,25 +110,31 @@ def _pad() -> None:
 
 
 def _photo(messages: DeltaGenerator) -> None:
-    with st.popover("Photo"):
-        label = f"A photo or scan of one digit, up to {photo.MAX_MEGAPIXELS} megapixels"
-        file = uploader(label, "digit_photo", type=list(photo.FORMATS))
-    if file is not None:
-        del workspace().kept["digit_photo"]  # only the digit is kept
+    def read(file: File) -> None:
+        st.session_state.photo_box = False  # or it would cover the answer
         try:
-            SKETCH.push(photo.read_photo(file.data))
+            SKETCH.push(photo.read_photo(file.data))  # only the digit is kept
         except InputError as error:
-            messages.warning(literal(error), icon=":material/info:")
+            SKETCH.push(SKETCH.blank)  # the last verdict would pass for this photo's; Undo brings it back
+            current(DrawState).photo_refusal = str(error)
+
+    with st.popover("Photo", key="photo_box", on_change="rerun"):
+        label = f"A photo or scan of one digit, up to {photo.MAX_MEGAPIXELS} megapixels"
+        uploader(label, "digit_photo", read, type=list(photo.FORMATS))
+    if refusal := current(DrawState).photo_refusal:
+        messages.warning(literal(refusal), icon=":material/info:")
 
 
 def _teaching(picture: Pictures | None) -> None:
-    mine = workspace().kept
-    lessons = mine.get("lessons", ())
+    lessons = current(Drawings).lessons
+
+    def unlearn() -> None:
+        current(Drawings).lessons = ()
 
     def teach() -> None:
         digit, st.session_state.lesson = st.session_state.lesson, None
         if picture is not None and digit is not None:
-            workspace().kept["lessons"] = with_lesson(workspace().kept.get("lessons", ()), Lesson(picture, digit))
+            current(Drawings).lessons = with_lesson(current(Drawings).lessons, Lesson(picture, digit))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.segmented_control(
@@ -129,15 +147,15 @@ def _teaching(picture: Pictures | None) -> None:
         )
         if lessons:
             label = f"Forget {counted(len(lessons), 'lesson')}"
-            st.button(label, icon=":material/restart_alt:", type="tertiary", on_click=mine.pop, args=("lessons", None))
+            st.button(label, icon=":material/restart_alt:", type="tertiary", on_click=unlearn)
 
 
 def _own() -> dict[str, Reader]:
     """The visitor's model, if they ask for it. Nothing is trained before then."""
     how = "Choose the handwritten digits on the Data page, or upload a table of digit pictures."
-    possible = len(workspace().table.columns) > MIN_SIDE**2
+    possible = len(tab().table.columns) > MIN_SIDE**2
     wanted = st.toggle(
-        "Answer with the model that I trained", disabled=not possible, help=how, **kept("own_digits", False)
+        "Answer with the model that I trained", disabled=not possible, help=how, **bind(DrawState, "own_digits")
     )
     if not (wanted and possible):
         return {}

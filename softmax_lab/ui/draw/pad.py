@@ -10,8 +10,11 @@ from softmax_lab.drawing.ink import Stroke, checked
 from softmax_lab.errors import InputError
 from softmax_lab.reporting.style import to_json
 from softmax_lab.ui.components import component
+from softmax_lab.ui.draw.state import Drawings, DrawState
+from softmax_lab.ui.runtime import (
+    current,
+)
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import workspace
 
 T = TypeVar("T")
 UNDO_STEPS = 50
@@ -45,14 +48,14 @@ def pad(key: str, scene: dict[str, Any], on_stroke: Callable[[Stroke], object]) 
 
 @dataclass(frozen=True)
 class History(Generic[T]):
-    """The states of a drawing, kept in the visitor's workspace."""
+    """The states of a drawing, kept in the field of `Drawings` that `key` names."""
 
     key: str
     blank: T
 
     @property
     def states(self) -> tuple[T, ...]:
-        return workspace().kept.get(self.key, (self.blank,))
+        return getattr(current(Drawings), self.key) or (self.blank,)
 
     @property
     def now(self) -> T:
@@ -60,10 +63,12 @@ class History(Generic[T]):
 
     def push(self, state: T) -> None:
         if state is not self.now:
-            workspace().kept[self.key] = (*self.states[-UNDO_STEPS:], state)
+            setattr(current(Drawings), self.key, (*self.states[-UNDO_STEPS:], state))
+        current(DrawState).photo_refusal = ""
 
     def undo(self) -> None:
-        workspace().kept[self.key] = self.states[:-1] or self.states
+        setattr(current(Drawings), self.key, self.states[:-1] or self.states)
+        current(DrawState).photo_refusal = ""
 
     def buttons(self) -> None:
         """Undo and Clear. A clearing can be undone too."""

@@ -9,14 +9,18 @@ from softmax_lab.io import write
 from softmax_lab.reporting.drawing import class_bars, look, plane, probabilities_along
 from softmax_lab.reporting.style import COLOURS
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.draw.pad import History, pad
+from softmax_lab.ui.draw.state import Drawings, DrawState
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.results import computed
-from softmax_lab.ui.runtime.downloads import download
+from softmax_lab.ui.runtime import (
+    bind,
+    computed,
+    current,
+    download,
+    tab,
+)
 from softmax_lab.ui.sources import Generator, Source, generated
 from softmax_lab.ui.text import answer
-from softmax_lab.ui.workspace import workspace
 from softmax_lab.wording import percent
 
 PAINTING = History("painting", Painting())
@@ -41,8 +45,6 @@ GLYPHS = {
     "x": "✖",
     "triangle-down": "▼",
 }
-BRUSH = 7  # its radius, in hundredths of the plane's height
-SHARED = "painting_shared"
 FROM_DATA_PAGE = "The generated set on the Data page"
 
 
@@ -56,7 +58,7 @@ def show(headline: DeltaGenerator) -> None:
             format_func=TOOLS.__getitem__,
             required=True,
             label_visibility="collapsed",
-            **kept("draw_tool", "paint"),
+            **bind(DrawState, "tool", key="draw_tool"),
         )
         options = st.container()
         degree = st.select_slider(
@@ -64,7 +66,7 @@ def show(headline: DeltaGenerator) -> None:
             (0, *DEGREES),
             format_func=lambda degree: ("Automatic", "Straight")[degree] if degree < 2 else f"Degree {degree}",
             help="The model sees the powers of x1 and x2 up to a degree. Automatic takes the lowest that will do.",
-            **kept("draw_boundary", 0),
+            **bind(DrawState, "degree", key="draw_boundary"),
         )
         _actions(painting)
         boundary = computed(
@@ -72,10 +74,14 @@ def show(headline: DeltaGenerator) -> None:
         )
     _share(painting, boundary)
 
-    path = workspace().kept.get("probe") if tool == "probe" else None
+    path = current(DrawState).probe if tool == "probe" else None
     with options:
         label = _class(painting) if tool == "paint" else 0
-        radius = 0.0 if tool == "probe" else st.slider("Brush size", 2, 20, **kept("draw_brush", BRUSH)) / 100
+        radius = (
+            0.0
+            if tool == "probe"
+            else st.slider("Brush size", 2, 20, **bind(DrawState, "brush", key="draw_brush")) / 100
+        )
         verdict = _verdict(painting, boundary) if path is None or boundary is None else _probe(painting, boundary, path)
         if tool == "probe" and (path is None or boundary is None):
             st.caption("Click a spot to see its probabilities, or draw a path to see how they change along it.")
@@ -89,22 +95,22 @@ def show(headline: DeltaGenerator) -> None:
         answer(*verdict)
     if boundary is not None:
         with right:
-            if workspace().origin == "painted":
+            if tab().source.origin == "painted":
                 next_step("evaluate", "Test the model on held-out points")
             else:
-                st.button("Use these points on the other pages", on_click=lambda: workspace().kept.pop(SHARED, None))
+                st.button("Use these points on the other pages", on_click=_use_painted)
 
 
 def _apply(places: Points) -> None:
     """The tools are looked up now, since a stroke may follow a choice before the page has caught up with it."""
-    mine, painting = workspace().kept, PAINTING.now
-    match mine.get("draw_tool", "paint"):
+    state, painting = current(DrawState), PAINTING.now
+    match state.tool:
         case "paint":
-            PAINTING.push(painting.painted(places, min(mine.get("draw_class", 0), _labels(painting)[-1])))
+            PAINTING.push(painting.painted(places, min(state.label, _labels(painting)[-1])))
         case "erase":
-            PAINTING.push(painting.erased(places, mine.get("draw_brush", BRUSH) / 100))
+            PAINTING.push(painting.erased(places, state.brush / 100))
         case "probe":
-            mine["probe"] = places
+            state.probe = places
 
 
 def _labels(painting: Painting) -> range:
@@ -118,15 +124,20 @@ def _class(painting: Painting) -> int:
 
     more = "Once every class has points, another appears."
     labels = _labels(painting)
-    if workspace().kept.get("draw_class", 0) not in labels:
-        workspace().kept["draw_class"] = labels[-1]
-    return st.pills("Class", labels, format_func=name, required=True, help=more, **kept("draw_class", 0)) or 0
+    if current(DrawState).label not in labels:
+        current(DrawState).label = labels[-1]
+    return (
+        st.pills(
+            "Class", labels, format_func=name, required=True, help=more, **bind(DrawState, "label", key="draw_class")
+        )
+        or 0
+    )
 
 
 def _actions(painting: Painting) -> None:
     def start() -> None:
         if st.session_state.start_from == FROM_DATA_PAGE:
-            source = workspace().shelf["generated"]
+            source = generated(tab().generator)
         else:
             name, classes = STARTS[st.session_state.start_from]
             source = generated(Generator(name, rows=300, classes=classes))
@@ -140,23 +151,31 @@ def _actions(painting: Painting) -> None:
 
 def _share(painting: Painting, boundary: Boundary | None) -> None:
     """A changed painting becomes the table of the other pages. Merely looking at this page changes nothing."""
-    mine = workspace()
-    state = None if boundary is None else (painting, boundary.degree)
-    if state == mine.kept.get(SHARED):
+    mine, drawings = tab(), current(Drawings)
+    made_from = None if boundary is None else (painting, boundary.degree)
+    if made_from == drawings.painted_from:
         return
-    mine.kept[SHARED] = state
-    was_painted = mine.origin == "painted"
+    drawings.painted_from, shown = made_from, mine.key
     if boundary is None:
-        mine.origin = mine.kept.get("before_painting", "generated") if was_painted else mine.origin
-        mine.shelf.pop("painted", None)
+        mine.workspace.remove(drawings.painted_key, "The painting that it was made of has been cleared.")
+        if shown == drawings.painted_key:
+            mine.show(current(DrawState).table_before)
     else:
-        if not was_painted:
-            mine.kept["before_painting"] = mine.origin
-        earlier = mine.shelf.get("painted")  # whose settings the visitor may have changed on the Train page
-        spec = earlier.spec.updated(degree=boundary.degree) if earlier else boundary.spec
-        mine.open(Source("painted", boundary.rows.table, spec))
-    if was_painted != (mine.origin == "painted"):
+        earlier = mine.workspace.tables.get(drawings.painted_key)  # whose settings the visitor may have changed
+        spec = earlier.spec if earlier else boundary.spec
+        source = Source("painted", boundary.rows.table, spec, key=earlier.key if earlier else "")
+        drawings.painted_key = mine.workspace.store(source).key
+        _use_painted()
+        mine.adjust(degree=boundary.degree)
+    if shown != mine.key:
         st.rerun()  # the bar at the top names the table
+
+
+def _use_painted() -> None:
+    mine, key = tab(), current(Drawings).painted_key
+    if key and key != mine.key:
+        current(DrawState).table_before = mine.key
+        mine.show(key)
 
 
 def _verdict(painting: Painting, boundary: Boundary | None) -> tuple[str, str]:

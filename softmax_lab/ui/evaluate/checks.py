@@ -13,15 +13,21 @@ from softmax_lab.models.storage import to_json
 from softmax_lab.progress import Progress, part
 from softmax_lab.reporting.report import coefficients_or_reason, report
 from softmax_lab.ui.coefficients.choices import current_statistics
+from softmax_lab.ui.evaluate.state import EvaluateState
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.results import current_run, derived
-from softmax_lab.ui.runtime.downloads import download
+from softmax_lab.ui.runs import RunHistory, current_run
+from softmax_lab.ui.runtime import (
+    adjusting,
+    current,
+    derived,
+    download,
+    tab,
+)
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import workspace
 
 
 def current_evaluation() -> tuple[Evaluation, list[Check]]:
-    run, invented = current_run(), workspace().origin in ("generated", "painted")
+    run, invented = current_run(), tab().source.origin in ("generated", "painted")
 
     def work(progress: Progress) -> tuple[Evaluation, list[Check]]:
         result = evaluate(run, part(progress, 0, 0.2))
@@ -46,7 +52,7 @@ def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
             coefficients = coefficients_or_reason(current_statistics)
             if isinstance(coefficients, str):
                 st.caption(literal(f"The coefficient table is left out. {coefficients}"))
-            content = partial(report, result, checks, coefficients, workspace().kept.get("review_below", 0.0))
+            content = partial(report, result, checks, coefficients, current(EvaluateState).review_below)
             download("Download the report", f"{stem}-report.html", content, type="primary")
 
 
@@ -61,7 +67,7 @@ def check_list(checks: Sequence[Check]) -> None:
                     next_step("data", "Change the data")
         if not checks:
             _band("clear", "All checks passed", sentences.ALL_CLEAR)
-        if undoings := in_force(workspace().spec):
+        if undoings := in_force(tab().spec):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.caption(f"{_run_before()} In force:", width="content")
                 for undo in undoings:
@@ -70,7 +76,7 @@ def check_list(checks: Sequence[Check]) -> None:
 
 def _run_before() -> str:
     """The score to hold a remedy against."""
-    *earlier, now = workspace().history
+    *earlier, now = current(RunHistory).records
     if not earlier or (earlier[-1].digest, earlier[-1].spec.target) != (now.digest, now.spec.target):
         return ""
     return f"The run before this was right in {sentences.percent(earlier[-1].estimate.accuracy)}."
@@ -84,5 +90,5 @@ def _band(key: str, title: str, detail: str) -> DeltaGenerator:
 
 def _button(remedy: Remedy, **look: Any) -> None:
     """Keyed by what it does, so that a second click can't land on the remedy that takes its place."""
-    key = f"remedy.{remedy.label}.{remedy.changes}"
-    st.button(literal(remedy.label), key=key, on_click=workspace().adjust, kwargs=remedy.changes, **look)
+    key = f"remedy.{tab().table.digest}.{remedy.label}.{remedy.changes}"
+    st.button(literal(remedy.label), key=key, on_click=adjusting(**remedy.changes), **look)

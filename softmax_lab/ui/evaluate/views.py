@@ -11,9 +11,17 @@ from softmax_lab.reporting.evaluation import calibration_chart, precision_recall
 from softmax_lab.reporting.report import confusion_matrix
 from softmax_lab.training.dataset import Index
 from softmax_lab.ui.components import chart, component
-from softmax_lab.ui.controls import kept
+from softmax_lab.ui.evaluate.state import ChosenClasses, EvaluateState
+from softmax_lab.ui.runs import RunHistory, RunRecord
+from softmax_lab.ui.runtime import (
+    action,
+    adjusting,
+    bind,
+    bound,
+    current,
+    picture_url,
+)
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import Record, workspace
 
 HEIGHT = 380
 ROWS, PICTURES = 200, 36  # the most that are listed
@@ -22,19 +30,21 @@ PERCENT = st.column_config.NumberColumn(format="%.1f%%")
 
 
 def confusion(result: Evaluation) -> None:
-    mine, names = workspace(), result.classes
-    remembered = mine.kept.get("confusion_cell", {}).get(_subject(result))
-    chosen = remembered or result.worst_cell
+    names, remembered = result.classes, current(ChosenClasses).cell
+    known = remembered and set(remembered) <= set(names)
+    chosen = (names.index(remembered[0]), names.index(remembered[1])) if known else result.worst_cell
 
     def choose() -> None:
         cell = st.session_state.confusion.cell
         if cell and all(index in range(len(names)) for index in cell):
-            mine.kept["confusion_cell"] = {_subject(result): tuple(cell)}
+            current(ChosenClasses).cell = tuple(names[index] for index in cell)
 
     matrix, rows = st.columns([3, 2] if len(names) > 12 else [1, 1] if len(names) > 4 else [2, 3], gap="medium")
     with matrix:
         data = {"table": confusion_matrix(result, buttons=True), "chosen": chosen}
-        component("confusion", '<div class="lab-confusion"></div>')(key="confusion", data=data, on_cell_change=choose)
+        component("confusion", '<div class="lab-confusion"></div>')(
+            key="confusion", data=data, on_cell_change=action(choose)
+        )
         st.caption("Click a cell to open its rows, or reach it with the arrow keys and press Enter.")
     with rows:
         positions = result.cell(*chosen)
@@ -44,6 +54,10 @@ def confusion(result: Evaluation) -> None:
 
 def classes(result: Evaluation) -> None:
     names, known = result.classes, result.ranked_classes
+
+    def pick(labels: list[int]) -> None:
+        current(ChosenClasses).curves = tuple(names[label] for label in labels)
+
     figures, curves = st.columns([5, 7], gap="medium")
     with figures:
         listing = listings.by_class(result)
@@ -60,7 +74,11 @@ def classes(result: Evaluation) -> None:
             format_func=names.__getitem__,
             placeholder=sentences.curves_shown(result, usual),
             label_visibility="collapsed",
-            **kept(f"curves_{hash((_subject(result), *known))}", []),
+            **bound(
+                f"curves_{hash((*names, *known))}",
+                [j for j in known if names[j] in current(ChosenClasses).curves],
+                pick,
+            ),
         )
         left, right = st.columns(2)
         with left:
@@ -93,9 +111,9 @@ def review(result: Evaluation) -> None:
     telling = (value for value in THRESHOLDS if value > 1 / len(result.classes))  # no winner has less
     below = controls.select_slider(
         "Send a row to a person when the model's confidence is below",
-        sorted({0.0, *telling, workspace().kept.get("review_below", 0.0)}),
+        sorted({0.0, *telling, current(EvaluateState).review_below}),
         format_func=lambda value: f"{100 * value:g}%" if value else "off",
-        **kept("review_below", 0.0),
+        **bind(EvaluateState, "review_below"),
     )
     found = result.review(below)
     with controls.container(horizontal=True):
@@ -110,8 +128,7 @@ def review(result: Evaluation) -> None:
 
 def runs(result: Evaluation) -> None:
     """The latest first, which is the present one."""
-    mine = workspace()
-    records = list(reversed(mine.history))
+    records = list(reversed(current(RunHistory).records))
     config = {"Accuracy": PERCENT, "Baseline": PERCENT, "Log loss": st.column_config.NumberColumn(format="%.3f")}
     frame = pd.DataFrame([_described(record, place) for place, record in enumerate(records)])
     st.dataframe(frame, hide_index=True, height=_at_most(7, len(records)), column_config=config)
@@ -125,11 +142,11 @@ def runs(result: Evaluation) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         wanted = st.selectbox("An earlier run on this table", list(same))
-        st.button("Go back to it", icon=":material/history:", on_click=mine.adjust, kwargs=same[wanted].options)
+        st.button("Go back to it", icon=":material/history:", on_click=adjusting(**same[wanted].options))
     st.caption("The best of many runs on the same test rows scores a little better than it will on new ones.")
 
 
-def _described(record: Record, place: int) -> dict[str, object]:
+def _described(record: RunRecord, place: int) -> dict[str, object]:
     return {
         "Run": f"{place} back" if place else "Now",
         "Table": record.table,
@@ -142,18 +159,13 @@ def _described(record: Record, place: int) -> dict[str, object]:
     }
 
 
-def _settings(record: Record) -> str:
+def _settings(record: RunRecord) -> str:
     return sentences.settings(record.spec, record.choice)
 
 
 def _at_most(shown: int, rows: int) -> int | Literal["content"]:
     """The height of a grid. Half a row more shows that it scrolls."""
     return round(35 * (shown + 1.5)) if rows > shown else "content"
-
-
-def _subject(result: Evaluation) -> tuple[str, ...]:
-    """What a choice of classes belongs to. It outlasts a change of settings, but not of table or classes."""
-    return (result.run.table.digest, result.run.spec.target, *result.classes)
 
 
 def _rows(result: Evaluation, positions: Index, one_cell: bool) -> None:
@@ -170,11 +182,9 @@ def _rows(result: Evaluation, positions: Index, one_cell: bool) -> None:
         ]
         with st.container(key="pictures"):
             st.image(
-                list(1 - listings.pictures(result, positions[:most])),
+                [picture_url(1 - picture) for picture in listings.pictures(result, positions[:most])],
                 captions,
                 width=64,
-                clamp=True,
-                output_format="PNG",
             )
     else:
         frame = frame.drop(columns=["Actual", "Predicted"] * one_cell)

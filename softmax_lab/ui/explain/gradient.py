@@ -5,11 +5,14 @@ import streamlit as st
 from softmax_lab.teaching.formulas.gradient import Routes, check, routes
 from softmax_lab.teaching.formulas.scene import Scene
 from softmax_lab.training.run import Run
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import derivation, formula, named, panel
 from softmax_lab.ui.explain.sheets import cell, head, matrix, note, number, sheet, side
 from softmax_lab.ui.explain.stage import choose_scene, left_out, remembered
+from softmax_lab.ui.explain.state import Example, ExplainState
+from softmax_lab.ui.runtime import (
+    bind,
+)
 from softmax_lab.ui.text import answer
 
 NUDGES = tuple(10.0**power for power in range(-14, 1))
@@ -39,13 +42,16 @@ def _one_weight(scene: Scene) -> Routes:
     classes, columns, terms = range(len(scene.names)), scene.columns.tolist(), scene.lesson.terms
     with place, st.container(horizontal=True, vertical_alignment="bottom"):
         label = st.selectbox(
-            "Class j", classes, format_func=scene.names.__getitem__, **kept("slope_class", scene.row.label, classes)
+            "Class j",
+            classes,
+            format_func=scene.names.__getitem__,
+            **bind(Example, "slope_class", default=scene.row.label, among=classes),
         )
         column = st.selectbox(
             "Feature f",
             columns,
             format_func=lambda column: f"{column}: {terms[column]}",
-            **kept("slope_column", int(scene.strongest[0]), columns),
+            **bind(Example, "slope_column", default=int(scene.strongest[0]), among=columns),
         )
         found = routes(scene, label, column)
         heads = [head("feature", "feature"), head("indicator", "truth"), head("probability", "chance")]
@@ -129,7 +135,7 @@ def _matrix_form(scene: Scene) -> None:
         ),
     )
     with place:
-        nudge = st.select_slider("Nudge ε", NUDGES, format_func=sheets.short, **kept("nudge", 1e-5))
+        nudge = st.select_slider("Nudge ε", NUDGES, format_func=sheets.short, **bind(ExplainState, "nudge"))
         found = remembered("check", (scene.row.number, scene.moment, nudge), lambda: check(scene, nudge))
         sheets.show(
             matrix(scene, "∇J by the formula", found.formula, "loss", 4),

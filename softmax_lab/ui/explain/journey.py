@@ -8,11 +8,14 @@ from softmax_lab.teaching.formulas.journey import by_temperature, journey, overf
 from softmax_lab.teaching.formulas.scene import Scene
 from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel, trap
 from softmax_lab.ui.explain.sheets import bar, cell, class_sheet, head, note, number, side
 from softmax_lab.ui.explain.stage import choose_scene, left_out
+from softmax_lab.ui.explain.state import ExplainState
+from softmax_lab.ui.runtime import (
+    bind,
+)
 from softmax_lab.ui.text import answer
 from softmax_lab.wording import percent, quoted
 
@@ -87,7 +90,7 @@ def _probabilities(scene: Scene) -> None:
         table, picture = st.columns([3, 2])
     with picture:
         temperature = st.select_slider(
-            "Temperature T", TEMPERATURES, format_func=sheets.short, **kept("temperature", 1.0)
+            "Temperature T", TEMPERATURES, format_func=sheets.short, **bind(ExplainState, "temperature")
         )
         range_ = np.geomspace(TEMPERATURES[0], TEMPERATURES[-1], 80)
         figure = temperature_curves(range_, by_temperature(scene, range_), scene.names, scene.classes, temperature)
@@ -125,7 +128,7 @@ def _overflow(scene: Scene) -> None:
         ),
     )
     with place:
-        added = st.slider("Add to every score", -1000, 1000, step=50, **kept("added", 750))
+        added = st.slider("Add to every score", -1000, 1000, step=50, **bind(ExplainState, "added"))
         found = overflow(scene, added)
         heads = [head("score", "score"), head("e to that", "score"), head("probability, naive", "chance")]
         rows = [

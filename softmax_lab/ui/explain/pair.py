@@ -8,11 +8,14 @@ from softmax_lab.teaching.formulas.pair import Pair, pair
 from softmax_lab.teaching.formulas.scene import Scene
 from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel
 from softmax_lab.ui.explain.sheets import cell, class_head, head, note, number, sheet, side
 from softmax_lab.ui.explain.stage import choose_scene
+from softmax_lab.ui.explain.state import Example
+from softmax_lab.ui.runtime import (
+    bind,
+)
 from softmax_lab.ui.text import answer
 
 
@@ -50,7 +53,7 @@ def show(run: Run) -> None:
                     rivals,
                     format_func=scene.names.__getitem__,
                     width=200,
-                    **kept("rival", rival, rivals),
+                    **bind(Example, "rival", default=rival, among=rivals),
                 )
                 note(f"Your model has {k:,} classes. This is how it chooses when only these two are left.")
         found = pair(scene, rival)

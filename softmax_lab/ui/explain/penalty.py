@@ -8,12 +8,15 @@ from softmax_lab.teaching.formulas.penalty import ORIGIN_MOVED, Path, path, scik
 from softmax_lab.teaching.formulas.scene import Scene
 from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel, trap
 from softmax_lab.ui.explain.sheets import bar, cell, class_sheet, head, note, number, sheet, side
 from softmax_lab.ui.explain.stage import choose_scene, left_out
-from softmax_lab.ui.results import derived
+from softmax_lab.ui.explain.state import ExplainState
+from softmax_lab.ui.runtime import (
+    bind,
+    derived,
+)
 from softmax_lab.ui.text import answer
 from softmax_lab.wording import quoted
 
@@ -62,7 +65,9 @@ def _path(scene: Scene, found: Path) -> int:
     lesson, l2s = scene.lesson, found.l2s[::-1]
     with numbers:
         usual = lesson.model.l2 or l2s[0]
-        l2 = st.select_slider("Penalty λ", l2s, format_func=sheets.short, **kept("path_l2", usual, l2s))
+        l2 = st.select_slider(
+            "Penalty λ", l2s, format_func=sheets.short, **bind(ExplainState, "path_l2", default=usual, among=l2s)
+        )
         drawn = found.features[: len(DASHES) if len(scene.classes) <= 3 else 2]
         place, features = found.l2s.index(l2), [lesson.terms[f + 1] for f in drawn]
         left, right = st.columns(2)

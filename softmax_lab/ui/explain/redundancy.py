@@ -7,12 +7,15 @@ from softmax_lab.teaching.formulas.redundancy import Curvature, Shift, Spectrum,
 from softmax_lab.teaching.formulas.scene import Scene
 from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel
 from softmax_lab.ui.explain.sheets import bar, cell, class_sheet, head, note, number, sheet, side
 from softmax_lab.ui.explain.stage import choose_scene, left_out
-from softmax_lab.ui.results import derived
+from softmax_lab.ui.explain.state import ExplainState
+from softmax_lab.ui.runtime import (
+    bind,
+    derived,
+)
 from softmax_lab.ui.text import answer
 
 
@@ -46,8 +49,8 @@ def _shift(scene: Scene) -> Shift:
     with place:
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             slider = st.container()
-            pin = st.toggle("Pin a class instead", **kept("pin", False))
-            amount = slider.slider("Every entry of ψ", -5.0, 5.0, step=0.25, disabled=pin, **kept("psi", 2.0))
+            pin = st.toggle("Pin a class instead", **bind(ExplainState, "pin"))
+            amount = slider.slider("Every entry of ψ", -5.0, 5.0, step=0.25, disabled=pin, **bind(ExplainState, "psi"))
         found = shift(scene, amount, pin)
         weights = sheets.shaded(scene.corner(found.theta), "weight")
         rows = [

@@ -11,10 +11,17 @@ from softmax_core import Stop
 from softmax_lab.teaching.formulas.material import Lesson, Row
 from softmax_lab.teaching.formulas.scene import Scene
 from softmax_lab.training.run import Run
-from softmax_lab.ui.controls import bound, kept
 from softmax_lab.ui.explain import sheets
-from softmax_lab.ui.results import computed, derived
-from softmax_lab.ui.workspace import workspace
+from softmax_lab.ui.explain.state import Example
+from softmax_lab.ui.runtime import (
+    action,
+    bound,
+    computed,
+    current,
+    derived,
+    picture_url,
+    tab,
+)
 from softmax_lab.wording import counted, quoted
 
 T = TypeVar("T")
@@ -27,41 +34,46 @@ def current_lesson(run: Run) -> Lesson:
 
 def remembered(slot: str, settings: Hashable, work: Callable[[], T]) -> T:
     """Work that needn't be done again when another slider moves. It is too slight to share between visitors."""
-    mine = workspace()
+    mine = tab()
     return computed(f"lesson.{slot}", (mine.table.digest, mine.spec, settings), lambda _: work(), "Working it out")
 
 
 def chosen_row(run: Run, lesson: Lesson) -> Row:
-    wanted = workspace().kept.get("row", 0)
+    wanted = current(Example).row
     number = wanted if 1 <= wanted <= len(run.table) else lesson.close_call
     return remembered("row", number, lambda: Row.of(run, number))
 
 
 def choose_scene(run: Run, early: bool = False, moments: bool = True) -> Scene:
     """The bar of controls. With `early`, it starts near the beginning of training, while there is still a slope."""
-    lesson, mine = current_lesson(run), workspace().kept
+    lesson = current_lesson(run)
     row, steps = chosen_row(run, lesson), [snapshot.step for snapshot in lesson.history]
 
     def go_to(number: int) -> None:
         labelled = run.dataset.rows.index + 1
         # A row without a label gives way to the next, so going back has to step over it.
-        mine["row"] = int(labelled[labelled <= number].max(initial=1)) if number < row.number else number
+        current(Example).row = int(labelled[labelled <= number].max(initial=1)) if number < row.number else number
+
+    def choose_step(step: int) -> None:
+        current(Example).step = run.spec, early, step
 
     with st.container(horizontal=True, vertical_alignment="center", key="lesson_bar"):
         st.number_input("Row of the table", 1, len(run.table), width=125, **bound("row", row.number, go_to))
         with st.container(horizontal=True, gap="xsmall", width="content", key="lesson_picks"):
-            st.button("Close call", on_click=go_to, args=(lesson.close_call,))
-            st.button("Worst", on_click=go_to, args=(lesson.worst,))
-            st.button("Random", on_click=lambda: go_to(int(random.choice(run.dataset.rows.index)) + 1))
+            st.button("Close call", on_click=action(go_to, lesson.close_call))
+            st.button("Worst", on_click=action(go_to, lesson.worst))
+            st.button("Random", on_click=action(lambda: go_to(int(random.choice(run.dataset.rows.index)) + 1)))
         if row.picture is not None:
-            st.image(1 - row.picture, width=56, output_format="PNG", alt=f"The picture in row {row.number}")
+            st.image(picture_url(1 - row.picture), width=56, alt=f"The picture in row {row.number}")
         st.html(_card(row, lesson), width="stretch")
         step = steps[-1]
         if moments and len(steps) > 1:
             # Descent is still far off after one step. The other optimisers may be nearly there.
             usual = steps[min(run.spec.descends, len(steps) - 2)] if early else steps[-1]
             key = f"lesson_step.{early}.{hash((run.table.digest, run.spec))}"  # a step belongs to its own run
-            step = st.select_slider("Weights after training step", steps, width=230, **kept(key, usual, steps))
+            chosen = current(Example).step
+            shown = chosen[2] if chosen and chosen[:2] == (run.spec, early) and chosen[2] in steps else usual
+            step = st.select_slider("Weights after training step", steps, width=230, **bound(key, shown, choose_step))
     return Scene(lesson, row, steps.index(step))
 
 

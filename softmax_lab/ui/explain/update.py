@@ -6,12 +6,15 @@ from softmax_lab.reporting.lesson import step_sizes
 from softmax_lab.teaching.formulas.update import Update, descents, update
 from softmax_lab.training.run import Run
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.explain import sheets
 from softmax_lab.ui.explain.prose import formula, named, panel
 from softmax_lab.ui.explain.sheets import cell, head, matrix, note, number, sheet, side
 from softmax_lab.ui.explain.stage import choose_scene, left_out, remembered
+from softmax_lab.ui.explain.state import ExplainState
 from softmax_lab.ui.links import OPTION_CHOICES
+from softmax_lab.ui.runtime import (
+    bind,
+)
 from softmax_lab.ui.text import answer
 
 RATES = OPTION_CHOICES["rate"]
@@ -48,10 +51,12 @@ def show(run: Run) -> None:
             list(ways),
             format_func={"batch": "All: batch", "stochastic": "This one: stochastic"}.__getitem__,
             required=True,
-            **kept("descent", "batch"),
+            **bind(ExplainState, "descent"),
         )
         usual = run.spec.options["rate"] if stepped and run.spec.options["rate"] in RATES else ways["batch"].best_rate
-        rate = st.select_slider("Step size α", RATES, format_func=sheets.short, **kept("step_size", usual))
+        rate = st.select_slider(
+            "Step size α", RATES, format_func=sheets.short, **bind(ExplainState, "step_size", default=usual)
+        )
         found = update(scene, ways[way], rate)
         sheets.show(_standings(found, scene.row.number))
     before, after = found.before.penalised, found.after.penalised

@@ -9,11 +9,14 @@ from softmax_lab.prediction.cases import changeable
 from softmax_lab.prediction.scored import Scored
 from softmax_lab.reporting.effects import MOST_CLASSES, MOST_COLUMNS, effect_chart, importance_bars
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.results import computed
+from softmax_lab.ui.predict.state import PredictState
+from softmax_lab.ui.runtime import (
+    bind,
+    computed,
+    current,
+)
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import workspace
 from softmax_lab.wording import counted, quoted
 
 
@@ -35,15 +38,17 @@ def column_effects(scored: Scored) -> tuple[str, str]:
         cut = f"The top {MOST_COLUMNS} of {len(renamed):,}. " * (len(renamed) > MOST_COLUMNS)
         st.caption(literal(f"{cut}Measured on {counted(importance.rows, 'row')} of {quoted(scored.table.name)}."))
     if click and (clicked := importance.names[int(click["y"])]) in sources:
-        workspace().kept["predict_column"] = clicked
+        current(PredictState).column = clicked
     with right:
         if not columns:
             st.markdown("A single pixel means little, so a picture's contributions are summed over nine regions.")
             next_step("coefficients", "See the weights as pictures")
             return headline, ""
-        tied = kept("predict_column", columns[0], columns)
+        tied = bind(PredictState, "column", default=columns[0], among=columns, key="predict_column")
         column = st.selectbox("The effect of", columns, format_func=renamed.__getitem__, **tied)
-        effect = computed("effect", (*key, column), lambda _: effects.effect(model, rows, column), "Trying values")
+        effect = computed(
+            "effect", (*key, column), lambda _: effects.partial_dependence(model, rows, column), "Trying values"
+        )
         effect = replace(effect, column=renamed[column])
         height = 420 if effect.points else min(420, 150 + 50 * len(effect.labels))
         chart(effect_chart(effect), "predict_effect", f"{effect.column} {effect.finding}", height)

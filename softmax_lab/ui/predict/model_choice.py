@@ -8,17 +8,21 @@ import streamlit as st
 from softmax_lab.errors import InputError
 from softmax_lab.models.model import Model
 from softmax_lab.models.storage import from_json, to_json
-from softmax_lab.ui.controls import bound, uploader
-from softmax_lab.ui.frame import shared_model
-from softmax_lab.ui.results import computed, current_run
-from softmax_lab.ui.runtime.downloads import download
+from softmax_lab.ui.predict.state import OpenedModel, OpenedModels, PredictState
+from softmax_lab.ui.runs import current_run
+from softmax_lab.ui.runtime import (
+    bind,
+    computed,
+    current,
+    download,
+    shared_model,
+    tab,
+    uploader,
+)
 from softmax_lab.ui.sources import File
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import workspace
 from softmax_lab.wording import counted, percent, quoted
 
-# Keys of the workspace: a model file that waits to be read; the last good one, as its name and model; the choice.
-_WAITING, _OPENED, _CHOICE = "predict_model_file", "predict_model_opened", "predict_model"
 _ORIGINS = {"shared": "Shared", "trained": "Trained here", "file": "From a file"}
 
 
@@ -26,25 +30,28 @@ _ORIGINS = {"shared": "Shared", "trained": "Trained here", "file": "From a file"
 class Chosen:
     model: Model
     trained_here: bool  # on the loaded table
+    from_file: bool
 
 
 def choose_model() -> Chosen:
     """The controls come before any training, so that another model can be chosen while one fails or takes long."""
-    mine = workspace()
+    mine, state = tab(), current(PredictState)
     choice, about = st.container(), st.container(gap="xxsmall")
     buttons = st.container(horizontal=True, gap="xsmall")
     save = buttons.empty()
-    with buttons.popover("Open model", icon=":material/folder_open:"):
-        file = uploader("A model file that Softmax Lab saved", _WAITING)
-    if file:
-        _open(file)
+    with buttons.popover("Open model", icon=":material/folder_open:", key="predict_open", on_change="rerun"):
+        uploader("A model file that Softmax Lab saved", "predict_model_file", _take)
+    if state.model_file:
+        _open(state.model_file)
 
-    name, opened = mine.kept.get(_OPENED, ("", None))
-    saved = {"shared": shared_model(), "file": opened}
+    opened = state.opened or current(OpenedModels).latest
+    name, saved = opened.name if opened else "", {"shared": shared_model(), "file": opened.model if opened else None}
     origins = [origin for origin in _ORIGINS if origin == "trained" or saved[origin]]
-    origin = mine.kept.get(_CHOICE, origins[0])
+    origin = state.model_origin if state.model_origin in origins else origins[0]
+    if origin == "file":
+        state.opened = opened  # so that another tab's next model does not replace it
     if len(origins) > 1:
-        tied = bound(_CHOICE, origin, lambda origin: mine.kept.update({_CHOICE: origin}))
+        tied = bind(PredictState, "model_origin", default=origins[0], among=origins, key="predict_model")
         choice.segmented_control("Model", origins, format_func=_ORIGINS.__getitem__, required=True, **tied)
     with about:
         model = saved.get(origin) or current_run().model
@@ -57,19 +64,25 @@ def choose_model() -> Chosen:
         st.caption(literal(_about(model)))
     with save:
         download("Save model", f"{stem}-model.json", lambda: to_json(model))
-    return Chosen(model, origin == "trained")
+    return Chosen(model, origin == "trained", origin == "file")
+
+
+def _take(file: File) -> None:
+    st.session_state.predict_open = False  # or it would cover what is said about the file
+    current(PredictState).model_file = file
 
 
 def _open(file: File) -> None:
     """A file replaces the open one only once it has been read, so a bad one loses nothing."""
-    kept = workspace().kept
+    state = current(PredictState)
     try:
         model = computed("model file", file.digest, lambda _: from_json(file.data), "Opening", size=len(file.data))
     except InputError as error:
         st.error(literal(f"{file.name} was not opened. {error}"))
     else:
-        kept |= {_OPENED: (file.name, model), _CHOICE: "file"}
-    del kept[_WAITING]
+        state.opened = current(OpenedModels).latest = OpenedModel(file.name, model)
+        state.model_origin = "file"
+    state.model_file = None
 
 
 def _about(model: Model) -> str:

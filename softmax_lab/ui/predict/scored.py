@@ -14,10 +14,14 @@ from softmax_lab.models.model import Model
 from softmax_lab.prediction.cases import expectations
 from softmax_lab.prediction.scored import Scored
 from softmax_lab.tables import Table
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.data.preview import ROWS, cells, notice_list
+from softmax_lab.ui.evaluate.state import EvaluateState
+from softmax_lab.ui.predict.state import PredictState
 from softmax_lab.ui.predict.what_if import open_row
-from softmax_lab.ui.runtime.downloads import download
+from softmax_lab.ui.runtime import (
+    bind,
+    download,
+)
 from softmax_lab.ui.text import literal
 from softmax_lab.wording import counted
 
@@ -27,7 +31,7 @@ WORKBOOK_CELLS = 3_000_000  # a workbook is built whole in the server's memory, 
 
 def review_control() -> float:
     """The threshold that the Evaluate page sets too, here also for models that were not trained in this app."""
-    tied = kept("review_below", 0.0)
+    tied = bind(EvaluateState, "review_below")
     with st.popover("Review", icon=":material/flag:", key="predict_review"):
         return st.slider("Mark rows for review when less sure than", 0.0, 1.0, step=0.01, format="percent", **tied)
 
@@ -53,7 +57,7 @@ def scored_rows(scored: Scored, review_below: float) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         group = "All"
         if len(groups) > 1:
-            tied = kept("predict_group", "All", groups)
+            tied = bind(PredictState, "group", among=groups, key="predict_group")
             group = st.pills("Rows shown", list(groups), required=True, label_visibility="collapsed", **tied)
         rows = groups[group][:ROWS]
         cut = f"The first {ROWS} of " * (len(groups[group]) > ROWS)

@@ -15,10 +15,14 @@ from softmax_lab.prediction.cases import Case, Changeable, Value
 from softmax_lab.prediction.scored import Scored
 from softmax_lab.reporting import reasons
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import bound, kept
 from softmax_lab.ui.data.preview import notice_list
+from softmax_lab.ui.predict.state import PredictState
+from softmax_lab.ui.runtime import (
+    bind,
+    bound,
+    current,
+)
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import workspace
 from softmax_lab.wording import quoted
 
 MOST_FIELDS = 30
@@ -27,7 +31,8 @@ _EARLIEST, _LATEST = datetime.datetime(1000, 1, 1), datetime.datetime(9999, 12, 
 
 
 def open_row(scored: Scored, row: int) -> None:
-    workspace().kept.update(predict_view="row", predict_row=(scored.table.digest, row))
+    state = current(PredictState)
+    state.predict_view, state.row = "row", (scored.table.digest, row)
 
 
 def what_if(model: Model, scored: Scored | None) -> Case:
@@ -40,8 +45,13 @@ def what_if(model: Model, scored: Scored | None) -> Case:
         with bar:
             number = _row_number(scored) if scored else 0
         row = cases.excerpt(model, scored.rows.take(slice(number, number + 1))) if scored else cases.typical(model)
-        edits = _edits((model, scored and scored.table.digest, number))
-        bar.button("Undo edits", on_click=edits.clear, disabled=not edits, icon=":material/undo:")
+        edits = _edits(model, (scored.table.digest, number) if scored else None)
+        bar.button(
+            "Undo edits",
+            on_click=lambda: current(PredictState).edits.clear(),
+            disabled=not edits,
+            icon=":material/undo:",
+        )
         top.caption(literal(_origin(scored, number) + (", with your edits." if edits else ".")))
         case = cases.case(model, row, edits, names)
         if case.picture is not None:
@@ -51,7 +61,7 @@ def what_if(model: Model, scored: Scored | None) -> Case:
                 for source in sources:
                     value = edits[source.name] if source.name in edits else cases.values(source, row)[0]
                     label = literal(names.get(source.name, source.name)) + " :orange[●]" * (source.name in edits)
-                    _field(source, label, value, edits)
+                    _field(source, label, value)
     with result:
         bars = reasons.probability_bars(case)
         chart(bars, "predict_chances", "Each class's probability", 16 + 28 * len(bars["data"]))
@@ -67,19 +77,24 @@ def what_if(model: Model, scored: Scored | None) -> Case:
 
 
 def _row_number(scored: Scored) -> int:
-    digest, number = workspace().kept.get("predict_row", ("", 0))
+    digest, number = current(PredictState).row
     number = number if digest == scored.table.digest else 0
     tied = bound("predict_row_number", number + 1, lambda number: open_row(scored, number - 1))
     st.number_input(f"Row, of {len(scored.table):,}", 1, len(scored.table), **tied)
     return number
 
 
-def _edits(row: object) -> dict[str, Value]:
-    """The visitor's changes, which last until they turn to another row or model."""
-    mine = workspace().kept
-    if mine.get("predict_edited") != row:
-        mine.update(predict_edited=row, predict_edits={})
-    return mine["predict_edits"]
+def _edits(model: Model, row: tuple[str, int] | None) -> dict[str, Value]:
+    """The visitor's changes to the model's columns. They last until another row is chosen, whatever the model."""
+    state = current(PredictState)
+    if state.edited_row != row:
+        state.edited_row, state.edits = row, {}
+    kinds = {name: source.kind for name, source in cases.changeable(model).items()}
+    return {name: value for (name, kind), value in state.edits.items() if kinds.get(name) == kind}
+
+
+def _edit(source: Changeable, value: Value) -> None:
+    current(PredictState).edits[source.name, source.kind] = value
 
 
 def _origin(scored: Scored | None, row: int) -> str:
@@ -95,18 +110,19 @@ def _fields(model: Model, names: dict[str, str]) -> list[Changeable]:
     sources = cases.changeable(model)
     if len(sources) <= MOST_FIELDS:
         return list(sources.values())
-    tied = kept(f"predict_fields_{hash(tuple(sources))}", list(sources)[:5])
+    state = current(PredictState)
+    if state.fields and not set(state.fields) <= set(sources):
+        state.fields = None
+    tied = bind(PredictState, "fields", default=list(sources)[:5], key=f"predict_fields_{hash(tuple(sources))}")
     picked = st.multiselect(
         "Columns to change", list(sources), format_func=lambda n: names.get(n, n), max_selections=MOST_FIELDS, **tied
     )
     return [sources[name] for name in picked]
 
 
-def _field(source: Changeable, label: str, value: Any, edits: dict[str, Value]) -> None:
+def _field(source: Changeable, label: str, value: Any) -> None:
     """An empty field is a missing cell."""
-    tied = partial(
-        bound, f"predict_{type(source).__name__}_{source.name}", store=partial(edits.__setitem__, source.name)
-    )
+    tied = partial(bound, f"predict_{type(source).__name__}_{source.name}", store=partial(_edit, source))
     if isinstance(source, Number):
         label += f" ({literal(source.unit)})" * bool(source.unit)
         st.number_input(label, value=None, step=cases.nudge(source), format="%g", placeholder="missing", **tied(value))

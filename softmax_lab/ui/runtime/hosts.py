@@ -1,13 +1,13 @@
 """Which host names and origins the server answers."""
 
 import ipaddress
-import os
 from urllib.parse import urlsplit
 
-HOSTS_VARIABLE = "SOFTMAX_LAB_HOSTS"
+from softmax_lab.ui.runtime import settings
+
 REFUSAL = (
     "Softmax Lab does not answer to this host name. If the name is its proxy's, the owner can add it with "
-    f"--allow-host, or in {HOSTS_VARIABLE}."
+    "--allow-host, or in SOFTMAX_LAB_HOSTS."
 )
 
 
@@ -17,7 +17,7 @@ def host_allowed(host_header: str, listening_on: str) -> bool:
     Any site can point its own name at 127.0.0.1 (DNS rebinding), so a loopback server answers only loopback names
     and those that its owner lists. A server that is open to the network answers any name, unless some are listed.
     """
-    listed = {_host_name(name) for name in os.environ.get(HOSTS_VARIABLE, "").split(",")} - {""}
+    listed = {_host_name(name) for name in settings.HOST_NAMES} - {""}
     if not listed and not _is_loopback(listening_on):
         return True
     name = _host_name(host_header)

@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from softmax_lab.ui.controls import kept
+from softmax_lab.ui.runtime import (
+    bind,
+)
 from softmax_lab.ui.text import literal
+from softmax_lab.ui.train.state import TrainState
 
 HEIGHT = 450
 
@@ -25,7 +28,7 @@ def places() -> Places:
 
 def switch(label: str, titles: dict[str, str], key: str, **more: Any) -> str:
     """One of a few kept choices, the first being the default."""
-    memory = kept(key, next(iter(titles)), titles)
+    memory = bind(TrainState, key, among=titles)
     return st.segmented_control(label, titles, format_func=titles.__getitem__, required=True, **more, **memory)
 
 

@@ -8,8 +8,14 @@ import streamlit as st
 
 from softmax_lab.features.images import find_pixels
 from softmax_lab.ui import links
+from softmax_lab.ui.runtime import (
+    action,
+    current,
+    follow,
+    tab,
+)
 from softmax_lab.ui.sources import Source
-from softmax_lab.ui.workspace import workspace
+from softmax_lab.ui.train.state import TrainState
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,7 @@ class Lesson:
         return dict(parse_qsl(self.link))
 
     def matches(self, source: Source) -> bool:
-        return links.to_link(source) == {key: value for key, value in self.query.items() if key not in links.VIEWS}
+        return links.to_link(source) == {key: value for key, value in self.query.items() if key != "view"}
 
 
 BLOBS = Lesson(
@@ -86,26 +92,28 @@ LESSONS = (
 
 
 def buttons() -> None:
-    st.button(BLOBS.title, help=BLOBS.text, on_click=links.follow, args=(BLOBS.query,))
-    st.button(DIGITS.title, help=f"{DIGITS.text} It runs on your own pictures if they are open.", on_click=_digits)
+    st.button(BLOBS.title, help=BLOBS.text, on_click=follow, args=(BLOBS.query,))
+    st.button(
+        DIGITS.title, help=f"{DIGITS.text} It runs on your own pictures if they are open.", on_click=action(_digits)
+    )
     titles = {lesson.title: lesson.query for lesson in LESSONS}
-    st.menu_button("Lessons", titles, key="lesson", on_click=lambda: links.follow(titles[st.session_state.lesson]))
+    st.menu_button("Lessons", titles, key="lesson", on_click=lambda: follow(titles[st.session_state.lesson]))
 
 
 def on_show() -> Lesson | None:
     """The lesson or preset whose settings are exactly the present ones, so that its words are true."""
-    source = workspace().source
-    if source.origin == "upload" and source.spec == workspace().kept.get("classic_digits"):
+    source = tab().source
+    if source.origin == "upload" and source.spec == current(TrainState).classic_digits:
         return DIGITS
     return next((lesson for lesson in (*PRESETS, *LESSONS) if lesson.matches(source)), None)
 
 
 def _digits() -> None:
-    mine = workspace()
-    if mine.origin == "upload" and find_pixels(mine.table, mine.spec.target):
+    mine = tab()
+    if mine.source.origin == "upload" and find_pixels(mine.table, mine.spec.target):
         classic = links.from_link(DIGITS.query)
         assert classic is not None
         mine.adjust(**{name: classic.spec.options[name] for name in links.OPTION_CHOICES})
-        mine.kept["classic_digits"] = mine.spec
+        current(TrainState).classic_digits = mine.spec
     else:
-        links.follow(DIGITS.query)
+        follow(DIGITS.query)

@@ -10,9 +10,12 @@ from softmax_lab.teaching.scene import Scene, by_weight, stage, whole_view
 from softmax_lab.training.history import History
 from softmax_lab.training.run import Run
 from softmax_lab.ui.components import WEB, chart, component
-from softmax_lab.ui.controls import kept
-from softmax_lab.ui.results import derived
+from softmax_lab.ui.runtime import (
+    bind,
+    derived,
+)
 from softmax_lab.ui.train.layout import HEIGHT, Places, caption, switch
+from softmax_lab.ui.train.state import Axes
 
 REPLAY = (WEB / "replay.html").read_text("utf-8")
 HOLLOW = "Hollow points are held out."
@@ -39,7 +42,7 @@ def probabilities(run: Run, places: Places, deep: bool) -> None:
             range(-1, len(model.classes)),
             format_func=lambda label: "All classes" if label < 0 else model.classes[label],
             width=210,
-            **kept("shown", -1, range(-1, len(model.classes))),
+            **bind(Axes, "shown", default=-1, among=range(len(model.classes))),
         )
         columns = _columns(run)
     with progress:
@@ -80,6 +83,6 @@ def _columns(run: Run) -> tuple[str, ...]:
     chosen: list[int] = []
     for key in ("across", "up")[: len(ranked)]:
         free = [number for number in ranked if number not in chosen]
-        memory = kept(key, free[0], free)
+        memory = bind(Axes, key, default=free[0], among=free)
         chosen.append(st.selectbox(key.title(), sorted(free), format_func=names.__getitem__, width=240, **memory))
     return tuple(names[number] for number in chosen)

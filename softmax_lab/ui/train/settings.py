@@ -12,10 +12,12 @@ from softmax_lab.tables import Table
 from softmax_lab.teaching.sentences import shape_name
 from softmax_lab.training.optimisers import NAMES
 from softmax_lab.training.specs import AutoFit, ManualFit, TrainingSpec, column_kinds, inputs
-from softmax_lab.ui import later
-from softmax_lab.ui.controls import bound, setting
 from softmax_lab.ui.links import OPTION_CHOICES
-from softmax_lab.ui.workspace import workspace
+from softmax_lab.ui.runtime import (
+    bound,
+    setting,
+    tab,
+)
 from softmax_lab.wording import plain_number
 
 BALANCED = (
@@ -25,20 +27,13 @@ BALANCED = (
 
 
 def show(place: DeltaGenerator) -> None:
-    """A slider changes no other control, so after its move they can all wait for the picture."""
-
-    def draw() -> None:
-        with place:
-            _controls()
-
-    if st.session_state.pop("slid", False):
-        later.put_off(draw)
-    else:
-        draw()
+    """Show the controls in that place."""
+    with place:
+        _controls()
 
 
 def _controls() -> None:
-    table, spec = workspace().table, workspace().spec
+    table, spec = tab().table, tab().spec
     st.selectbox("Optimiser", OPTION_CHOICES["optimiser"], format_func=NAMES.__getitem__, **setting("optimiser"))
     kinds, pictures = _inputs(table, spec)
     if isinstance(spec.fit, AutoFit):
@@ -70,7 +65,7 @@ def _by_hand(spec: ManualFit, powers: bool) -> None:
     if powers:
         _slider("Polynomial degree", "degree", help="Adds powers and products of the numbers, so borders can bend.")
     st.toggle("Standardise the columns", **setting("standardise"))
-    start = bound("spec_start", spec.start == "random", lambda on: workspace().adjust(start=("zero", "random")[on]))
+    start = bound("spec_start", spec.start == "random", lambda on: tab().adjust(start=("zero", "random")[on]))
     st.toggle("Start from random weights", **start)
 
 
@@ -123,20 +118,14 @@ def _testing(table: Table, spec: TrainingSpec) -> None:
 
 
 def _column(label: str, name: str, columns: list[str], about: str) -> None:
-    options = [option for option in dict.fromkeys([*columns, workspace().spec.options[name]]) if option]
+    options = [option for option in dict.fromkeys([*columns, tab().spec.options[name]]) if option]
     st.selectbox(label, options, None, placeholder="No", help=about, disabled=not options, **setting(name))
 
 
 def _slider(label: str, name: str, written: Callable[[float], str] = plain_number, **more: Any) -> None:
     """It offers what a link can carry, and the present value in case another page set one in between."""
-
-    def store(value: float) -> None:
-        workspace().adjust(**{name: value})
-        st.session_state.slid = True
-
-    now = workspace().spec.options[name]
-    memory = bound(f"spec_{name}", now, store)
-    st.select_slider(label, sorted({*OPTION_CHOICES[name], now}), format_func=written, **more, **memory)
+    now = tab().spec.options[name]
+    st.select_slider(label, sorted({*OPTION_CHOICES[name], now}), format_func=written, **more, **setting(name))
 
 
 def _inputs(table: Table, spec: TrainingSpec) -> tuple[set[Kind], bool]:

@@ -10,20 +10,22 @@ from softmax_lab.teaching.landscape import Weight, movers, survey, weight_name
 from softmax_lab.teaching.race import race
 from softmax_lab.training.history import History
 from softmax_lab.training.run import Run
-from softmax_lab.training.specs import ManualFit
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.controls import kept
 from softmax_lab.ui.links import OPTION_CHOICES
-from softmax_lab.ui.results import derived
+from softmax_lab.ui.runtime import (
+    bind,
+    derived,
+    tab,
+)
 from softmax_lab.ui.train import planes
 from softmax_lab.ui.train.layout import HEIGHT, Places, caption, switch
-from softmax_lab.ui.workspace import workspace
+from softmax_lab.ui.train.state import Axes, TrainState
 
 TITLES = {"replay": "Replay", "maps": "Maps", "surfaces": "3-D", "loss": "Loss surface", "race": "Race"}
 
 
 def choose() -> str:
-    titles = TITLES | ({} if workspace().spec.manual else {"validation": "Validation"})
+    titles = TITLES | ({} if tab().spec.manual else {"validation": "Validation"})
     return switch("View", titles, "view", label_visibility="collapsed", width="content")
 
 
@@ -56,7 +58,7 @@ def _two_weights(run: Run) -> tuple[Weight, Weight]:
 
     def one(label: str, free: list[Weight]) -> Weight:
         names = {weight: weight_name(run.holdout.model, weight) for weight in sorted(free)}
-        memory = kept(f"weight_{label.lower()}", free[0], free)
+        memory = bind(Axes, f"weight_{label.lower()}", default=free[0], among=free)
         return st.selectbox(label, names, format_func=names.__getitem__, width=290, **memory)
 
     across = one("Across", offered)
@@ -69,7 +71,7 @@ def _race(run: Run, places: Places) -> None:
     with options:
         gaps = switch("Show", {"loss": "The loss J", "gap": "Its distance from the optimum"}, "race") == "gap"
         if not run.spec.descends:  # apart from the spec, whose change would train the model again
-            memory = kept("race_rate", ManualFit.rate)
+            memory = bind(TrainState, "race_rate")
             rate = st.select_slider(
                 "Rate of the descents", OPTION_CHOICES["rate"], format_func=sentences.plain_number, width=420, **memory
             )

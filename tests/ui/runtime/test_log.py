@@ -6,12 +6,12 @@ from tests.support.visitor import visitor
 FAULTY = """
 import sys
 from softmax_lab.cli import main
-from softmax_lab.ui import results
+from softmax_lab.ui import runs
 
 def train(table, *_):
     raise KeyError(table.names[2])
 
-results.train = train
+runs.train = train
 sys.stdout = sys.stderr
 main()
 """

@@ -2,10 +2,10 @@ import threading
 import time
 
 import pytest
+from softmax_lab.ui.jobs import Job
 
 from softmax_lab.errors import InputError
 from softmax_lab.ui import jobs
-from softmax_lab.ui.jobs import Job
 
 
 def started(work, size=0):

@@ -2,12 +2,12 @@ import time
 
 import numpy as np
 import pytest
+from softmax_lab.ui.jobs import Job
+from softmax_lab.ui.memory import footprint
 
 from softmax_lab.tables import Table
 from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui import workspace
-from softmax_lab.ui.jobs import Job
-from softmax_lab.ui.memory import footprint
 from softmax_lab.ui.sources import File, Source
 
 MB = 1_000_000

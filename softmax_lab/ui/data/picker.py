@@ -1,5 +1,6 @@
 """Choosing the table to work on: generated points, a bundled example, or one of the visitor's own."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,54 +10,84 @@ import streamlit as st
 
 from softmax_core.synthetic import GENERATORS
 from softmax_lab.examples import EXAMPLES
-from softmax_lab.ui.controls import bound
 from softmax_lab.ui.data.upload import upload, upload_controls
 from softmax_lab.ui.links import GENERATOR_CHOICES
-from softmax_lab.ui.sources import File, Generator, Origin, example, generated
+from softmax_lab.ui.runtime import (
+    bound,
+    tab,
+    uploads,
+)
+from softmax_lab.ui.sources import GENERATED, File, Generator, Origin
 from softmax_lab.ui.text import literal
-from softmax_lab.ui.workspace import workspace
 
 ORIGINS: dict[Origin, str] = {"generated": "Generate", "example": "Examples", "upload": "Yours", "painted": "Painted"}
 
 
 def choose_table() -> None:
-    mine = workspace()
+    """Show the uploader, the choice of table, and the controls that the chosen table has."""
+    source = tab().source
     upload()
-    origins = [origin for origin in ORIGINS if origin in mine.shelf or origin == "example"]
+    held = {"generated", "example", *(own.origin for own in uploads.own_tables())}
     st.segmented_control(
         "Table to work on",
-        origins,
+        [origin for origin in ORIGINS if origin in held],
         format_func=ORIGINS.__getitem__,
         required=True,
         width="stretch",
+        wrap=True,
         label_visibility="collapsed",
-        **bound("data_origin", mine.origin, _switch),
+        **bound("data_origin", source.origin, _switch),
     )
-    made_from = mine.source.made_from
-    if isinstance(made_from, Generator):
-        _generator_controls(made_from)
-    elif isinstance(made_from, File):
-        upload_controls(made_from)
-    elif made_from in EXAMPLES:
-        _example_controls(made_from)
+    if isinstance(source.made_from, Generator):
+        _generator_controls(source.made_from)
+    elif isinstance(source.made_from, File):
+        _choose_upload()
+        upload_controls(source.made_from)
+    elif source.made_from in EXAMPLES:
+        _example_controls(source.made_from)
 
 
 def table_menu() -> None:
-    """The same tables in one menu, for changing them without leaving a page."""
+    """Show the same tables in one menu, for changing them without leaving a page."""
     actions: dict[str, Callable[[], None]] = {
-        **{ORIGINS[own]: partial(_switch, own) for own, source in workspace().shelf.items() if not source.public},
+        **{literal(title): partial(_show, key) for key, title in _own_titles().items()},
         **{_title(shape): partial(_regenerate, "name", shape) for shape in GENERATORS},
-        **{found.title: partial(_open_example, name) for name, found in EXAMPLES.items()},
+        **{found.title: partial(_show, name) for name, found in EXAMPLES.items()},
     }
     st.menu_button("Table", actions, key="table_menu", on_click=lambda: actions[st.session_state.table_menu]())
 
 
-def _open_example(name: str) -> None:
-    workspace().open(example(name))
+def _show(key: str) -> None:
+    tab().show(key)
 
 
 def _switch(origin: Origin) -> None:
-    workspace().open(workspace().shelf.get(origin) or example("penguins"))
+    """Turn to the table of that origin which was last on show."""
+    mine = tab()
+    if origin == "generated":
+        mine.show(GENERATED)
+    elif origin == "example":
+        mine.show(mine.last_example)
+    elif keys := [source.key for source in uploads.own_tables() if source.origin == origin]:
+        mine.show(keys[0])
+
+
+def _own_titles() -> dict[str, str]:
+    """The visitor's tables by key, oldest first. Later ones with the same name are numbered."""
+    titles: dict[str, str] = {}
+    counts = Counter[str]()
+    for source in sorted(uploads.own_tables(), key=lambda source: source.made_at):
+        counts[source.title] += 1
+        titles[source.key] = source.title if counts[source.title] == 1 else f"{source.title} ({counts[source.title]})"
+    return titles
+
+
+def _choose_upload() -> None:
+    files = {source.key: source.made_from for source in uploads.own_tables() if source.origin == "upload"}
+    if len(set(files.values())) > 1:  # the sheets of one workbook have a control of their own
+        titles = {key: title for key, title in _own_titles().items() if key in files}
+        tied = bound("data_upload", tab().key, _show)
+        st.selectbox("Your tables", list(titles), format_func=titles.__getitem__, **tied)
 
 
 def _generator_controls(generator: Generator) -> None:
@@ -80,9 +111,9 @@ def _title(shape: str) -> str:
 
 def _regenerate(field: str, value: Any) -> None:
     """New points, under the training settings that the visitor already has."""
-    source = workspace().shelf["generated"]
-    if isinstance(source.made_from, Generator):
-        workspace().open(replace(generated(replace(source.made_from, **{field: value})), spec=source.spec))
+    mine = tab()
+    mine.generator = replace(mine.generator, **{field: value})
+    mine.show(GENERATED)
 
 
 def _example_controls(name: str) -> None:
@@ -91,7 +122,7 @@ def _example_controls(name: str) -> None:
         list(EXAMPLES),
         format_func=lambda key: EXAMPLES[key].title,
         label_visibility="collapsed",
-        **bound("data_example", name, _open_example),
+        **bound("data_example", name, _show),
     )
     found = EXAMPLES[name]
     st.markdown(literal(found.about))

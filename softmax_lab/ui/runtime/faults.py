@@ -1,0 +1,13 @@
+"""Faults of our own: what the log gets, and what the visitor is told."""
+
+import logging
+import traceback
+
+APOLOGY = "Something went wrong in Softmax Lab itself. Your work is still here: change a setting or try another page."
+
+
+def log_fault(error: BaseException) -> str:
+    """Log an error's kind and place, and return words for the visitor. Its message may quote cells, so is left out."""
+    place = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger("softmax_lab").error("%s in\n%s", type(error).__name__, place)
+    return APOLOGY
