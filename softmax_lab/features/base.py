@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from softmax_core import Matrix
 from softmax_lab.features.drift import Drift, Reference
 from softmax_lab.features.phrases import cells_as_typed, filled_or
+from softmax_lab.progress import Progress
 from softmax_lab.schema import Kind, TypedRows, Value
 from softmax_lab.tables.arrays import Flags, Floats, spelled
 
@@ -83,6 +84,9 @@ class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unk
     def notices(self) -> list[str]:
         """A sentence on each limit that cut the features short."""
         return []
+
+    def prepare(self, rows: TypedRows, progress: Progress) -> None:
+        """Do any slow work that encoding these rows needs, with progress. `encode` would do it in silence."""
 
     def encode(self, rows: TypedRows) -> Matrix:
         """Return the rows' features in float32: (rows, width)."""

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import log, sqrt
 
+import numpy as np
+
 from softmax_lab.tables.arrays import Floats
 
 LARGE = 0.15  # the share of rows that must have moved
 FALSE_ALARMS = 0.01  # at most this share of tables drawn like the training rows get any warning
+FEWEST_AVERAGED = 20  # rows
 SAMPLE = 2000  # rows, for words and pictures, which are costly to encode
 
 
@@ -59,3 +62,12 @@ def largest_shift(column: str, shifts: Iterable[Shift], reference: Reference) ->
     worst = max(real, key=lambda shift: shift.gap)
     before = f"at most {worst.before:.0%}" if worst.at_most else f"{worst.before:.0%}"
     return Drift(column, worst.gap, f"{worst.what} in {worst.here:.0%} of rows, against {before} in training")
+
+
+def moved_on_average(X: np.ndarray, reference: Reference) -> bool:
+    """Whether the mean of dense features (rows, width) has moved by half the distance between a row and that mean."""
+    if len(X) < FEWEST_AVERAGED:
+        return False
+    moved = np.linalg.norm(X.mean(axis=0, dtype=np.float64) - reference.means)
+    spread = sqrt(X.var(axis=0, dtype=np.float64).sum())
+    return bool(moved > spread * max(0.5, 4 * sqrt(1 / len(X) + 1 / reference.rows)))

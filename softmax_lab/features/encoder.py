@@ -16,16 +16,22 @@ from softmax_lab.features.base import ColumnEncoder, Positions
 from softmax_lab.features.categories import MOST_LEVELS, CategoryEncoder
 from softmax_lab.features.choices import ChoicesEncoder
 from softmax_lab.features.dates import DateEncoder
+from softmax_lab.features.embedder import Embedder
+from softmax_lab.features.embeddings import EmbeddingEncoder
 from softmax_lab.features.fields import Ordinary
 from softmax_lab.features.numbers import NumberEncoder, encode_numbers, learn_numbers
 from softmax_lab.features.picture import PictureEncoder
 from softmax_lab.features.scales import FARTHEST, FEWEST_PIECES, MOST_PIECES
-from softmax_lab.features.text import TextEncoder, TextFeatures
+from softmax_lab.features.text import TextEncoder
+from softmax_lab.features.text_features import TextFeatures, learn_text
+from softmax_lab.progress import Progress
 from softmax_lab.schema import ColumnFormat, Kind, TypedRows
 from softmax_lab.tables import Table
 
 FeatureSet = Literal["plain", "curves", "pairs", "strokes"]
-AnyColumnEncoder = NumberEncoder | DateEncoder | CategoryEncoder | ChoicesEncoder | TextEncoder | PictureEncoder
+AnyColumnEncoder = (
+    NumberEncoder | DateEncoder | CategoryEncoder | ChoicesEncoder | TextEncoder | EmbeddingEncoder | PictureEncoder
+)
 
 CURVE_CELLS = 100_000_000  # long tables get coarser curves
 MOST_FACTORS_IN_PRODUCT = 20
@@ -67,6 +73,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         standardise: bool = True,
         *,
         text: TextFeatures = "words",
+        embedder: Embedder | None = None,
         max_width: int | None = None,
     ) -> "Encoder":
         """Learn an encoder for each column in `kinds`, and one for the `pixels` if there are any, from training rows.
@@ -90,7 +97,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
                 learned[name] = CategoryEncoder.learn(rows, name, max_width // 2 if max_width else MOST_LEVELS)
         room = None if max_width is None else max(0, max_width - sum(encoder.width for encoder in learned.values()))
         for name in texts:
-            learned[name] = TextEncoder.learn(rows, name, None if room is None else room // len(texts), text)
+            learned[name] = learn_text(rows, name, text, embedder, None if room is None else room // len(texts))
         picture = [PictureEncoder.learn(rows, pixels, standardise, feature_set == "strokes")] if pixels else []
         return cls(formats, (*picture, *(learned[name] for name in kinds)))
 
@@ -170,13 +177,18 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         """Return all of a table's rows, parsed by its own evidence or else by the saved formats."""
         return TypedRows.for_scoring(table, self.formats)
 
+    def prepare(self, rows: TypedRows, progress: Progress) -> None:
+        """Do the slow part of encoding these rows, which is embedding their texts, with progress."""
+        for encoder in self.column_encoders:
+            encoder.prepare(rows, progress)
+
     def stored_numbers(self, rows: TypedRows) -> int:
         """Return about how many numbers `encode(rows)` holds, without encoding."""
         return sum(encoder.stored_numbers(rows) for encoder in self.column_encoders) + len(rows) * len(self.products)
 
     def encode(self, rows: TypedRows) -> Any:  # TRANSITIONAL: `_encode` takes this name once its callers take sparse
         X = self._encode(rows)
-        return to_dense(X) if X.shape[0] * X.shape[1] < 50_000_000 else X
+        return to_dense(X) if X.shape[0] * X.shape[1] < 2_000_000 else X
 
     def _encode(self, rows: TypedRows) -> Matrix:
         """Return the rows' features in float32: (rows, width).

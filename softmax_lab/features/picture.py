@@ -1,6 +1,6 @@
 """The pixel columns of a table of images, under one encoder: raw pixels, or the directions of their strokes."""
 
-from math import isqrt, sqrt
+from math import isqrt
 from typing import ClassVar
 
 import numpy as np
@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from softmax_lab.features.base import ColumnEncoder, Contrast, Positions
-from softmax_lab.features.drift import SAMPLE, Drift, Reference
+from softmax_lab.features.drift import SAMPLE, Drift, Reference, moved_on_average
 from softmax_lab.features.fields import Ordinary
 from softmax_lab.features.images import pictures
 from softmax_lab.features.phrases import repeated
@@ -18,7 +18,6 @@ from softmax_lab.tables.arrays import Flags
 
 NAME = "the picture"
 REGIONS = ("top left", "top", "top right", "left", "middle", "right", "bottom left", "bottom", "bottom right")
-FEWEST_FOR_DRIFT = 20  # rows
 
 
 class PictureEncoder(ColumnEncoder, frozen=True, tag="picture"):
@@ -94,14 +93,9 @@ class PictureEncoder(ColumnEncoder, frozen=True, tag="picture"):
         return {"is blank": images.min(axis=1) == images.max(axis=1)}
 
     def drift(self, rows: TypedRows, reference: Reference) -> Drift | None:
-        """Return a drift if the average picture has moved by half the distance between a picture and the average."""
-        if len(rows := rows.sample(SAMPLE)) < FEWEST_FOR_DRIFT:
-            return None
-        X = self.encode(rows).astype(np.float64)
-        moved, spread = np.linalg.norm(X.mean(axis=0) - reference.means), sqrt(X.var(axis=0).sum())
-        if moved <= spread * max(0.5, 4 * sqrt(1 / len(rows) + 1 / reference.rows)):
-            return None
-        return Drift(self.name, 1.0, "looks different from training's, on average")
+        if moved_on_average(self.encode(rows.sample(SAMPLE)), reference):
+            return Drift(self.name, 1.0, "looks different from training's, on average")
+        return None
 
     def phrases(self, rows: TypedRows, label: str, contrast: Contrast) -> pa.Array:
         return repeated(label, len(rows))

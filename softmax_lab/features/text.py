@@ -13,23 +13,22 @@ from softmax_lab.features.phrases import filled_or, joined_by_row
 from softmax_lab.features.tokens import Terms, TermUnit, TokenisedTexts
 from softmax_lab.features.vocabulary import Vocabulary
 from softmax_lab.schema import Kind, TypedRows
-from softmax_lab.tables.arrays import Flags, Floats, spelled, strings, to_arrow
+from softmax_lab.tables.arrays import Flags, Floats, Ints, remembered, spelled, strings, to_arrow
 from softmax_lab.wording import percent, quoted
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-TextFeatures = Literal["words", "pairs", "ngrams"]
+TermFeatures = Literal["words", "pairs", "ngrams"]
 
 LENGTH = 4.0  # of a text's feature vector: at this length, text and standardised numbers suit the same penalty
 # Each set's units, with their shares of the squared length.
-UNITS: dict[TextFeatures, dict[TermUnit, float]] = {
+UNITS: dict[TermFeatures, dict[TermUnit, float]] = {
     "words": {"words": 1.0},
     "pairs": {"words": 0.6, "word pairs": 0.4},
     "ngrams": {"words": 0.25, "word pairs": 0.25, "character n-grams": 0.5},
 }
 MOST_TERMS: dict[TermUnit, int] = {"words": 200_000, "word pairs": 50_000, "character n-grams": 60_000}
-MOST_STORED = 30_000_000  # numbers in a table's matrix, for a feature set to be worth searching beyond words
 QUOTED_WORDS = 3
 
 
@@ -47,16 +46,24 @@ class TextEncoder(ColumnEncoder, frozen=True, tag="text"):
 
     @classmethod
     def learn(
-        cls, rows: TypedRows, name: str, most: int | None = None, features: TextFeatures = "words"
+        cls,
+        rows: TypedRows,
+        name: str,
+        most: int | None = None,
+        features: TermFeatures = "words",
+        length: float = LENGTH,
     ) -> "TextEncoder":
-        """Learn a column's vocabularies from training rows, with at most `most` terms between them."""
+        """Learn a column's vocabularies from training rows, with at most `most` terms between them.
+
+        A text's features have this Euclidean `length`, if it has a term of each vocabulary.
+        """
         texts, vocabularies = rows.cell_codes(name), []
         room = sum(MOST_TERMS.values()) if most is None else most
         for number, (unit, share) in enumerate(UNITS[features].items()):
             allowed = room if unit == "words" else room // (len(UNITS[features]) - number)
             found = tokenised(rows, name).terms(unit)
             vocabularies.append(
-                Vocabulary.learn(unit, found, texts, min(allowed, MOST_TERMS[unit]), LENGTH * share**0.5)
+                Vocabulary.learn(unit, found, texts, min(allowed, MOST_TERMS[unit]), length * share**0.5)
             )
             room -= len(vocabularies[-1].terms)
         return cls(name, tuple(vocabularies))
@@ -104,12 +111,8 @@ class TextEncoder(ColumnEncoder, frozen=True, tag="text"):
         return "Free text"
 
     def grid(self, weights: Floats, means: Floats) -> ValueGrid:
-        """Return no text, and then single words that are strong and not rare, by the class that they favour."""
         weights, means = weights[:, : len(self.words)], means[: len(self.words)]
-        ranked = np.argsort(-np.ptp(weights, axis=0) * np.abs(means) ** 0.25, kind="stable")
-        chosen = [number for number in ranked if not _is_digit_count(self.words[number])][: GRID_LEVELS - 1]
-        words = [self.words[number] for number in sorted(chosen, key=lambda number: weights[:, number].argmax())]
-        return ValueGrid([None, *words], ["no text", *(f"only {word_in_prose(word)}" for word in words)])
+        return word_grid(self.words, weights, np.ptp(weights, axis=0) * np.abs(means) ** 0.25)  # strong, and not rare
 
     def warnings(self, rows: TypedRows) -> dict[str, Flags]:
         found, texts = tokenised(rows, self.name).terms("words"), rows.cell_codes(self.name)
@@ -132,19 +135,11 @@ class TextEncoder(ColumnEncoder, frozen=True, tag="text"):
 
     def phrases(self, rows: TypedRows, label: str, contrast: Contrast) -> pa.Array:
         """Return each row's words that push hardest for the favoured class, such as: text has “free”, “win”."""
-        words = tokenised(rows, self.name).terms("words")
-        occurrences = words.occurrences[rows.cell_codes(self.name)]
-        row = np.repeat(np.arange(len(rows)), np.diff(occurrences.indptr))
-        push = self._word_pushes(rows, row, occurrences.indices, contrast)
-        order = np.lexsort((-push, row))
-        told = order[(np.arange(len(order)) - occurrences.indptr[row] < QUOTED_WORDS) & (push[order] > 0)]
-        used, which = np.unique(occurrences.indices[told], return_inverse=True)
-        names = strings([word_in_prose(word) for word in words.names.take(to_arrow(used)).to_pylist()])
-        quotes = joined_by_row([(row[told], names.take(to_arrow(which)))], len(rows), ", ")
-        return filled_or(quotes, spelled(f"{label} has ", quotes), f"{label} has no telling word")
+        return quoted_words(rows, self.name, label, self._word_pushes(rows, contrast))
 
-    def _word_pushes(self, rows: TypedRows, row: np.ndarray, word: np.ndarray, contrast: Contrast) -> Floats:
-        """Return the log-odds that each `word` adds in its `row`, by its own feature and by its character n-grams."""
+    def _word_pushes(self, rows: TypedRows, contrast: Contrast) -> Floats:
+        """Return the log-odds that each of `word_occurrences` adds, by its own feature and by its character n-grams."""
+        _, row, word = word_occurrences(rows, self.name)
         push, start, texts = np.zeros(len(word)), 0, rows.cell_codes(self.name)
         used, which = np.unique(word, return_inverse=True)
         for vocabulary, found in self._terms(rows):
@@ -160,21 +155,39 @@ class TextEncoder(ColumnEncoder, frozen=True, tag="text"):
 
 
 def tokenised(rows: TypedRows, name: str) -> TokenisedTexts:
-    """Return a column's distinct texts as words. It is cut once for all selections of the table's rows."""
-    return rows.once(("tokens", name), lambda: TokenisedTexts.of(rows.distinct_texts(name)))
+    """Return a column's distinct texts as words. They are cut once, and kept for as long as the table lives."""
+    return _tokenised(rows.distinct_texts(name))
 
 
-def affordable(rows: TypedRows, names: Sequence[str]) -> list[TextFeatures]:
-    """Return the feature sets that are worth searching for these text columns in these rows, the simplest first."""
-    sets: list[TextFeatures] = ["words"]
-    for features in ("pairs", "ngrams"):
-        sizes = (
-            tokenised(rows, name).terms(unit).size(rows.cell_codes(name)) for name in names for unit in UNITS[features]
-        )
-        if sum(sizes) > MOST_STORED:
-            break
-        sets.append(features)
-    return sets
+@remembered
+def _tokenised(texts: pa.Array) -> TokenisedTexts:
+    return TokenisedTexts.of(texts)
+
+
+def word_occurrences(rows: TypedRows, name: str) -> tuple[pa.Array, Ints, Ints]:
+    """Return a column's words, and then the row and the word of each occurrence, row by row and without repeats."""
+    words = tokenised(rows, name).terms("words")
+    found = words.occurrences[rows.cell_codes(name)]
+    return words.names, np.repeat(np.arange(len(rows)), np.diff(found.indptr)), found.indices
+
+
+def quoted_words(rows: TypedRows, name: str, label: str, push: Floats) -> pa.Array:
+    """Return a phrase for each row with its words of most positive `push`, which is given for `word_occurrences`."""
+    words, row, word = word_occurrences(rows, name)
+    order = np.lexsort((-push, row))
+    told = order[(np.arange(len(order)) - np.searchsorted(row, row) < QUOTED_WORDS) & (push[order] > 0)]
+    used, which = np.unique(word[told], return_inverse=True)
+    names = strings([word_in_prose(word) for word in words.take(to_arrow(used)).to_pylist()])
+    quotes = joined_by_row([(row[told], names.take(to_arrow(which)))], len(rows), ", ")
+    return filled_or(quotes, spelled(f"{label} has ", quotes), f"{label} has no telling word")
+
+
+def word_grid(words: Sequence[str], logits: Floats, strength: Floats) -> ValueGrid:
+    """Return no text and then the strongest single words, by the class that `logits` (classes, words) favour."""
+    ranked = np.argsort(-strength, kind="stable")
+    chosen = [number for number in ranked if not _is_digit_count(words[number])][: GRID_LEVELS - 1]
+    shown = [words[number] for number in sorted(chosen, key=lambda number: logits[:, number].argmax())]
+    return ValueGrid([None, *shown], ["no text", *(f"only {word_in_prose(word)}" for word in shown)])
 
 
 def word_in_prose(word: str) -> str:

@@ -61,9 +61,13 @@ class Terms:
 
     def size(self, texts: Ints) -> int:
         """Return about how many terms these texts have between them, without expanding their words."""
+        return int(self._sizes[texts].sum())
+
+    @cached_property
+    def _sizes(self) -> Ints:
         if self.expansion is None:
-            return int(np.diff(self.occurrences.indptr)[texts].sum())
-        return int((self.occurrences @ np.diff(self.expansion.indptr))[texts].sum())
+            return np.diff(self.occurrences.indptr)
+        return (self.occurrences @ np.diff(self.expansion.indptr)).astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,20 +85,25 @@ def _contested_numbers(column: Column) -> Flags:
 def _with_percent(column: Column, saved: ColumnFormat, from_workbook: bool) -> ColumnFormat:
     """Return the format that says whether 0.45 is the same as 45%, where either file has per cent signs."""
     signs, typed = has_percent_sign(column), parse_numbers(column, structs.replace(saved, shares=False)).values
-    if (saved.percent or not saved.shares) and signs.any() and look_like_shares(typed[~signs]):
+    unlike_training = typed[(signs != saved.percent) & (np.abs(typed) > 0)]
+    shares = _holds_shares(unlike_training, saved, from_workbook)
+    if (saved.percent or not shares) and signs.any() and look_like_shares(typed[~signs]):
         return structs.replace(saved, percent=True, shares=True)  # the file shows it, by cells of both sorts
-    typed = typed[(signs != saved.percent) & (np.abs(typed) > 0)]  # those that are spelled unlike training's
+    return structs.replace(saved, shares=shares)
+
+
+def _holds_shares(typed: Floats, saved: ColumnFormat, from_workbook: bool) -> bool:
+    """Whether the file without per cent signs holds shares, given the scored numbers that are unlike training's."""
     if not len(typed) or saved.extent is None or not saved.extent.size:
-        return saved
+        return saved.shares
     converted, size = typed * 100 if saved.percent else typed / 100, np.median(np.abs(typed))
     if _range_prefers(converted, typed, saved.extent) or _range_prefers(typed, converted, saved.extent):
-        return structs.replace(saved, shares=_range_prefers(converted, typed, saved.extent))
+        return _range_prefers(converted, typed, saved.extent)
     if not saved.percent:
-        return saved
+        return saved.shares
     # A workbook holds 45% as 0.45. Elsewhere, numbers are shares if that brings them nearer to training's in ratio.
-    nearer = size < saved.extent.size / 10
-    shares = (from_workbook or nearer) if size <= LARGEST_SHARE else (nearer and len(typed) > 1)
-    return structs.replace(saved, shares=bool(shares))
+    nearer = bool(size < saved.extent.size / 10)
+    return (from_workbook or nearer) if size <= LARGEST_SHARE else (nearer and len(typed) > 1)
 
 
 def _range_prefers(values: Floats, rivals: Floats, extent: Extent | None) -> bool:

@@ -19,7 +19,7 @@ from softmax_lab.schema.missing import is_code, stated_codes
 from softmax_lab.schema.numbers import Numbers, parse_numbers, training_numbers
 from softmax_lab.schema.reconcile import scoring_format, scoring_notices
 from softmax_lab.schema.targets import column_named
-from softmax_lab.tables.arrays import Flags, Floats, Ints, scalar, to_arrow
+from softmax_lab.tables.arrays import Flags, Floats, Ints, remembered, scalar, to_arrow
 from softmax_lab.tables.table import Column, Table, spell
 
 T = TypeVar("T")
@@ -83,11 +83,8 @@ class TypedRows:
         return replace(self, parsed={})
 
     def excerpt(self) -> "TypedRows":
-        """Return these rows as a table of their own, which is quick to parse however long their file is."""
-        table = self.table.take(self.index)
-        wordy = {self.column(name).name for name, format in self.formats.items() if format.kind is Kind.TEXT}
-        columns = tuple(column.compact() if column.name in wordy else column for column in table.columns)
-        return TypedRows(replace(table, columns=columns), np.arange(len(self)), self.formats, self.saved)
+        """Return these rows as a table of their own, with the same formats."""
+        return TypedRows(self.table.take(self.index), np.arange(len(self)), self.formats, self.saved)
 
     def with_values(self, values: Mapping[str, Sequence[Value]]) -> "TypedRows":
         """Return these rows with new values in some columns. Each column gets one value for each row."""
@@ -156,7 +153,7 @@ class TypedRows:
     def distinct_texts(self, name: str) -> pa.Array:
         """Return a text column's distinct cells, with "" for a missing code. `cell_codes` says which a row has."""
         values, codes = self.column(name).values, self.format(name, Kind.TEXT).missing_codes
-        return pc.if_else(to_arrow(is_code(values, codes)), scalar(""), values) if codes else values
+        return _without_codes(values, codes) if codes else values
 
     def notices(self) -> list[str]:
         """Return a sentence on each guess and each conflict in reading a scored file by the saved formats."""
@@ -181,3 +178,8 @@ class TypedRows:
 
     def _distinct_dates(self, name: str) -> Dates:
         return self.once(("dates", name), lambda: parse_dates(self.column(name), self.format(name, Kind.DATE)))
+
+
+@remembered
+def _without_codes(texts: pa.Array, codes: tuple[str, ...]) -> pa.Array:
+    return pc.if_else(to_arrow(is_code(texts, codes)), scalar(""), texts)
