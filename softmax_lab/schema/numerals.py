@@ -49,26 +49,31 @@ class Limits:
     above: Flags
 
 
-def narrowed(values: pa.Array) -> pa.Array:
-    """Return the cells without padding, and with the full-width digits of East Asian keyboards made plain."""
-    cells = trimmed(values)
+def limits(values: pa.Array) -> Limits:
+    """Find the cells that give a limit, and take their signs off. Padding goes too, and wide digits become plain."""
+    changed, below, above = _limits(values)
+    return Limits(values if changed is None else changed, below, above)
+
+
+@remembered
+def _limits(values: pa.Array) -> tuple[pa.Array | None, Flags, Flags]:
+    """Give None for cells that are unchanged: a remembered result that held its own argument would never be freed."""
+    cells = _narrowed(trimmed(values))
+    below = above = np.zeros(len(values), bool)
+    if holds(cells, "<>≤＜+ ") and holds(cells, "0123456789"):
+        below, above = matching(cells, rf"{_BELOW}.*\d.*"), matching(cells, rf"{_ABOVE}.*\d.*|[\d.,]+ ?\+")
+    if below.any() or above.any():
+        cells = pc.replace_substring_regex(cells, rf"(?i)^(?:{_BELOW}|{_ABOVE}){SPACE}*|^([\d.,]+) ?\+$", r"\1")
+    return None if cells is values else cells, below, above
+
+
+def _narrowed(cells: pa.Array) -> pa.Array:
+    """Return the cells with the full-width digits of East Asian keyboards made plain."""
     if not holds(cells, "０") or not matching(cells, r".*[０-９].*").any():
         return cells
     for character in "0123456789.,-+":
         cells = pc.replace_substring(cells, chr(ord(character) + 0xFEE0), character)
     return cells
-
-
-@remembered
-def limits(values: pa.Array) -> Limits:
-    """Find the cells that give a limit, and take their signs off."""
-    cells, nowhere = narrowed(values), np.zeros(len(values), bool)
-    if not holds(cells, "<>≤＜+ ") or not holds(cells, "0123456789"):
-        return Limits(cells, nowhere, nowhere)
-    below, above = matching(cells, rf"{_BELOW}.*\d.*"), matching(cells, rf"{_ABOVE}.*\d.*|[\d.,]+ ?\+")
-    if below.any() or above.any():
-        cells = pc.replace_substring_regex(cells, rf"(?i)^(?:{_BELOW}|{_ABOVE}){SPACE}*|^([\d.,]+) ?\+$", r"\1")
-    return Limits(cells, below, above)
 
 
 @remembered
