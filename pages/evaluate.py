@@ -1,31 +1,31 @@
-"""How good the model is on rows that chose nothing, what may be wrong with it, and the files to take away."""
+"""How good the model is on its test rows, what may be wrong with it, and the files to take away."""
 
 import streamlit as st
 
 from softmax_lab.evaluation import sentences
 from softmax_lab.reporting.report import STYLE
 from softmax_lab.ui.components import WEB
-from softmax_lab.ui.evaluate import views
-from softmax_lab.ui.evaluate.checks import check_list, current_evaluation, downloads
+from softmax_lab.ui.evaluate import audit, decisions, earlier_runs, views
+from softmax_lab.ui.evaluate.checks import check_list, downloads
+from softmax_lab.ui.evaluate.current import current_checks, current_evaluation
 from softmax_lab.ui.evaluate.state import EvaluateState
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.runtime import (
-    bind,
-)
+from softmax_lab.ui.runtime import bind
 from softmax_lab.ui.text import answer, literal
 
 VIEWS = {
     "Confusion matrix": views.confusion,
     "Each class": views.classes,
     "Calibration": views.calibration,
-    "Confident mistakes": views.mistakes,
-    "Doubtful rows": views.review,
-    "Earlier runs": views.runs,
+    "Decisions": decisions.show,
+    "Label audit": audit.show,
+    "Earlier runs": earlier_runs.show,
 }
 
 st.html(STYLE)
 st.html(WEB / "evaluate.css")
-result, checks = current_evaluation()
+result = current_evaluation()
+checks = current_checks(result)
 
 answer(*sentences.headline(result))
 with st.container(key="basis", horizontal=True, vertical_alignment="center"):

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from softmax_lab.evaluation.ablation import explain_near_perfect
+from softmax_lab.evaluation.audit import FLATTERS
 from softmax_lab.evaluation.diagnostics import AUTOMATIC, Check, Remedy, examine
 from softmax_lab.evaluation.leaks import find_leaks
 from softmax_lab.evaluation.results import Evaluation
+from softmax_lab.models.decision import DecisionRule
 from softmax_lab.progress import Progress, part, unwatched
 from softmax_lab.schema import Kind, profile
 from softmax_lab.training.dataset import POOLED, Dataset
@@ -24,7 +27,8 @@ LOOKALIKE_SHARE = 0.2  # of the rows: fewer repeats than this may be separate ca
 REPEATED_SHARE = 0.05  # of the rows: fewer repeated messages than this hardly change the score
 SCORED_REPEATS = 5000
 DROP_DUPLICATES = Remedy("Drop the duplicates", {"drop_duplicates": True})
-BALANCE = Remedy("Weigh classes equally", {"balanced": True})
+SELDOM_FOUND = 0.25  # recall; where one class far outnumbers the rest, twice this
+SET_COSTS = Remedy("Say what each mistake costs", {})  # no training option: it is the decision rule that changes
 
 
 def check(result: Evaluation, progress: Progress = unwatched, invented: bool = False) -> list[Check]:
@@ -32,12 +36,17 @@ def check(result: Evaluation, progress: Progress = unwatched, invented: bool = F
 
     Points that were `invented`, by a generator or a brush, can't hold leaks or copies.
     """
-    run = result.run
+    run, argmax = result.run, replace(result, rule=DecisionRule(), promise=None)
     of_table = [] if invented else [*_leaks(run, part(progress, 0, 0.5)), _repeated_messages(run) or _duplicates(run)]
     progress(0.5, "Checking the fit")
-    of_fit = examine(run, measure(run.holdout), part(progress, 0.5, 1)) or _no_gain(result)
-    found = filter(None, [*of_table, of_fit, _rare_classes(result)])
-    return sorted(found, key=lambda one: (one.kind != "leak", one is not of_fit))
+    of_fit = examine(run, measure(run.holdout), part(progress, 0.5, 1)) or _no_gain(argmax)
+    found = filter(None, [*of_table, _corrected_labels(run), of_fit, _rare_classes(argmax)])
+    return outstanding(sorted(found, key=lambda one: (one.kind != "leak", one is not of_fit)), result.rule)
+
+
+def outstanding(checks: list[Check], rule: DecisionRule) -> list[Check]:
+    """Return the checks that the decision rule has not remedied."""
+    return [found for found in checks if not (rule.costs and found.remedy is SET_COSTS)]
 
 
 def in_force(spec: TrainingSpec) -> list[Remedy]:
@@ -85,6 +94,12 @@ def _leaks(run: Run, progress: Progress) -> Iterator[Check]:
         remedy = Remedy(f"Leave out {some(names, 1)}", {"ignore": (*run.spec.data.ignore, *names)})
         others_are_left = len(names) < len(run.dataset.kinds) or run.dataset.pixels
         yield Check("leak", f"{some(names, 3)} may give the answer away", detail, remedy if others_are_left else None)
+
+
+def _corrected_labels(run: Run) -> Check | None:
+    if FLATTERS not in run.table.notices:
+        return None
+    return Check("corrected labels", "Some labels were corrected in the label audit", FLATTERS, None)
 
 
 def _repeated_messages(run: Run) -> Check | None:
@@ -143,7 +158,7 @@ def _rare_classes(result: Evaluation) -> Check | None:
     spec, classes = result.run.spec, np.array(result.classes, dtype=object)
     sizes = np.bincount(result.run.dataset.y, minlength=len(classes))
     small = (sizes <= sizes.max() / 5) & (classes != POOLED)
-    tiny, missed = small & (sizes < RARE), small & (result.recall < 0.25)
+    tiny, missed = small & (sizes < RARE), small & (result.recall < SELDOM_FOUND * (2 if result.is_imbalanced else 1))
     if tiny.sum() > 1:
         return Check(
             "rare classes",
@@ -155,27 +170,31 @@ def _rare_classes(result: Evaluation) -> Check | None:
         title = f"{some(classes[tiny])} has only {counted(rows, 'row')}"
         detail = "That is too few to learn from or to score. If it is a slip of typing, mend it in the file."
         return Check("rare classes", title, detail, Remedy("Leave that class out", {"drop_below": rows + 1}))
-    if spec.data.balanced or not (tiny | missed).any():
-        return None
-    price = "Equal weights make the model predict rare classes more often, at the price of false alarms."
-    if missed.any():
-        found = f"It found {result.counts.diagonal()[missed].sum():,} of {result.support[missed].sum():,} rows tested."
-        return Check("rare classes", f"The model seldom finds {some(classes[missed], 3)}", f"{found} {price}", BALANCE)
-    title = f"{some(classes[tiny])} has only {counted(sizes[tiny][0], 'row')}"
-    return Check("rare classes", title, f"That is too few to learn from or to score reliably. {price}", BALANCE)
+    if missed.any() and not spec.data.balanced and result.log_loss < result.baseline_log_loss:
+        detail = (
+            f"It found {result.counts.diagonal()[missed].sum():,} of {result.support[missed].sum():,} rows tested. "
+            "If a miss is worse than a false alarm, say by how much, and it will find more."
+        )
+        return Check("rare classes", f"The model misses most rows of {some(classes[missed], 3)}", detail, SET_COSTS)
+    if tiny.any():
+        title = f"{some(classes[tiny])} has only {counted(sizes[tiny][0], 'row')}"
+        return Check("rare classes", title, "That is too few to learn from or to score reliably.", None)
+    return None
 
 
 def _no_gain(result: Evaluation) -> Check | None:
-    """Fails any model that is not clearly more accurate than the baseline, or whose probabilities are worse."""
+    """Fails a model that is not clearly better than guessing, or is worse by either accuracy or log loss."""
     run, spec, estimate = result.run, result.run.spec, result.run.estimate
     overconfident = estimate.log_loss > result.baseline_log_loss and not spec.data.balanced
-    if result.beats_baseline and not overconfident:
+    less_accurate = estimate.accuracy < estimate.baseline
+    if result.beats_baseline and not (overconfident or less_accurate):
         return None
-    title = "No clear gain over always guessing the commonest class"
-    if result.beats_baseline:
-        title = "Its probabilities are worse than the classes' shares alone"
-    elif estimate.accuracy < estimate.baseline:
+    if less_accurate:
         title = "Less accurate than always guessing the commonest class"
+    elif result.beats_baseline:
+        title = "Its probabilities are worse than the classes' shares alone"
+    else:
+        title = "No clear gain over always guessing the commonest class"
     if spec.data.balanced:
         chance = 1 / np.count_nonzero(result.support)
         detail = (
@@ -185,10 +204,9 @@ def _no_gain(result: Evaluation) -> Check | None:
         return Check("no gain", title, detail, Remedy("Weigh the rows as they come", {"balanced": False}))
     if spec.updated(**AUTOMATIC.changes) != spec:
         return Check("no gain", title, "Another shape of features or another penalty may find a pattern.", AUTOMATIC)
-    informative = estimate.log_loss < 0.97 * result.baseline_log_loss
-    if informative and estimate.baseline > max(0.7, 1.5 / np.count_nonzero(result.support)):
+    if estimate.log_loss < 0.97 * result.baseline_log_loss and estimate.baseline > 0.7:
         detail = "Its probabilities do tell the classes apart, but seldom enough to outweigh the commonest class."
-        return Check("no gain", title, detail, BALANCE)
+        return Check("no gain", title, detail, SET_COSTS)
     if len(run.tested) < 100:
         cause = f"{counted(len(run.tested), 'tested row')} are too few to show one"
     else:

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softmax_lab.evaluation.results import Evaluation
-from softmax_lab.features.picture import Picture
-from softmax_lab.features.rows import Rows
-from softmax_lab.tables import Table
-from softmax_lab.tables.table import unique_names
-from softmax_lab.training.dataset import Index
+from softmax_lab.evaluation.review import review
+from softmax_lab.features.picture import PictureEncoder
+from softmax_lab.schema import TypedRows
+from softmax_lab.tables import Table, unique_names
+from softmax_lab.training.dataset import Dataset, Index
 from softmax_lab.wording import percent
 
 Listing = dict[str, list[str] | np.ndarray]
@@ -28,7 +28,7 @@ def by_class(result: Evaluation) -> Listing:
     }
 
 
-def verdicts(result: Evaluation, positions: Index) -> Listing:
+def predictions(result: Evaluation, positions: Index) -> Listing:
     """Return the line, actual class, prediction and confidence of the tested rows at these positions."""
     run = result.run
     return {
@@ -40,8 +40,8 @@ def verdicts(result: Evaluation, positions: Index) -> Listing:
 
 
 def rows(result: Evaluation, positions: Index) -> Listing:
-    """The verdicts, followed by the rows' cells as typed. Pixels are left to `pictures`."""
-    run, listing = result.run, verdicts(result, positions)
+    """Return `predictions`, followed by the rows' cells as typed. Pixels are left to `pictures`."""
+    run, listing = result.run, predictions(result, positions)
     index, hidden = run.tested.rows.index[positions], {run.spec.target, *run.dataset.pixels}
     names = [name for name in run.tested.table.names if name not in hidden][:MOST_COLUMNS]
     headings = unique_names([*listing, *names])[len(listing) :]
@@ -50,22 +50,35 @@ def rows(result: Evaluation, positions: Index) -> Listing:
     }
 
 
-def pictures(result: Evaluation, positions: Index) -> NDArray[np.float32]:
-    """Tested rows of a table of pictures, as (rows, side, side) with paper at 0 and ink at 1."""
-    run = result.run
-    found = Rows.of(run.tested.table.take(run.tested.rows.index[positions]))
-    return Picture.learn(found, run.dataset.pixels, standardise=True, strokes=False).images(found)
+def pictures(dataset: Dataset, rows: Index) -> NDArray[np.float32]:
+    """Return these rows of a table of pictures, as (rows, side, side) with paper at 0 and ink at 1."""
+    found = TypedRows.of(dataset.table.take(rows))
+    return PictureEncoder.learn(found, dataset.pixels, standardise=True, strokes=False).images(found)
 
 
 def review_levels(result: Evaluation) -> Listing:
-    """What a few usual thresholds for sending rows to a person would do."""
-    found = [result.review(below) for below in (0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)]
+    """Return what a few usual thresholds for sending rows to a person would do."""
+    thresholds = (0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+    found = [review(result, result.confidence >= below) for below in thresholds]
     return {
-        "Send below": [f"{one.below:.0%}" if one.below else "None" for one in found],
-        "Coverage": [percent(one.coverage) for one in found],
-        "Accuracy": [percent(one.accuracy) if one.accepted else "–" for one in found],
+        "Send below": [f"{below:.0%}" if below else "None" for below in thresholds],
+        "Automated": [percent(one.coverage) for one in found],
+        "Accuracy": [percent(one.accuracy) if one.automated else "–" for one in found],
         "Rows sent": np.array([one.sent for one in found]),
         "Mistakes left": np.array([one.slipped for one in found]),
+    }
+
+
+def automated_by_class(result: Evaluation) -> Listing:
+    """Return each class's precision and recall among the automated rows, the worst class first."""
+    found = result.review
+    order = np.argsort(np.fmin(found.precision, found.recall), kind="stable")
+    return {
+        "Class": [result.classes[index] for index in order],
+        "Rows": result.support[order],
+        "Automated": found.counts.sum(axis=1)[order],
+        "Precision": found.precision[order],
+        "Recall": found.recall[order],
     }
 
 

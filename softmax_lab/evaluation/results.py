@@ -1,6 +1,7 @@
-"""The figures behind a run's score. All come from the held-out rows, weighted by their case weights."""
+"""A run's metrics on its test rows, beside those of guessing."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,133 +9,37 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from softmax_core import metrics
+from softmax_lab.evaluation.comparison import paired_interval
+from softmax_lab.evaluation.costs import MeanCosts, mean_costs
+from softmax_lab.evaluation.metrics import ClassificationMetrics, Index, rank_classes
+from softmax_lab.evaluation.review import Promise, Review, review
+from softmax_lab.models.decision import DecisionRule
+from softmax_lab.models.model import Model
 from softmax_lab.progress import Progress, unwatched
 from softmax_lab.tables.arrays import Floats
-from softmax_lab.training.dataset import Index
 from softmax_lab.training.run import Run
 
-POINTS = 250  # that a curve keeps for drawing; its area comes from all of them
+IMBALANCED = 0.8  # when one class has this share of the rows, accuracy says little
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
-    """One class against the rest, as the probability that it needs falls."""
-
-    thresholds: Floats
-    false_alarms: Floats
-    recall: Floats
-    precision: Floats
-    auc: float
-    average_precision: float
-
-
-@dataclass(frozen=True, eq=False)
-class Calibration:
-    """Bins of the stated probability: that of the rarer of two classes, or else that of the predicted class."""
-
-    label: str | None
-    stated: Floats
-    observed: Floats
-    rows: Index
-
-    @property
-    def error(self) -> float:
-        """The expected calibration error: the mean distance between stated and observed, over the rows."""
-        return float(np.average(np.abs(self.stated - self.observed), weights=self.rows))
-
-    @property
-    def intervals(self) -> tuple[Floats, Floats]:
-        """The lower and upper ends of a 95% interval for each observed share, (bins,) each."""
-        return metrics.wilson(self.observed, self.rows)
-
-    @property
-    def excess(self) -> float:
-        """The part of the error that chance does not explain: how far the diagonal lies outside the intervals."""
-        return float(np.average(np.abs(self.stated - self.stated.clip(*self.intervals)), weights=self.rows))
-
-
-@dataclass(frozen=True)
-class Review:
-    """What comes of sending the rows below some confidence to a person."""
-
-    below: float
-    accepted: int
-    sent: int
-    slipped: int  # mistakes among the accepted rows
-    caught: int
-    coverage: float  # the accepted share
-    accuracy: float  # of the accepted rows; NaN when there are none
-    interval: tuple[float, float] | None  # of that accuracy
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """A run's metrics. `counts` and `support` count rows; every share and score is weighted."""
+class Evaluation(ClassificationMetrics):
+    """The metrics of a run's test rows under a decision rule."""
 
     run: Run
-    predicted: Index  # (tested,)
-    confidence: Floats  # (tested,) the predicted class's probability
-    interval: tuple[float, float]  # of the accuracy
-    counts: Index  # (classes, classes), a row for each true class
-    precision: Floats  # (classes,), NaN where there is no such figure
-    recall: Floats
-    f1: Floats
-    rankings: tuple[Ranking, ...]
-    calibration: Calibration
-    trade_off: tuple[Floats, Floats, Floats]  # the least confidence accepted, the coverage and the accuracy
+    promise: Promise | None = None  # set when the review threshold was chosen for a target accuracy
 
-    @property
-    def classes(self) -> tuple[str, ...]:
-        """The classes' names."""
-        return self.run.dataset.classes
+    @cached_property
+    def model(self) -> Model:
+        """The model to save: the run's, with this decision rule and the accuracy that the rule gives."""
+        estimate = structs.replace(self.run.estimate, accuracy=self.accuracy)
+        return structs.replace(self.run.model, decision=self.rule, estimate=estimate)
 
-    @property
-    def weights(self) -> Floats:
-        """What each tested row weighs, with mean 1, (tested,)."""
-        weights = self.run.tested.case_weights
-        return np.ones(len(self.predicted)) if weights is None else weights
-
-    @property
-    def right(self) -> NDArray[np.bool_]:
-        """Which tested rows were predicted rightly, (tested,)."""
-        return self.predicted == self.run.tested.y
-
-    @property
-    def support(self) -> Index:
-        """The number of tested rows in each class, (classes,)."""
-        return self.counts.sum(axis=1)
-
-    @property
-    def errors(self) -> Index:
-        """The confusion matrix without its diagonal."""
-        return self.counts - np.diag(self.counts.diagonal())
-
-    @property
-    def auc(self) -> Floats:
-        """The area under each class's ROC curve against the rest, (classes,)."""
-        return np.array([ranking.auc for ranking in self.rankings])
-
-    @property
-    def average_precision(self) -> Floats:
-        """The area under each class's precision-recall curve, (classes,)."""
-        return np.array([ranking.average_precision for ranking in self.rankings])
-
-    @property
-    def balanced_accuracy(self) -> float:
-        """The mean of the classes' recalls."""
-        return float(np.nanmean(self.recall))
-
-    @property
-    def macro_f1(self) -> float:
-        """The mean of the classes' F1 scores."""
-        return float(np.nanmean(self.f1))
-
-    @property
-    def baseline_log_loss(self) -> float:
-        """The log loss of giving every row the classes' shares of the table."""
-        totals, tested = self.run.dataset.without_repeated_messages().class_totals, self.run.tested
-        shares = np.broadcast_to(totals / totals.sum(), self.run.probabilities.shape)
-        return metrics.log_loss(tested.y, shares, tested.case_weights)
+    @cached_property
+    def class_shares(self) -> Floats:
+        """Each class's share of the table, (classes,): the probabilities of someone who only guesses."""
+        totals = self.run.dataset.without_repeated_messages().class_totals
+        return totals / totals.sum()
 
     @property
     def commonest(self) -> int:
@@ -142,11 +47,52 @@ class Evaluation:
         return self.run.commonest
 
     @property
+    def is_imbalanced(self) -> bool:
+        """Whether one class is so common that what matters is finding the others."""
+        return bool(self.class_shares[self.commonest] >= IMBALANCED and (self.y != self.commonest).any())
+
+    @cached_property
+    def _baseline_losses(self) -> Floats:
+        return metrics.log_losses(self.y, np.broadcast_to(self.class_shares, self.probabilities.shape))
+
+    @property
+    def baseline_log_loss(self) -> float:
+        """The log loss of giving every row the classes' shares of the table."""
+        return float(np.average(self._baseline_losses, weights=self.weights))
+
+    @cached_property
     def beats_baseline(self) -> bool:
-        """Whether the accuracy is clearly above the baseline: by its interval, or by a paired test of the rows."""
-        tested = self.run.tested
-        gains = np.bincount(tested.groups, self.weights * (self.right.astype(float) - (tested.y == self.commonest)))
-        return bool(self.interval[0] > self.run.estimate.baseline or gains.sum() > metrics.Z95 * np.linalg.norm(gains))
+        """Whether the model is clearly better than guessing, by a paired test of the rows.
+
+        The test is of log loss where accuracy is not the aim, as with a rare class or with costs. Otherwise it is of
+        accuracy, and an interval that lies above the baseline does too.
+        """
+        if self.is_imbalanced or self.rule.costs:
+            gains = self._baseline_losses - metrics.log_losses(self.y, self.probabilities)
+        elif self.interval[0] > self.run.estimate.baseline:
+            return True
+        else:
+            gains = self.right.astype(float) - (self.y == self.commonest)
+        return paired_interval(gains, self.groups, self.weights)[0] > 0
+
+    @property
+    def minority(self) -> tuple[float, float]:
+        """The recall and the precision of all classes but the commonest, taken together."""
+        others, counts = np.arange(len(self.classes)) != self.commonest, self.weighted_counts
+        found = counts.diagonal()[others].sum()
+        return float(metrics.ratio(found, counts[others].sum())), float(metrics.ratio(found, counts[:, others].sum()))
+
+    @cached_property
+    def costs(self) -> MeanCosts | None:
+        """What the mistakes cost under this rule and under simpler ones; None if the rule has no costs."""
+        if self.rule.cost_matrix is None:
+            return None
+        return mean_costs(self, self.rule.cost_matrix, self.class_shares)
+
+    @cached_property
+    def review(self) -> Review:
+        """What comes of sending the rows that need review to a person."""
+        return review(self, self.promise.automated if self.promise else ~self.decisions.needs_review)
 
     @property
     def worst_cell(self) -> tuple[int, int]:
@@ -159,13 +105,13 @@ class Evaluation:
         return np.flatnonzero(np.isfinite(self.auc)).tolist()
 
     def most_confused(self, most: int) -> Index:
-        """The classes behind the commonest mistakes, in their own order."""
+        """Return up to `most` classes behind the commonest mistakes, in their own order."""
         cells = np.argsort(-self.errors.ravel(), kind="stable")[: min(most**2, np.count_nonzero(self.errors))]
         wanted = np.append(np.column_stack(np.divmod(cells, len(self.classes))), np.argsort(-self.support))
         return np.sort(list(dict.fromkeys(wanted.tolist()))[:most])
 
-    def telling_classes(self, most: int = 6) -> list[int]:
-        """The classes whose curves are worth drawing first: the rarer of two, or else the hardest."""
+    def classes_to_plot(self, most: int = 6) -> list[int]:
+        """Return the classes whose curves are worth drawing first: the rarer of two, or else the hardest."""
         known = np.array(self.ranked_classes, dtype=np.intp)
         if len(self.classes) == 2:
             return [int(self.support.argmin())] if len(known) else []
@@ -173,78 +119,32 @@ class Evaluation:
 
     def cell(self, actual: int, predicted: int) -> Index:
         """Return the positions of the tested rows in one cell of the confusion matrix, the most confident first."""
-        return self._surest((self.run.tested.y == actual) & (self.predicted == predicted))
+        return self._most_confident_first((self.y == actual) & (self.predicted == predicted))
 
     def mistakes(self) -> Index:
         """Return the positions of the tested rows that were predicted wrongly, the most confident first."""
-        return self._surest(~self.right)
+        return self._most_confident_first(~self.right)
 
-    def _surest(self, chosen: NDArray[np.bool_]) -> Index:
+    def _most_confident_first(self, chosen: NDArray[np.bool_]) -> Index:
         return np.flatnonzero(chosen)[np.argsort(-self.confidence[chosen], kind="stable")]
 
-    def review(self, below: float) -> Review:
-        """Return what comes of sending the tested rows under this confidence to a person."""
-        taken, right, weights = self.confidence >= below, self.right, self.weights
-        accepted, slipped = int(taken.sum()), int(np.sum(taken & ~right))
-        interval = metrics.interval(right[taken], self.run.tested.groups[taken], weights[taken]) if accepted else None
-        coverage, accuracy = (
-            weights[taken].sum() / weights.sum(),
-            metrics.ratio(weights @ (taken & right), weights @ taken),
-        )
-        caught = int(np.sum(~right)) - slipped
-        return Review(below, accepted, len(taken) - accepted, slipped, caught, coverage, float(accuracy), interval)
-
     def record(self) -> dict[str, Any]:
-        """The held-out figures, in types that JSON has."""
-        figures = {"precision": self.precision, "recall": self.recall, "f1": self.f1, "auc": self.auc}
-        figures["average_precision"] = self.average_precision
-        return structs.asdict(self.run.estimate) | {
-            "interval": self.interval,
-            "baseline_log_loss": self.baseline_log_loss,
-            "balanced_accuracy": self.balanced_accuracy,
-            "macro_f1": self.macro_f1,
-            "calibration_error": self.calibration.error,
-            "classes": [
-                {"class": name, "rows": int(rows)}
-                | {key: None if np.isnan(values[index]) else float(values[index]) for key, values in figures.items()}
-                for index, (name, rows) in enumerate(zip(self.classes, self.support, strict=True))
-            ],
-            "confusion": self.counts.tolist(),
-        }
+        """Return the metrics, the baselines and what the decision rule does, in types that JSON has."""
+        record = super().record() | structs.asdict(self.run.estimate)
+        record |= {"accuracy": self.accuracy, "baseline_log_loss": self.baseline_log_loss}
+        record["better_than_guessing"] = self.beats_baseline
+        if self.costs:
+            record["cost_per_1000_rows"] = self.costs.record()
+        if self.rule.review_below or self.promise:
+            record["review"] = self.review.record(self.classes, self.rule)
+        return record
 
 
 def evaluate(run: Run, progress: Progress = unwatched) -> Evaluation:
-    """Return the metrics of the run's held-out predictions."""
-    y, P, weights, k = run.tested.y, run.probabilities, run.tested.case_weights, len(run.dataset.classes)
-    predicted, confidence = P.argmax(axis=1), P.max(axis=1)
-    right, counts = predicted == y, metrics.confusion(y, predicted, k)
-    rankings = []
-    for index in range(k):
-        progress(index / k, "Ranking the rows for each class")
-        rankings.append(_ranking(y == index, P[:, index], weights))
-    if k == 2:
-        rarer = int(counts.sum(axis=1).argmin())
-        calibration = Calibration(
-            run.dataset.classes[rarer], *metrics.calibration(y == rarer, P[:, rarer], weights=weights)
-        )
-    else:
-        calibration = Calibration(None, *metrics.calibration(right, confidence, weights=weights))
-    least, hits, taken = metrics.sweep(right, confidence, weights)
-    kept = _thinned(taken / len(y))
-    trade_off = least[kept], taken[kept] / len(y), hits[kept] / taken[kept]
-    interval = metrics.interval(right, run.tested.groups, weights)
-    figures = metrics.precision_recall_f1(metrics.confusion(y, predicted, k, weights))
-    return Evaluation(run, predicted, confidence, interval, counts, *figures, tuple(rankings), calibration, trade_off)
-
-
-def _ranking(positive: NDArray[np.bool_], score: Floats, weights: Floats | None) -> Ranking:
-    thresholds, hits, taken = metrics.sweep(positive, score, weights)
-    false_alarms, recall, auc = metrics.roc(hits, taken)
-    precision, _, average_precision = metrics.precision_recall(hits, taken)
-    kept = _thinned(np.nan_to_num(false_alarms + recall + np.abs(np.diff(precision, prepend=1)).cumsum()))
-    return Ranking(thresholds[kept], false_alarms[kept], recall[kept], precision[kept], auc, average_precision)
-
-
-def _thinned(distance: Floats) -> Index:
-    """Points evenly spread along a curve, given how far along it each one lies."""
-    return np.unique(np.searchsorted(distance, np.linspace(distance[0], distance[-1], POINTS)))
+    """Return the metrics of the run's test rows when the likeliest class is predicted. `decide` changes that rule."""
+    tested, probabilities = run.tested, run.probabilities
+    weights = np.ones(len(tested)) if tested.case_weights is None else tested.case_weights
+    rankings = rank_classes(tested.y, probabilities, weights, progress)
+    return Evaluation(
+        run.dataset.classes, tested.y, probabilities, weights, tested.groups, rankings, DecisionRule(), run
+    )

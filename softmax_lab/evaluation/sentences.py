@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from softmax_lab.evaluation.results import Evaluation, Review
+from softmax_lab.evaluation.results import Evaluation
 from softmax_lab.schema import profile
 from softmax_lab.training.optimisers import NAMES
 from softmax_lab.training.run import Run
@@ -27,19 +27,40 @@ def span(interval: tuple[float, float]) -> str:
 
 
 def headline(result: Evaluation) -> tuple[str, str]:
-    """Return the opening sentence in two parts: the accuracy, then its interval and the baseline."""
-    run, estimate = result.run, result.run.estimate
-    commonest = quoted(result.classes[result.commonest])
+    """Return how good the model is: a clause to stress, and the rest of the paragraph."""
+    if result.is_imbalanced:
+        return _rare_class_headline(result)
+    run = result.run
     link = "against" if result.beats_baseline else "which is not clearly better than"
     return (
-        f"The model gets {quoted(run.spec.target)} right in {percent(estimate.accuracy)} of new rows",
-        f"({span(result.interval)}), {link} {percent(estimate.baseline)} for always guessing the commonest class, "
-        f"{commonest}.",
+        f"The model gets {quoted(run.spec.target)} right in {percent(result.accuracy)} of new rows",
+        f"({span(result.interval)}){' with these costs' if result.rule.costs else ''}, {link} "
+        f"{percent(run.estimate.baseline)} for always guessing the commonest class, "
+        f"{quoted(result.classes[result.commonest])}.",
+    )
+
+
+def _rare_class_headline(result: Evaluation) -> tuple[str, str]:
+    """Leads with the rare rows that are found, since guessing alone gives a high accuracy."""
+    commonest, (recall, precision) = result.commonest, result.minority
+    others = np.arange(len(result.classes)) != commonest
+    if len(result.classes) == 2:
+        which = f"is {quoted(result.classes[1 - commonest])}"
+    else:
+        which = f"is not {quoted(result.classes[commonest])}"
+    found, rows = result.counts.diagonal()[others].sum(), result.support[others].sum()
+    flagged = "and flags none" if np.isnan(precision) else f"at a precision of {percent(precision)}"
+    return (
+        f"The model finds {found:,} of the {counted(rows, 'new row')} where {quoted(result.run.spec.target)} {which}",
+        f"({percent(recall)}), {flagged}. It is {'clearly' if result.beats_baseline else 'not clearly'} better than "
+        f"guessing, with a log loss of {result.log_loss:.3f} against {result.baseline_log_loss:.3f}. Its accuracy is "
+        f"{percent(result.accuracy)}, where always guessing {quoted(result.classes[commonest])} gives "
+        f"{percent(result.run.estimate.baseline)}.",
     )
 
 
 def basis(run: Run) -> str:
-    """How the score was measured, and which model is saved."""
+    """Return how the score was measured, and which model is saved."""
     measured = f"Measured on {run.estimate.method}. No row helped to choose or fit the model that predicted it."
     if run.refitted:
         return f"{measured} The saved model was then refitted on all {run.model.rows:,} labelled rows."
@@ -97,6 +118,7 @@ def left_out(run: Run) -> dict[str, str]:
 
 
 def overall(result: Evaluation) -> str:
+    """Return the log loss, the balanced accuracy and the macro F1 in words."""
     """Return the log loss, balanced accuracy and macro F1 in words."""
     return (
         f"Log loss is {result.run.estimate.log_loss:.3f}, against {result.baseline_log_loss:.3f} from the classes' "
@@ -106,6 +128,7 @@ def overall(result: Evaluation) -> str:
 
 
 def curves_shown(result: Evaluation, shown: Sequence[int]) -> str:
+    """Return a caption that says which classes' curves are drawn."""
     """Return a caption for the curves of the classes at these indices."""
     if len(shown) == 1:
         return f"Curves for {quoted(result.classes[shown[0]])} against the rest"
@@ -114,6 +137,7 @@ def curves_shown(result: Evaluation, shown: Sequence[int]) -> str:
 
 
 def cell(result: Evaluation, actual: int, predicted: int) -> str:
+    """Return one cell of the confusion matrix in words."""
     """Return what one cell of the confusion matrix says."""
     name, rows, count = quoted(result.classes[actual]), result.support[actual], result.counts[actual, predicted]
     if not rows:
@@ -122,19 +146,12 @@ def cell(result: Evaluation, actual: int, predicted: int) -> str:
     return f"Of {counted(rows, 'row')} of {name}, {count:,} ({percent(count / rows)}) {_were(count)} {fate}."
 
 
-def mistakes(result: Evaluation, shown: int) -> str:
-    """Return a caption for a list of the `shown` most confident mistakes."""
-    if not (total := int(result.errors.sum())):
-        return "The model made no mistake on the rows tested."
-    part = f", of which these are the {shown:,} most confident" if shown < total else ""
-    return f"{counted(total, 'mistake')}{part}. A very confident one may be a wrong label in the file."
-
-
 def calibration(result: Evaluation) -> str:
+    """Return whether the stated probabilities can be trusted, in words."""
     """Return a verdict on whether the stated probabilities come true."""
     found, estimate = result.calibration, result.run.estimate
     sure, bias = (
-        float(np.average(result.confidence, weights=result.weights)),
+        float(np.average(result.probabilities.max(axis=1), weights=result.weights)),
         np.average(found.stated - found.observed, weights=found.rows),
     )
     if found.excess < 0.01:
@@ -155,26 +172,12 @@ def calibration(result: Evaluation) -> str:
 
 
 def diagonal(result: Evaluation) -> str:
-    """How to read the calibration chart."""
+    """Return how to read the calibration chart."""
     label = result.calibration.label
     given = "were predicted with 70% confidence" if label is None else f"were given a 70% chance of {quoted(label)}"
     return (
         f"Of the rows that {given}, about 70% should be {'right' if label is None else quoted(label)}, which puts "
         "the points on the diagonal. Whiskers are 95% intervals, and the bars count the rows behind each point."
-    )
-
-
-def review(found: Review) -> str:
-    """Return what comes of sending the doubtful rows to a person."""
-    if not found.sent:
-        return f"No row goes to a person. The model decides all of them and is right in {percent(found.accuracy)}."
-    if found.interval is None:
-        return f"The model is never {100 * found.below:g}% sure, so every row goes to a person."
-    wrong = found.caught + found.slipped
-    return (
-        f"The model decides {percent(found.coverage)} of rows and is right in {percent(found.accuracy)} of those "
-        f"({span(found.interval)}). A person sees the other {percent(1 - found.coverage)}"
-        + (f", which hold {found.caught:,} of its {counted(wrong, 'mistake')}." if wrong else ".")
     )
 
 

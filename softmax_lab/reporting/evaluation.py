@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from softmax_lab.evaluation import Evaluation, Review
+from softmax_lab.evaluation import Evaluation
 from softmax_lab.reporting.style import ACCENT, FAINT, MUTED, PAPER, Figure, axis, colour, figure, marker, text
 from softmax_lab.wording import quoted
 
@@ -15,11 +15,16 @@ DIAGONAL = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": DOTTED, 
 
 
 def roc_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
+    """Return the ROC curve of each class in `shown`."""
     """Return the ROC curve of each shown class against the rest."""
     traces = []
     for index in shown:
         ranking = result.rankings[index]
-        x, y, least = np.append(0, ranking.false_alarms), np.append(0, ranking.recall), np.append(1, ranking.thresholds)
+        x, y, least = (
+            np.append(0, ranking.false_positive_rate),
+            np.append(0, ranking.recall),
+            np.append(1, ranking.thresholds),
+        )
         traces.append(_curve(result, index, x, y, least, "finds %{y:.1%}, with %{x:.1%} false alarms"))
     xaxis, yaxis = axis("False positive rate", **SHARE), axis("True positive rate (recall)", **SHARE)
     return figure(traces, xaxis=xaxis, yaxis=yaxis, shapes=[DIAGONAL], showlegend=True, margin=MARGIN)
@@ -61,6 +66,7 @@ def _curve(
 
 
 def calibration_chart(result: Evaluation) -> Figure:
+    """Return the reliability diagram, above a histogram of the stated probabilities."""
     """Return stated probabilities against how often they came true, over a histogram of the rows."""
     found = result.calibration
     low, high = found.intervals
@@ -90,9 +96,9 @@ def calibration_chart(result: Evaluation) -> Figure:
     )
 
 
-def trade_off_chart(result: Evaluation, chosen: Review) -> Figure:
-    """Accuracy against coverage, with the chosen threshold marked and the rows that it sends away shaded."""
-    least, coverage, accuracy = result.trade_off
+def trade_off_chart(result: Evaluation) -> Figure:
+    """Return accuracy against the automated share, with the rule's threshold and its target accuracy marked."""
+    (least, coverage, accuracy), chosen = result.trade_off, result.review
     curve = {
         "x": coverage,
         "y": accuracy,
@@ -106,17 +112,19 @@ def trade_off_chart(result: Evaluation, chosen: Review) -> Figure:
     band = {"type": "rect", "x0": chosen.coverage, "x1": 1, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     note = {"text": "to a person", "x": (1 + chosen.coverage) / 2, "yref": "paper", "y": 0.02, "showarrow": False}
     # The first few rows can swing far down, which says little, so they don't set the scale.
-    lowest = np.nanmin([accuracy[coverage >= 0.1].min(), chosen.accuracy, 0.98])
+    lowest = np.nanmin([accuracy[coverage >= 0.1].min(), chosen.accuracy, result.rule.target_accuracy or 1, 0.98])
+    target = result.rule.target_accuracy
+    promised = [DIAGONAL | {"y0": target, "y1": target}] if target else []
     return figure(
         [curve, here],
-        xaxis=axis("Coverage (rows decided)", fixedrange=True, **SHARE),
+        xaxis=axis("Share of rows automated", fixedrange=True, **SHARE),
         yaxis=axis(
             "Accuracy on those rows",
             tickformat=".1~%",
             range=[lowest - (1 - lowest) / 8, 1 + (1 - lowest) / 16],
             fixedrange=True,
         ),
-        shapes=[band | {"fillcolor": FAINT, "opacity": 0.7, "line": {"width": 0}}],
+        shapes=[band | {"fillcolor": FAINT, "opacity": 0.7, "line": {"width": 0}}, *promised],
         annotations=[note | {"font": {"color": MUTED}}] if chosen.coverage < 0.8 else [],
         showlegend=False,
         margin=MARGIN,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from softmax_lab.errors import InputError
+from softmax_lab.evaluation.comparison import RowScores
 from softmax_lab.models.model import HoldoutMetrics
 from softmax_lab.training.run import Run, train
 from softmax_lab.training.search import Choice
@@ -24,7 +25,7 @@ class RunRecord:
     spec: TrainingSpec
     choice: Choice
     estimate: HoldoutMetrics
-    seconds: float
+    scores: RowScores
 
 
 @dataclass
@@ -47,6 +48,6 @@ def current_run() -> Run:
         if earlier := [record.spec for record in others if record.digest == table.digest]:
             st.button("Go back to the last settings that worked", on_click=adjusting(**earlier[-1].options))
         end_page()
-    record = RunRecord(table.name, table.digest, spec, run.choice, run.estimate, run.seconds)
+    record = RunRecord(table.name, table.digest, spec, run.choice, run.estimate, RowScores.of(run))
     history.records = (*others, record)[-MOST_RECORDS:]
     return run

@@ -25,9 +25,7 @@ def test_a_cell_opens_its_rows_by_mouse_and_by_keyboard(visit):
         cell = page.locator(f'[data-cell="{actual},{predicted}"]')
         count = int(cell.inner_text().split()[0])
         expect(page.get_by_role("status").filter(has_text=f"of “{actual}”, {count} (")).to_contain_text(fate)
-        expect(page.get_by_role("tabpanel").locator("canvas table")).to_have_attribute(
-            "aria-rowcount", str(min(count, 200) + 1)
-        )
+        expect(page.get_by_role("tabpanel").locator("canvas table")).to_have_attribute("aria-rowcount", str(count + 1))
         expect(page.locator('.lab-confusion [aria-selected="true"] button')).to_have_text(cell.text_content())
         expect(cell).to_be_focused()
 
@@ -39,7 +37,7 @@ def test_a_cell_opens_its_rows_by_mouse_and_by_keyboard(visit):
 
 
 def test_hostile_names_stay_text_from_the_upload_to_the_offline_report(visit, chrome, tmp_path):
-    page = visit("/")
+    page = visit("/data")
     page.locator("input[type=file]").first.set_input_files(hostile_table())
     page.get_by_text("1,200 rows").first.wait_for()
     live.go_to(page, "Evaluate")
@@ -47,7 +45,7 @@ def test_hostile_names_stay_text_from_the_upload_to_the_offline_report(visit, ch
     page.get_by_text("All checks passed").wait_for()
     assert page.locator(".lab-confusion tbody th").all_inner_texts() == CLASSES
     main = page.get_by_test_id("stMain")
-    for name in ("Each class", "Calibration", "Confident mistakes", "Earlier runs"):
+    for name in ("Each class", "Calibration", "Decisions", "Label audit", "Earlier runs"):
         page.get_by_role("tab", name=name).click()
         live.settle(page)
         assert main.locator("img, i, u, .katex, a[href=b]").count() == 0
@@ -69,3 +67,74 @@ def test_hostile_names_stay_text_from_the_upload_to_the_offline_report(visit, ch
         assert report.locator("figure").first.locator(".legendtext").all_text_contents()[:2] == CLASSES[:2]
         assert report.locator("img, i, u").count() == 0
         assert (requests, complaints) == ([report.url], [])
+
+
+def loans():
+    """1,200 loans, of which a tenth default. Those on lines 2 and 3 plainly default, but are labelled as repaid."""
+    rng = np.random.default_rng(0)
+    debt, age = rng.normal(size=(2, 1200)).round(3)
+    late = np.where(3 * debt + rng.logistic(size=1200) > 4, "yes", "no")
+    debt[:2], late[:2] = (4.5, 4), "no"
+    return (
+        "\n".join(["debt,age,default", *(",".join(map(str, row)) for row in zip(debt, age, late, strict=True))]) + "\n"
+    )
+
+
+def evaluating_loans(visit, view):
+    page = visit("/data")
+    live.give_file(page, "loans.csv", loans().encode())
+    page.get_by_text("1,200 rows").first.wait_for()
+    page.goto(page.url.replace("/data", "/evaluate"))
+    page.get_by_role("tab", name=view).click()
+    live.settle(page)
+    return page
+
+
+def step(page, label, steps):
+    page.get_by_role("slider", name=label).focus()
+    for _ in range(steps):
+        page.keyboard.press("ArrowRight")
+    live.settle(page)
+
+
+def test_costs_and_a_promised_accuracy_move_the_regions_and_reach_the_saved_model(visit):
+    page = evaluating_loans(visit, "Decisions")
+    flagged = """() => document.querySelector('.js-plotly-plot').calcdata[0][0].z
+        .flatMap((row) => [...row]).filter((shade) => shade > 1).length"""
+    before = page.evaluate(flagged)
+    step(page, "false alarms", 5)
+    expect(page.get_by_text("for each 1,000 rows, against")).to_be_visible()
+    assert page.evaluate(flagged) > before
+    assert load_model(live.download(page, "Save model").path()).decision.costs == ((0, 1), (5, 0))
+
+    page.get_by_role("button", name="Costs from a file").click()
+    live.give_file(page, "costs.csv", b"actual,no,yes\nno,0,2\nyes,-7,0\n")
+    expect(page.get_by_text("(line 3) is -7")).to_be_visible()
+    live.give_file(page, "costs.csv", b"actual,no,yes\nno,0,2\nyes,7,0\n")
+    expect(page.get_by_text("What it costs to predict")).to_be_visible()
+    page.keyboard.press("Escape")
+
+    page.get_by_text("Automate the sure rows").click()
+    step(page, "accuracy of", 10)
+    expect(page.get_by_text("of rows are automated")).to_be_visible()
+    page.reload()
+    live.settle(page)
+    rule = load_model(live.download(page, "Save model").path()).decision
+    assert (rule.costs, rule.target_accuracy) == (((0, 2), (7, 0)), 0.97)
+    assert 0.5 < rule.review_below < 1
+
+
+def test_accepted_suggestions_make_a_corrected_table_beside_the_upload(visit):
+    page = evaluating_loans(visit, "Label audit")
+    for line, verdict in ((2, "Accept"), (3, "Reject")):
+        page.locator('[class*="st-key-suspect_"]', has_text=f"Line {line} ").get_by_text(verdict).click()
+        live.settle(page)
+    saved = live.download(page, "Corrected table").path().read_text("utf-8-sig")
+    assert saved.splitlines() == loans().replace(",no\n", ",yes\n", 1).splitlines()
+    upload = page.url
+    page.get_by_role("button", name="Retrain with 1 correction").click()
+    expect(page.get_by_text("agree with the model flatters it").first).to_be_visible()
+    live.settle(page)
+    assert page.get_by_text("Line 2 ").count() == 0
+    page.goto(upload)
+    expect(page.get_by_text("Line 2 ")).to_be_visible()

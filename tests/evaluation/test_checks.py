@@ -1,12 +1,10 @@
 """Each check fires on a table or a spec with that fault, and its remedy mends it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from softmax_lab import examples
-from softmax_lab.evaluation import check, evaluate, in_force
+from softmax_lab.evaluation import SET_COSTS, check, evaluate, in_force
 from softmax_lab.tables import Table
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import TrainingSpec
@@ -43,7 +41,6 @@ FAULTS = {
     "copies": (table().take(np.arange(1400) % 1200), QUICK, "duplicates", {"drop_duplicates": True}),
     "typo": (with_classes(yse=1), QUICK, "rare classes", {"drop_below": 2}),
     "tiny classes": (with_classes(a=3, b=9), QUICK, "rare classes", {"pool_below": 10}),
-    "missed class": (table(np.where(V + 2 * NOISE > 3.5, "odd", Y)), QUICK, "rare classes", {"balanced": True}),
     "straight line": (table(U * V > 0), DESCENT, "no gain", {"optimiser": "automatic"}),
     "no penalty": (wide(200), TrainingSpec.of("y", optimiser="lbfgs", l2=1e-6), "overfitting", {"l2": 0.005}),
     "fixed penalty": (wide(100), QUICK.updated(choose_l2=False, l2=1e-4), "overfitting", {"choose_l2": True}),
@@ -89,12 +86,9 @@ def test_repeated_texts_are_duplicates():
     assert "duplicates" in [found.kind for found in checks]
 
 
-def test_finding_part_of_a_rare_class_counts_as_a_gain():
-    run = train(table(np.arange(1200) % 20 == 0), DESCENT)
-    predicted = run.tested.y * (run.tested.y.cumsum() <= 6)  # 6 of its 15 rows, and no false alarm
-    result = evaluate(replace(run, probabilities=np.eye(2)[predicted]))
-    assert result.interval[0] < run.estimate.baseline
-    assert result.beats_baseline
+def test_a_class_that_is_seldom_found_is_offered_costs():
+    [found] = checked(table(np.where(V + 2 * NOISE > 3.5, "odd", Y)), QUICK)[1]
+    assert (found.title, found.remedy) == ("The model misses most rows of “odd”", SET_COSTS)
 
 
 def test_shuffled_labels_show_no_gain_and_no_setting_is_offered():

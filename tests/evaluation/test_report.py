@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from softmax_lab import examples
-from softmax_lab.evaluation import check, evaluate, sentences
+from softmax_lab.evaluation import DecisionSpec, check, decide, decision_text, evaluate, sentences
 from softmax_lab.inference import analyse
 from softmax_lab.reporting.report import coefficients_or_reason, confusion_matrix, report
 from softmax_lab.tables import Table
@@ -37,9 +37,9 @@ class Page(HTMLParser):
         return "".join(self.texts)
 
 
-def made(table, spec, **options):
-    result = evaluate(train(table, spec))
-    content = report(result, check(result), coefficients_or_reason(partial(analyse, table, spec.target)), **options)
+def made(table, spec, **decision):
+    result = decide(evaluate(train(table, spec)), DecisionSpec(**decision))
+    content = report(result, check(result), coefficients_or_reason(partial(analyse, table, spec.target)))
     return result, Page(content.decode())
 
 
@@ -54,7 +54,7 @@ def test_the_report_holds_the_score_the_coefficients_and_the_importance():
     table = named(["a", "b", "c"], ["u", "v"], "y")
     result, page = made(table, TrainingSpec.of("y", shape="plain"), review_below=0.8)
     assert " ".join(sentences.headline(result)) in page.text
-    assert sentences.review(result.review(0.8)) in page.text
+    assert decision_text.review(result) in page.text
     assert set(analyse(table, "y").table(rounded=True)["Std. error"].cells()) <= set(page.texts)
     figures = {figure["aria-label"]: json.loads(figure["data-figure"]) for figure in page.all("figure")}
     [importance] = [figure for about, figure in figures.items() if "importance" in about]

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from sklearn import metrics as peer
 
-from softmax_lab.evaluation import evaluate, listings, sentences
-from softmax_lab.features.rows import Rows
+from softmax_lab.evaluation import DecisionSpec, decide, evaluate, listings, sentences
+from softmax_lab.schema import TypedRows
 from softmax_lab.tables import Column, Table
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import TrainingSpec
@@ -37,7 +37,7 @@ def test_the_record_equals_scikit_learns_figures(result):
         assert found["auc"] == pytest.approx(peer.roc_auc_score(y == index, P[:, index]))
         assert found["average_precision"] == pytest.approx(peer.average_precision_score(y == index, P[:, index]))
         ranking = result.rankings[index]
-        drawn = np.trapezoid(np.append(0, ranking.recall), np.append(0, ranking.false_alarms))
+        drawn = np.trapezoid(np.append(0, ranking.recall), np.append(0, ranking.false_positive_rate))
         assert drawn == pytest.approx(found["auc"], abs=2e-3)
 
 
@@ -47,18 +47,17 @@ def test_a_cell_lists_its_own_rows_with_their_lines_and_cells(result):
     assert len(rows) == result.counts[0, 1] > 0
     assert set(table["y"].cells(rows)) == {result.classes[0]}
     assert listing["Line_2"] == table["Line"].cells(rows)
-    P = result.run.model.probabilities(Rows.of(table, rows))
+    P = result.run.model.probabilities(TypedRows.of(table, rows))
     assert (P.argmax(axis=1) == 1).all()
     np.testing.assert_allclose(listing["Confidence"], np.sort(P[:, 1])[::-1], rtol=1e-6)
 
 
 def test_review_counts_the_rows_below_the_threshold(result):
     P, y = result.run.probabilities, result.run.tested.y
-    kept, found = P.max(axis=1) >= 0.8, result.review(0.8)
+    kept, found = P.max(axis=1) >= 0.8, decide(result, DecisionSpec(review_below=0.8)).review
     assert found.coverage == pytest.approx(kept.mean())
     assert found.accuracy == pytest.approx(peer.accuracy_score(y[kept], P[kept].argmax(axis=1)))
-    assert found.accuracy > result.review(0).accuracy == pytest.approx(result.run.estimate.accuracy)
-    assert "every row goes to a person" in sentences.review(result.review(1.5))
+    assert found.accuracy > result.review.accuracy == pytest.approx(result.run.estimate.accuracy)
 
 
 @pytest.mark.parametrize(("power", "verdict"), [(1, "hold up"), (3, "surer than"), (0.3, "less sure")])
@@ -96,7 +95,7 @@ def test_weighted_figures_equal_scikit_learns():
     np.testing.assert_allclose(result.precision, peer.precision_score(y, result.predicted, average=None, **weighed))
     assert result.auc[0] == pytest.approx(peer.roc_auc_score(y == 0, P[:, 0], **weighed))
     assert result.average_precision[1] == pytest.approx(peer.average_precision_score(y == 1, P[:, 1], **weighed))
-    assert result.review(0).accuracy == pytest.approx(peer.accuracy_score(y, result.predicted, **weighed))
+    assert result.review.accuracy == pytest.approx(peer.accuracy_score(y, result.predicted, **weighed))
     # Exponential weights halve the effective number of rows.
     accuracy = result.run.estimate.accuracy
     assert np.ptp(result.interval) == pytest.approx(2 * 1.96 * np.sqrt(accuracy * (1 - accuracy) / 500), rel=0.15)

@@ -7,14 +7,15 @@ import pytest
 from softmax_lab import examples
 from softmax_lab.cli import main
 from softmax_lab.io import read
+from softmax_lab.models.storage import from_json
 from softmax_lab.tables import Table
 from softmax_lab.training.specs import TrainingSpec
-from softmax_lab.ui.evaluate.state import EvaluateState
+from softmax_lab.ui.evaluate.state import ChosenClasses, DecisionState, EvaluateState
 from softmax_lab.ui.sources import Source
 
-VIEWS = ["Confusion matrix", "Each class", "Calibration", "Confident mistakes", "Doubtful rows", "Earlier runs"]
+VIEWS = ["Confusion matrix", "Each class", "Calibration", "Decisions", "Label audit", "Earlier runs"]
 RNG = np.random.default_rng(0)
-U, NOISE = RNG.normal(size=(2, 400)).round(3)
+U, NOISE = RNG.normal(size=(2, 400)).round(7)
 Y = np.where(U + NOISE > 0, "yes", "no")
 
 
@@ -69,9 +70,11 @@ SOURCES = {
 @pytest.mark.parametrize("name", SOURCES)
 def test_every_view_opens(open_page, name):
     app = open_page("evaluate", SOURCES[name]())
-    app.mine.state(EvaluateState).review_below = 1.0
+    app.mine.state(DecisionState).target_accuracy = 0.9
     for place, label in enumerate(VIEWS):
         assert [len(tab.children) > 0 for tab in view(app, label).tabs] == [other == place for other in range(6)]
+    app.mine.state(EvaluateState).decision = "review"
+    view(app, "Decisions")
 
 
 def test_a_remedy_is_one_click_and_can_be_compared_and_undone(open_page):
@@ -83,18 +86,48 @@ def test_a_remedy_is_one_click_and_can_be_compared_and_undone(open_page):
     now, before = view(app, "Earlier runs").dataframe[0].value.query("Table == 'mine.csv'").to_dict("records")
     assert 65 < now["Accuracy"] < 85 < before["Accuracy"] == 100
     assert "without “outcome”" in now["Settings"]
+    assert any(text.value.startswith("This run is clearly worse") for text in app.markdown)
     click(app, "left out")
     assert app.mine.spec.data.ignore == ()
     click(app, "Go back to it")
     assert app.mine.spec.data.ignore == ("outcome",)
 
 
-def test_the_slider_is_kept_for_scoring(open_page):
-    app = view(open_page("evaluate", upload({"u": U, "y": Y})), "Doubtful rows")
-    whole = [float(metric.value.rstrip("%")) for metric in app.metric]
-    app.select_slider[0].set_value(0.8).run()
-    coverage, accuracy = (float(metric.value.rstrip("%")) for metric in app.metric)
-    assert app.mine.state(EvaluateState).review_below == 0.8
-    assert coverage < whole[0] == 100
-    assert accuracy > whole[1]
-    assert view(view(app, "Calibration"), "Doubtful rows").select_slider[0].value == 0.8
+def saved_rule(app):
+    return from_json(app.downloaded("Save model")).decision
+
+
+def test_the_cost_slider_and_the_promise_go_into_the_saved_model(open_page):
+    app = view(open_page("evaluate", upload({"u": U, "y": np.where(U + NOISE / 2 > 1.3, "yes", "no")})), "Decisions")
+    app.select_slider(key="miss_cost").set_value(5).run()
+    assert saved_rule(app).costs == ((0, 1), (5, 0))
+    app.mine.state(EvaluateState).decision = "review"
+    app.run().select_slider(key="target_accuracy").set_value(0.94).run()
+    rule = saved_rule(app)
+    assert (rule.costs, rule.target_accuracy) == (((0, 1), (5, 0)), 0.94)
+    assert app.select_slider(key="review_below").value == rule.review_below > 0
+    app.select_slider(key="review_below").set_value(0.8).run()
+    assert (saved_rule(app).review_below, saved_rule(app).target_accuracy) == (0.8, None)
+
+
+def test_costs_wait_with_a_warning_while_the_classes_are_others(open_page):
+    app = open_page("evaluate", upload({"u": U, "y": [*"cc", *Y[2:]]}))
+    state = app.mine.state(DecisionState)
+    state.classes, state.costs = ("c", "no", "yes"), ((0, 1, 1), (1, 0, 1), (9, 9, 0))
+    app.mine.adjust(drop_below=3)
+    assert "the classes have changed" in app.run().warning[0].value
+    assert saved_rule(app).costs is None
+    app.mine.adjust(drop_below=0)
+    assert saved_rule(app.run()).costs == state.costs
+
+
+def test_every_row_of_a_confusion_cell_can_be_reached(open_page):
+    u = RNG.normal(size=12_000)
+    app = open_page("evaluate", upload({"u": u, "y": np.where(u > -1.5, "yes", "no")}))
+    app.mine.state(ChosenClasses).cell = ("yes", "yes")
+    count = int(words(app.run()).partition("of “yes”, ")[2].split()[0].replace(",", ""))
+    lines = set()
+    for page in (1, 2, 3):
+        app.session_state[f"cell_page_(1, 1)_{count}"] = page
+        lines |= set(app.run().dataframe[0].value["Line"])
+    assert len(lines) == count > 2000

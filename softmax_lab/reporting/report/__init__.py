@@ -13,8 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from softmax_lab import inference
 from softmax_lab.errors import InputError
-from softmax_lab.evaluation import Check, Evaluation, listings, sentences
-from softmax_lab.features.rows import Rows
+from softmax_lab.evaluation import Check, Evaluation, decision_text, listings, sentences
 from softmax_lab.prediction.effects import importance
 from softmax_lab.reporting import evaluation as charts
 from softmax_lab.reporting.coefficients import forest, forest_height, plotted
@@ -30,7 +29,7 @@ MISTAKES = 10
 _templates = Environment(
     loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
-_templates.globals |= {"colour": colour, "say": sentences, "listings": listings}
+_templates.globals |= {"colour": colour, "say": sentences, "decided": decision_text, "listings": listings}
 _templates.filters |= {"some": some, "percent": sentences.percent, "count": "{:,}".format, "figure_json": to_json}
 
 
@@ -51,12 +50,10 @@ def coefficients_or_reason(statistics: Callable[[], inference.Statistics]) -> in
         return str(error)
 
 
-def report(
-    result: Evaluation, checks: Sequence[Check], coefficients: inference.Statistics | str, review_below: float = 0.0
-) -> bytes:
+def report(result: Evaluation, checks: Sequence[Check], coefficients: inference.Statistics | str) -> bytes:
     """Return the report: an HTML page that needs no other file and no network."""
-    run, shown, review = result.run, result.telling_classes(), result.review(review_below)
-    weighed = importance(run.model, Rows.of(run.table, run.dataset.rows.index))
+    run, shown = result.run, result.classes_to_plot()
+    weighed = importance(run.model, run.dataset.rows.fresh())
     statistics, refusal = (None, coefficients) if isinstance(coefficients, str) else (coefficients, "")
     page = _templates.get_template("report.html").render(
         result=result,
@@ -66,7 +63,6 @@ def report(
         matrix=confusion_matrix(result),
         mistakes=result.mistakes()[:MISTAKES],
         shown=shown,
-        review=review,
         charts=charts,
         importance=importance_bars(weighed) if len(weighed.names) > 1 else None,
         bars=min(len(weighed.names), MOST_COLUMNS),

@@ -1,4 +1,4 @@
-"""The present run's evaluation, its checks with their remedies, and the ways to take it away."""
+"""The top of the Evaluate page: the checks with their remedies, and the model and the report to download."""
 
 import html
 from collections.abc import Sequence
@@ -8,40 +8,29 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from softmax_lab.evaluation import Check, Evaluation, Remedy, check, evaluate, in_force, sentences
+from softmax_lab.evaluation import SET_COSTS, Check, Evaluation, Remedy, in_force, sentences
 from softmax_lab.models.storage import to_json
-from softmax_lab.progress import Progress, part
 from softmax_lab.reporting.report import coefficients_or_reason, report
 from softmax_lab.ui.coefficients.choices import current_statistics
 from softmax_lab.ui.evaluate.state import EvaluateState
 from softmax_lab.ui.frame import next_step
-from softmax_lab.ui.runs import RunHistory, current_run
+from softmax_lab.ui.runs import RunHistory
 from softmax_lab.ui.runtime import (
     adjusting,
     current,
-    derived,
     download,
     tab,
 )
 from softmax_lab.ui.text import literal
 
 
-def current_evaluation() -> tuple[Evaluation, list[Check]]:
-    run, invented = current_run(), tab().source.origin in ("generated", "painted")
-
-    def work(progress: Progress) -> tuple[Evaluation, list[Check]]:
-        result = evaluate(run, part(progress, 0, 0.2))
-        return result, check(result, part(progress, 0.2, 1), invented)
-
-    return derived("evaluation", invented, work, "Evaluating")
-
-
 def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
+    """Offer the model file and the report."""
     stem = result.run.table.stem
     download(
         "Save model",
         f"{stem}-model.json",
-        partial(to_json, result.run.model),
+        partial(to_json, result.model),
         help="Scores new rows on the Predict page, from the command line or from Python.",
     )
     # The coefficient table can take long, so it waits until it is wanted, and then takes its turn like any job.
@@ -52,18 +41,20 @@ def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
             coefficients = coefficients_or_reason(current_statistics)
             if isinstance(coefficients, str):
                 st.caption(literal(f"The coefficient table is left out. {coefficients}"))
-            content = partial(report, result, checks, coefficients, current(EvaluateState).review_below)
+            content = partial(report, result, checks, coefficients)
             download("Download the report", f"{stem}-report.html", content, type="primary")
 
 
 def check_list(checks: Sequence[Check]) -> None:
-    """What was found, each with its remedy, and then the remedies in force, each with its way back."""
+    """Show the checks that failed, each with its remedy, and then the remedies in force, each with its way back."""
     with st.container(key="checks"):
         for number, found in enumerate(checks):
             with _band(f"{found.kind.replace(' ', '_')}_{number}", found.title, found.detail):
-                if found.remedy:
+                if found.remedy is SET_COSTS:
+                    st.button(SET_COSTS.label, type="primary", on_click=_open_costs)
+                elif found.remedy:
                     _button(found.remedy, type="primary")
-                else:
+                elif found.kind != "corrected labels":
                     next_step("data", "Change the data")
         if not checks:
             _band("clear", "All checks passed", sentences.ALL_CLEAR)
@@ -72,6 +63,11 @@ def check_list(checks: Sequence[Check]) -> None:
                 st.caption(f"{_run_before()} In force:", width="content")
                 for undo in undoings:
                     _button(undo, type="tertiary", icon=":material/undo:", icon_position="right", help="Undo this")
+
+
+def _open_costs() -> None:
+    state = current(EvaluateState)
+    state.evaluate_view, state.decision = "Decisions", "costs"
 
 
 def _run_before() -> str:

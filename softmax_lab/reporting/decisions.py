@@ -1,0 +1,89 @@
+"""Figures of a decision rule: what its mistakes cost, and where it predicts each class."""
+
+import numpy as np
+
+from softmax_lab.evaluation import Evaluation
+from softmax_lab.evaluation.costs import mean_costs
+from softmax_lab.evaluation.decision_text import amount
+from softmax_lab.exploration.plane import Plane, drawable, through_columns
+from softmax_lab.reporting import regions, style
+from softmax_lab.reporting.style import Figure
+from softmax_lab.tables.arrays import Floats
+from softmax_lab.training.history import sample
+from softmax_lab.wording import quoted
+
+MOST_POINTS = 1500
+MOST_CLASSES = 12
+AUTOMATED_OPACITY, REVIEWED_OPACITY = 0.26, 0.05
+
+
+def has_regions(result: Evaluation) -> bool:
+    """Return whether the model reads just two columns that can be axes, so that a picture shows all of it."""
+    model = result.run.model
+    return len(drawable(model)) == len(model.encoder.columns) == 2 and len(model.classes) <= MOST_CLASSES
+
+
+def decision_regions(result: Evaluation) -> Figure:
+    """Return the rule's decision regions under a sample of the test rows.
+
+    The argmax's boundaries are dotted where there are costs, and the rows that need review lie in the pale band.
+    """
+    model, rule, shown = result.run.model, result.rule, sample(result.run.tested, MOST_POINTS)
+    plane = through_columns(model, shown.rows, list(drawable(model)))
+    grid = plane.probabilities(model.theta)  # (classes, up, across)
+    k, decisions = len(grid), rule.decide(grid.reshape(len(grid), -1).T)
+    # A heatmap has one colour scale, so each class gets two bands of it: needing review, and automated.
+    shades = [style.colour(c, opacity) for c in range(k) for opacity in (REVIEWED_OPACITY, AUTOMATED_OPACITY)]
+    fill = _over(plane) | {
+        "type": "heatmap",
+        "z": (2 * decisions.predicted + ~decisions.needs_review).reshape(grid.shape[1:]).astype(np.uint8),
+        "zmin": -0.5,
+        "zmax": 2 * k - 0.5,
+        "colorscale": [[(band + end) / (2 * k), shade] for band, shade in enumerate(shades) for end in (0, 1)],
+    }
+    if rule.cost_matrix is None:
+        lines = _boundaries(plane, grid, {"color": style.INK, "width": 1.5})
+    else:
+        lines = _boundaries(plane, grid, {"color": style.MUTED, "width": 1.5, "dash": "dot"})
+        savings = -np.tensordot(rule.cost_matrix / rule.cost_matrix.max(), grid, (0, 0))
+        lines += _boundaries(plane, savings, {"color": style.INK, "width": 1.5})
+    return style.figure([fill, *lines, *regions.points(plane, model.classes, shown.y)], **regions.frame(plane))
+
+
+def cost_bars(result: Evaluation) -> Figure:
+    """Return the cost of 1,000 rows under the rule, the argmax and the best constant guess.
+
+    Without costs each mistake counts 1, and the rule is the argmax.
+    """
+    costs = result.costs or mean_costs(result, 1 - np.eye(len(result.classes)), result.class_shares)
+    bars = {"The likeliest class": costs.argmax, f"Always {quoted(costs.constant_class, 20)}": costs.constant}
+    if result.costs:
+        bars = {"Least expected cost": costs.model} | bars
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": list(bars.values()),
+        "y": list(range(len(bars))),
+        "width": 0.55,
+        "text": [amount(cost) for cost in bars.values()],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "marker": {"color": [style.ACCENT, *[style.colour(9, 0.55)] * (len(bars) - 1)]},
+        "hoverinfo": "skip",
+    }
+    title = "Cost for each 1,000 rows" if result.costs else "Mistakes in each 1,000 rows"
+    yaxis = style.named_axis(list(bars), autorange="reversed", fixedrange=True)
+    return style.figure([trace], xaxis=style.axis(title, fixedrange=True), yaxis=yaxis, margin={"r": 50})
+
+
+def _over(plane: Plane) -> Figure:
+    """The settings that lay a trace over the plane's cells."""
+    return {"x": plane.x.centres, "y": plane.y and plane.y.centres, "showscale": False, "hoverinfo": "skip"}
+
+
+def _boundaries(plane: Plane, preferences: Floats, line: Figure) -> list[Figure]:
+    """Contours where the most preferred class changes, from (classes, up, across). The last class needs none."""
+    zero = {"start": 0, "end": 0, "size": 1, "coloring": "none"}
+    contour = _over(plane) | {"type": "contour", "contours": zero, "line": line, "showlegend": False}
+    leads = (own - np.delete(preferences, c, axis=0).max(axis=0) for c, own in enumerate(preferences[:-1]))
+    return [contour | {"z": lead.astype(np.float32)} for lead in leads]
