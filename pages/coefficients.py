@@ -3,8 +3,9 @@
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.inference import basis, fit_figures, headline
-from softmax_lab.ui.coefficients import choices, findings
+from softmax_lab.inference import basis, headline
+from softmax_lab.ui.coefficients import choices, controls, notices
+from softmax_lab.ui.coefficients.pictures import picture
 from softmax_lab.ui.coefficients.tables import tables
 from softmax_lab.ui.coefficients.weights import weights
 from softmax_lab.ui.components import WEB
@@ -15,34 +16,43 @@ from softmax_lab.ui.text import answer, literal
 st.html(WEB / "coefficients.css")
 top = st.container(gap="xsmall")
 side, main = st.columns([1, 3], gap="medium")
-with side:
-    choices.controls()
+dataset = result = None
 try:
     with main:
-        result = choices.current_statistics()
+        dataset = choices.current_dataset()
 except InputError as error:
+    main.info(literal(error), icon=":material/info:")
+with side:
+    if dataset:
+        controls.model_controls(dataset)
+    controls.study_design_controls(dataset)
+try:
+    with main:
+        result = choices.current_statistics() if dataset else None
+except InputError as error:
+    main.info(literal(error), icon=":material/info:")
+
+if result is None:
     with top:
         answer("There is no coefficient table for these choices.", "The predictive model's weights are below.")
-    with main:
-        choices.refusal(error)
 else:
     with top:
         answer(headline(result))
         st.caption(literal(basis(result)))
+        notices.survey_offer(result)
     with main:
+        notices.firth_offer(result)
         if result.has_odds_ratios:
-            with side:
-                label = findings.class_shown(result)
-            findings.odds_ratios(result, label)
-        if result.separation:
-            findings.why_withheld(result, result.separation)
-    findings.notices(result)
-    with st.container(horizontal=True, key="coefficients_fit"):
-        for name, value in fit_figures(result).items():
-            st.metric(name, value, border=True)
+            picture(result)
+        if result.separation and not result.spec.firth:
+            notices.why_withheld(result.separation)
+    notices.other_notices(result)
+    notices.fit_summary(result)
     tables(result)
 
-st.divider()
-st.subheader("The predictive model's weights", anchor=False)
-weights(current_run().model)
+if result is None:
+    weights(current_run().model)
+elif (section := st.expander("The predictive model's weights", key="coefficients_weights", on_change="rerun")).open:
+    with section:
+        weights(current_run().model)
 next_step("predict", "Score new rows")

@@ -1,48 +1,63 @@
-"""The coefficients against any reference class, from one fit and without its rows."""
+"""From the fit's own coordinates to coefficients against a reference class, in the columns' original units."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from softmax_lab.inference.design import Term
+from softmax_lab.inference.coordinates import Coordinates
 
-LEAK = 1e-6  # a coefficient that a flat direction moves by more than this has no estimate
+FLAT_TOLERANCE = 1e-6  # a coefficient that a flat direction moves by more than this has no estimate
 
 
 @dataclass(frozen=True, eq=False)
 class Contrasts:
-    terms: tuple[Term, ...]  # the intercept and those kept
-    sizes: np.ndarray  # (k,) rows in each class
+    """A fit's weights and their covariance. Index 0 of the n+1 is the intercept, and the rest are the kept terms."""
+
+    coordinates: Coordinates
     theta: np.ndarray  # (k, n+1), in whitened coordinates, as are the next two
     root: np.ndarray  # (k, n+1, r): theta's covariance is root rootᵀ
-    flat: np.ndarray  # (k, n+1, r): directions that the likelihood's limit leaves free
-    mix: np.ndarray  # from whitened coordinates to scaled terms
-    unscale: np.ndarray  # from those to original units
+    flat: np.ndarray  # (k, n+1, f): the directions that separation leaves undetermined
 
     def exist(self, reference: int) -> np.ndarray:
-        """(k, n+1): the coefficients against a class that no flat direction moves."""
-        moves = self.mix @ (self.flat - self.flat[reference])
-        moves *= np.linalg.norm(moves, axis=2, keepdims=True) > LEAK * np.linalg.norm(self.mix, axis=1, keepdims=True)
-        sizes, intercept = np.linalg.norm(moves, axis=2), self.unscale[0]
+        """Return which coefficients against a class (k, n+1) have an estimate: those that no flat direction moves."""
+        if not self.flat.size:
+            return np.ones(self.theta.shape, bool)
+        whitening, intercept = self.coordinates.whitening, self.coordinates.unscale[0]
+        moves = whitening @ (self.flat - self.flat[reference])
+        moves[np.linalg.norm(moves, axis=2) <= FLAT_TOLERANCE * np.linalg.norm(whitening, axis=1)] = 0
+        sizes = np.linalg.norm(moves, axis=2)
         exist = sizes == 0
-        exist[:, 0] = np.linalg.norm(intercept @ moves, axis=1) <= LEAK * sizes @ np.abs(intercept)
+        exist[:, 0] = np.linalg.norm(intercept @ moves, axis=1) <= FLAT_TOLERANCE * sizes @ np.abs(intercept)
         return exist
 
+    @cached_property
+    def estimable(self) -> np.ndarray:
+        """Which kept terms have an estimate in every class, whatever the reference, (n,)."""
+        return np.asarray(self.exist(0)[:, 1:].all(0))
+
     def has_slopes(self, reference: int) -> bool:
+        """Return whether any coefficient but an intercept has an estimate against this class."""
         return bool(np.delete(self.exist(reference), reference, 0)[:, 1:].any())
 
-    @cached_property
-    def usual_reference(self) -> int:
-        """The commonest class, passing over any against which separation leaves no slope to estimate."""
-        order = np.argsort(-self.sizes, kind="stable").tolist()
+    def usual_reference(self, class_sizes: np.ndarray) -> int:
+        """Return the commonest class, passing over any against which separation leaves no slope to estimate."""
+        order = np.argsort(-class_sizes, kind="stable").tolist()
         return next(filter(self.has_slopes, order), order[0])
 
-    def against(self, reference: int) -> Iterator[dict[Term, tuple[float, float]]]:
-        """For each class, the estimate and standard error of each term that has them."""
-        back = self.unscale @ self.mix
-        values = (self.theta - self.theta[reference]) @ back.T
-        errors = np.hypot.reduce(back @ (self.root - self.root[reference]), axis=2, initial=0.0)
-        for rows in zip(values.tolist(), errors.tolist(), self.exist(reference), strict=True):
-            yield {term: (value, error) for term, value, error, exists in zip(self.terms, *rows, strict=True) if exists}
+    @cached_property
+    def to_original(self) -> np.ndarray:
+        """The matrix (n+1, n+1) that turns a class's whitened weights into coefficients in original units."""
+        return np.asarray(self.coordinates.unscale @ self.coordinates.whitening)
+
+    def against(self, reference: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the coefficients against a class and their standard errors, each (k, n+1), NaN where there is none."""
+        values = (self.theta - self.theta[reference]) @ self.to_original.T
+        errors = np.hypot.reduce(self.to_original @ (self.root - self.root[reference]), axis=2, initial=0.0)
+        exist = self.exist(reference)
+        return np.where(exist, values, np.nan), np.where(exist, errors, np.nan)
+
+    def constraints(self, places: np.ndarray) -> np.ndarray:
+        """Return the matrix (q, k(n+1)) that takes `theta.ravel()` to zero if the terms at `places` have no effect."""
+        classes = np.eye(len(self.theta))
+        return np.kron(classes[1:] - classes[0], self.coordinates.whitening[places + 1])

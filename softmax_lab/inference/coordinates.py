@@ -1,100 +1,137 @@
-"""Coordinates in which a design is well conditioned, and the collinear terms that have none of their own."""
+"""Coordinates in which a design matrix is well conditioned, and the collinear terms that have none of their own."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from softmax_core.objective import blocks
-from softmax_lab.inference.design import Design, Term
+from softmax_core import blocks
+from softmax_lab.inference.design import Design
+from softmax_lab.inference.terms import Term
 
-COLLINEAR = 1e-7  # the share of a term's length that the terms before it must leave unexplained
-SAMPLE = 2000
+COLLINEARITY_TOLERANCE = 1e-7  # the share of a term's length that the terms before it must leave unexplained
+SAMPLE = 2000  # rows from which a term's centre and scale are taken
 
 
 @dataclass(frozen=True, eq=False)
 class Coordinates:
-    terms: tuple[Term, ...]  # those kept
+    """The maps from original units to scaled terms, and from those to whitened coordinates."""
+
+    terms: tuple[Term, ...]  # those kept, n of them
     set_aside: dict[Term, tuple[Term, ...]]  # each with the kept terms that add up to it
-    centres: np.ndarray
+    centres: np.ndarray  # (n,): scaled = (X − centres) / scales
     scales: np.ndarray
-    scaled: np.ndarray  # (m, n): (X − centres) / scales
-    white: np.ndarray  # (m, n): [1, white] = [1, scaled] @ mix
-    mix: np.ndarray  # (n+1, n+1), upper triangular
+    whitening: np.ndarray  # (n+1, n+1), upper triangular: [1, white] = [1, scaled] @ whitening
 
-    def places(self, *columns: str) -> np.ndarray:
-        """Which of the kept terms come from these columns."""
-        return np.flatnonzero([term.column in columns for term in self.terms])
+    def places(self, sources: Collection[str]) -> np.ndarray:
+        """Return the indices of the kept terms that belong to these columns or interactions."""
+        return np.flatnonzero([term.source in sources for term in self.terms])
 
-    def only(self, columns: Iterable[str]) -> np.ndarray:
-        """As `white`, for the kept terms of some columns."""
-        others = np.setdiff1d(np.arange(len(self.terms)), self.places(*columns))
-        return self.white @ np.linalg.qr(self.mix[others + 1, 1:].T, "complete").Q[:, len(others) :]
+    def without(self, white: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """Return whitened coordinates (m, n − len(places)) of the model that lacks the terms at `places`."""
+        return white @ np.linalg.qr(self.whitening[places + 1, 1:].T, "complete").Q[:, len(places) :]
+
+    def only(self, white: np.ndarray, sources: Collection[str]) -> np.ndarray:
+        """Return whitened coordinates of the model that has only the terms of these columns or interactions."""
+        return self.without(white, np.setdiff1d(np.arange(len(self.terms)), self.places(sources)))
+
+    def scaled(self, design: Design) -> np.ndarray:
+        """Return the kept terms, centred and scaled, (m, n)."""
+        X = design.matrix(self.terms)
+        X -= self.centres
+        X /= self.scales
+        return X
 
     @property
     def unscale(self) -> np.ndarray:
-        """From coefficients of the scaled terms to coefficients in original units."""
+        """The matrix (n+1, n+1) that turns coefficients of the scaled terms into coefficients in original units."""
         matrix = np.diag([1.0, *1 / self.scales])
         matrix[0, 1:] = -self.centres / self.scales
         return matrix
 
 
-def coordinates(design: Design) -> Coordinates:
-    """Medians set the scales and every row counts as one unit of length, so no outlier can flatten the other rows."""
+def whiten(design: Design) -> tuple[Coordinates, np.ndarray]:
+    """Return a design's coordinates, and its rows in the whitened ones (m, n).
+
+    Medians set the scales and every row counts as one unit of length, so no outlier can flatten the other rows.
+    """
+    scaled = design.matrix(design.terms)
+    is_indicator = [all(factor.level is not None for factor in term.factors) for term in design.terms]
     centres, scales = np.array(
-        [_typical(x) if term.level is None else (0.0, 1.0) for term, x in zip(design.terms, design.X.T, strict=True)]
+        [(0.0, 1.0) if indicator else _centre_and_scale(x) for indicator, x in zip(is_indicator, scaled.T, strict=True)]
     ).T
-    scaled = design.X - centres
+    scaled -= centres
     scaled /= scales
-    R = _triangle(np.vstack([_triangle(unit_rows(scaled[rows])) for rows in blocks(*scaled.shape)]))
-    kept = _independent(R)
-    lost = np.setdiff1d(np.arange(R.shape[1]), kept)
-    Q, triangle = np.linalg.qr(R[:, kept])
-    mix = np.linalg.inv(triangle)
-    lengths = np.linalg.norm(R, axis=0)
-    recipes = np.abs(mix @ Q.T @ R[:, lost]).T * lengths[kept] / lengths[lost, None]
+    R = _cholesky_factor(scaled)
+    kept, set_aside = np.arange(len(design.terms) + 1), {}
+    if R is None:
+        R = _qr_factor(np.vstack([_qr_factor(unit_rows(scaled[rows])) for rows in blocks(*scaled.shape)]))
+        kept = _independent_columns(R)
+        set_aside = _combinations(design.terms, R, kept)
+        scaled, R = scaled[:, kept[1:] - 1], _qr_factor(R[:, kept])
+    whitening = np.linalg.inv(R) * R[0, 0]
+    white = whitening[1:, 1:].T @ scaled.T
+    white += whitening[:1, 1:].T
     places = kept[1:] - 1
     terms = tuple(design.terms[place] for place in places)
-    set_aside = {
-        design.terms[place - 1]: tuple(term for term, share in zip(terms, recipe[1:], strict=True) if share > 1e-5)
-        for place, recipe in zip(lost, recipes, strict=True)
-    }
-    scaled, mix = scaled[:, places] if len(lost) else scaled, mix / mix[0, 0]
-    white = (mix[1:, 1:].T @ scaled.T + mix[:1, 1:].T).T
-    return Coordinates(terms, set_aside, centres[places], scales[places], scaled, white, mix)
+    return Coordinates(terms, set_aside, centres[places], scales[places], whitening), white.T
 
 
 def row_lengths(X: np.ndarray) -> np.ndarray:
-    """With the leading 1."""
+    """Return the length of each row of X (m, n) with a 1 put before it, (m,)."""
     return np.sqrt(1 + np.einsum("ij,ij->i", X, X))
 
 
 def unit_rows(X: np.ndarray) -> np.ndarray:
-    """With the leading 1. Scaling a row changes neither collinearity nor separation."""
-    return (np.vstack([np.ones(len(X)), X.T]) / row_lengths(X)).T
+    """Return [1, X] with rows of length 1, (m, n+1). Scaling a row changes neither collinearity nor separation."""
+    rows = np.empty((X.shape[1] + 1, len(X)))
+    rows[0] = 1 / row_lengths(X)
+    np.multiply(X.T, rows[0], out=rows[1:])
+    return rows.T
 
 
-def _triangle(A: np.ndarray) -> np.ndarray:
+def _qr_factor(A: np.ndarray) -> np.ndarray:
+    """The R of A = QR."""
     return np.asarray(np.linalg.qr(A, "r"))
 
 
-def _typical(x: np.ndarray) -> tuple[float, float]:
-    """The middle and the spread of a column's distinct values."""
+def _cholesky_factor(X: np.ndarray) -> np.ndarray | None:
+    """The R of `unit_rows(X)` = QR by the quick way, from its Gram matrix, or None if X is too near collinear."""
+    gram = sum(part.T @ part for part in (unit_rows(X[rows]) for rows in blocks(len(X), 4 * X.shape[1])))
+    lengths = np.sqrt(np.diag(gram))
+    if not lengths.all() or np.linalg.eigvalsh(gram / np.outer(lengths, lengths))[0] < 1e-6:
+        return None
+    return np.linalg.cholesky(gram).T
+
+
+def _centre_and_scale(x: np.ndarray) -> tuple[float, float]:
+    """The median of a term's distinct values, and their median distance from it."""
     values = np.unique(x[:: len(x) // SAMPLE + 1])
     values = values if len(values) > 2 else np.unique(x)
     centre = values[(len(values) - 1) // 2]
-    gaps = np.sort(np.abs(values - centre))[1:]
-    return centre, gaps[(len(gaps) - 1) // 2]
+    distances = np.sort(np.abs(values - centre))[1:]
+    return centre, distances[(len(distances) - 1) // 2] if len(distances) else 1.0
 
 
-def _independent(R: np.ndarray) -> np.ndarray:
-    """The columns that are not combinations of earlier ones, by Gram–Schmidt, twice over for accuracy."""
+def _independent_columns(R: np.ndarray) -> np.ndarray:
+    """The indices of the columns that are not combinations of earlier ones, by Gram–Schmidt, twice for accuracy."""
     basis, kept = np.empty(R.shape[::-1]), list[int]()
     for place, column in enumerate(R.T):
         rest, known = column, basis[: len(kept)]
         for _ in range(2):
             rest = rest - known @ rest @ known
-        if (length := np.linalg.norm(rest)) > COLLINEAR * np.linalg.norm(column):
+        if (length := np.linalg.norm(rest)) > COLLINEARITY_TOLERANCE * np.linalg.norm(column):
             basis[len(kept)] = rest / length
             kept.append(place)
     return np.array(kept)
+
+
+def _combinations(terms: tuple[Term, ...], R: np.ndarray, kept: np.ndarray) -> dict[Term, tuple[Term, ...]]:
+    """Each term that is not kept, with the kept terms that add up to it. Column 0 of R is the intercept's."""
+    lost, lengths = np.setdiff1d(np.arange(R.shape[1]), kept), np.linalg.norm(R, axis=0)
+    Q, triangle = np.linalg.qr(R[:, kept])
+    parts = np.abs(np.linalg.solve(triangle, Q.T @ R[:, lost])).T * lengths[kept]
+    return {
+        terms[place - 1]: tuple(terms[other - 1] for other in kept[part > 1e-5 * lengths[place]] if other)
+        for place, part in zip(lost, parts, strict=True)
+    }

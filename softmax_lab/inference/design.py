@@ -1,120 +1,160 @@
-"""From a table to the complete rows, classes and terms that inference uses."""
+"""From a dataset and a spec to the design matrix: complete rows, variables, terms and the study's design."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from softmax_core import MAX_HESSIAN_SIDE
 from softmax_lab.errors import InputError
-from softmax_lab.schema import Kind, as_categories, as_dates, as_numbers, column_named, labels, match, profile
-from softmax_lab.tables import Column, Table
-from softmax_lab.wording import counted, listed, quoted, some
+from softmax_lab.inference.columns import choose_columns, design_columns, read_variables
+from softmax_lab.inference.complete_rows import complete_rows
+from softmax_lab.inference.spec import InferenceSpec
+from softmax_lab.inference.study import StudyDesign, study_design
+from softmax_lab.inference.terms import Term, Variable, spline_knots
+from softmax_lab.schema import BLANK, column_named, match
+from softmax_lab.tables import Column
+from softmax_lab.training.dataset import Dataset
+from softmax_lab.wording import counted, on_lines, quoted, some
 
-MOST_LEVELS = 50  # of a category that nobody asked for
 MOST_WORK = 1e11  # rows × the Hessian's side², a few seconds of arithmetic
-MOST_CELLS = 5e7
-YEAR = 365.2425 * 86400
-_UNUSABLE = {Kind.TEXT: "free text", Kind.IDENTIFIER: "an identifier", Kind.CONSTANT: "constant"}
+MOST_CELLS = 5e7  # in the design matrix
+LARGEST_NUMBER = 1e100  # products and squares of larger ones would overflow
+FURTHEST_OUTLIER = 1e13  # times a column's typical size; a float can't hold the other rows beside anything further
+FIND_COLUMNS = (
+    "Choose fewer columns. To find the few that matter, use `softmax-lab train --max-columns N`, or limit the columns "
+    "on the Train page. P-values for columns chosen that way are too small, unless they come from other rows."
+)
 
-
-class TooLarge(InputError):
-    """The Hessian would be too large. `fewer` are some columns that would fit."""
-
-    def __init__(self, message: str, fewer: Sequence[str] = ()) -> None:
-        super().__init__(message)
-        self.fewer = tuple(fewer)
-
-
-@dataclass(frozen=True)
-class Term:
-    """The intercept, a number column, or one level of a category against its baseline."""
-
-    column: str | None = None
-    level: str | None = None
-    baseline: str | None = None
-    spread: float = 1.0  # a number's standard deviation
-    unit: str = ""
-
-    @property
-    def name(self) -> str:
-        if self.column is None:
-            return "Intercept"
-        return self.column if self.level is None else f"{self.column}={self.level}"
-
-    @property
-    def label(self) -> str:
-        """What an odds ratio in a plot or a paper's table is of."""
-        if self.level is not None:
-            return f"{self.column}: {self.level} vs {self.baseline}"
-        return self.name if self.change == "1" else f"{self.name} (per {self.change})"
-
-    @property
-    def change(self) -> str:
-        """The step in words, such as '10 kg' or '1 year'."""
-        unit = self.unit[:-1] if self.step == 1 and self.unit in ("days", "weeks", "months", "years") else self.unit
-        return f"{self.step:,.10g} {unit}".rstrip()
-
-    @property
-    def step(self) -> float:
-        """The change that sentences and plots speak of: one unit, unless that is far from the column's own scale."""
-        return 1.0 if 0.3 <= self.spread < 100 else 10.0 ** math.floor(math.log10(self.spread))
-
-
-@dataclass(frozen=True, eq=False)
-class Variable:
-    name: str
-    values: np.ndarray  # (rows,) numbers, or indices into levels; NaN where missing
-    levels: tuple[str, ...] = ()
-    unit: str = ""
-
-    @property
-    def width(self) -> int:
-        return len(self.levels) - 1 if self.levels else 1
-
-    def by_class(self, y: np.ndarray) -> np.ndarray:
-        """A category's rows in each level and class, (levels, k)."""
-        k = y.max() + 1
-        return np.bincount(self.values * k + y, minlength=len(self.levels) * k).reshape(-1, k)
-
-    def take(self, rows: np.ndarray) -> "Variable":
-        """Levels that are in none of `rows` go."""
-        if not self.levels:
-            return Variable(self.name, self.values[rows], unit=self.unit)
-        present, codes = np.unique(self.values[rows].astype(int), return_inverse=True)
-        return Variable(self.name, codes, tuple(self.levels[level] for level in present))
+Factor = tuple[Variable, int]  # a variable, and which of its own terms
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """Everything that a fit needs. Its arrays have one entry for each complete row."""
+
     target: str
+    title: str  # the file's label for the target, or else its name
     classes: tuple[str, ...]
-    y: np.ndarray
+    y: np.ndarray  # indices into `classes`
     variables: tuple[Variable, ...]
-    terms: tuple[Term, ...]  # one for each column of X
-    X: np.ndarray  # in original units, with no column of ones
-    left_out: int
-    notices: tuple[str, ...]
+    interactions: tuple[tuple[str, str], ...]
+    study: StudyDesign
+    left_out: int = 0
+    notices: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
-        return tuple(variable.name for variable in self.variables)
+        """The names of the model's columns."""
+        return tuple(dict.fromkeys(variable.name for variable in self.variables))
+
+    @cached_property
+    def factors(self) -> dict[Term, tuple[Factor, ...]]:
+        """Every term but the intercept, main effects first, with the one or two factors whose product it is."""
+        own = [(variable, order) for variable in self.variables for order in range(variable.width)]
+        terms: dict[Term, tuple[Factor, ...]] = {v.terms[order]: ((v, order),) for v, order in own}
+        for pair in self.interactions:
+            for (a, i), (b, j) in product(*([factor for factor in own if factor[0].name == name] for name in pair)):
+                terms[replace(a.terms[i], partner=b.terms[j])] = (a, i), (b, j)
+        return terms
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        """Every term but the intercept."""
+        return tuple(self.factors)
+
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """The names of the columns, then of the interactions."""
+        return tuple(dict.fromkeys(term.source for term in self.terms))
+
+    @cached_property
+    def class_sizes(self) -> np.ndarray:
+        """The number of cases in each class, (k,)."""
+        return np.bincount(self.y, self.study.frequencies).round().astype(np.int64)
+
+    def term_values(
+        self, terms: Sequence[Term], changed: Mapping[Variable, np.ndarray] | None = None
+    ) -> Iterator[np.ndarray]:
+        """Yield each term's values (rows,), in original units. `changed` gives some variables other values."""
+        bases: dict[Variable, list[np.ndarray]] = {}
+        for term in terms:
+            for variable, _ in self.factors[term]:
+                if variable not in bases:
+                    bases[variable] = variable.basis((changed or {}).get(variable, variable.values))
+            first, *second = (bases[variable][order] for variable, order in self.factors[term])
+            yield first * second[0] if second else first
+
+    def matrix(self, terms: Sequence[Term]) -> np.ndarray:
+        """Return the design matrix of these terms (rows, terms), in original units and with no column of ones."""
+        return np.array(list(self.term_values(terms)), float).T
+
+    def only(self, column: str) -> "Design":
+        """Return the design of a model of one column alone, on the same rows."""
+        return replace(self, variables=tuple(v for v in self.variables if v.name == column), interactions=())
 
 
-def usable_columns(table: Table, target: str, kinds: Mapping[str, Kind] | None = None) -> dict[str, Kind]:
-    """The columns that can have coefficients: numbers, categories and dates."""
-    target = column_named(table, target).name
-    return {name: kind for name, kind in _kinds(table, kinds).items() if name != target and kind not in _UNUSABLE}
+def build_design(dataset: Dataset, spec: InferenceSpec) -> Design:
+    """Return the design of the spec's model on the dataset's complete rows. Raises InputError if there is none."""
+    chosen, notices = choose_columns(dataset, spec)
+    # A column takes one term at least, so a table of pixels or genes is refused before any of it is gathered.
+    _check_size(len(chosen), len(dataset), dataset.size, len(dataset.classes))
+    variables = [variable for name, kind in chosen.items() for variable in read_variables(dataset, name, kind)]
+    roles = design_columns(dataset, spec)
+    missing = {variable.name: ~np.isfinite(variable.values) for variable in variables}
+    missing |= {roles[r]: dataset.rows.categories(roles[r]).codes == BLANK for r in ("cluster", "strata") if r in roles}
+    used, left_out, row_notices = complete_rows(dataset, missing)
 
+    outcome = Variable(dataset.spec.target, dataset.y, dataset.classes).take(used)
+    if len(outcome.levels) < 2:
+        raise InputError(
+            " ".join([*row_notices, "That leaves fewer than two classes. Leave out the emptiest columns."])
+        )
+    notices += [*dataset.notices, *row_notices]
+    if lost := [name for name in dataset.classes if name not in outcome.levels]:
+        notices.append(f"No complete row is of class {some(lost)}, so the table says nothing about it.")
+    study = study_design(dataset, used, roles.get("cluster"), roles.get("strata"), spec.robust)
 
-def default_columns(table: Table, target: str, kinds: Mapping[str, Kind] | None = None) -> list[str]:
-    """The usable columns, less those that would cost most of the rows or bring a crowd of thin levels."""
-    return [name for name, kind in usable_columns(table, target, kinds).items() if not _drawback(table, name, kind)]
+    variables = [variable.take(used) for variable in variables]
+    variables = [variable for variable in variables if _varies(variable, dataset, used)]
+    varied = {variable.name for variable in variables}
+    if constant := [name for name in chosen if name not in varied]:
+        notices.append(f"Left out, being constant in the rows used: {some(constant)}.")
+    if not variables:
+        raise InputError(" ".join(["There is no column of numbers, categories or dates to estimate from.", *notices]))
+
+    baselines = {column_named(dataset.table, name).name: level for name, level in spec.baselines}
+    curves = {column_named(dataset.table, name).name for name in spec.curves}
+    variables = [_with_baseline(v, baselines.get(v.name), outcome.values, study) if v.levels else v for v in variables]
+    variables = [_with_knots(v, study) if v.name in curves else v for v in variables]
+    interactions = tuple(pair for pair in _interactions(dataset, spec) if varied.issuperset(pair))
+
+    widths = dict.fromkeys(varied, 0)
+    for variable in variables:
+        widths[variable.name] += variable.width
+    terms = sum(widths.values()) + sum(widths[a] * widths[b] for a, b in interactions)
+    cases = len(used) if study.frequencies is None else round(study.frequencies.sum())
+    _check_size(terms, len(used), cases, len(outcome.levels))
+    notices += study.notices
+    return Design(
+        target=outcome.name,
+        title=dataset.table[outcome.name].declared.label or outcome.name,
+        classes=outcome.levels,
+        y=outcome.values,
+        variables=tuple(variables),
+        interactions=interactions,
+        study=study,
+        left_out=left_out,
+        notices=tuple(notices),
+    )
 
 
 def find_level(name: str, levels: Sequence[str], noun: str, column: str) -> int:
-    """Where a class or level that someone typed lies among `levels`."""
+    """Return the index in `levels` of a class or level that someone typed. `noun` and `column` word the error."""
+    if name in levels:
+        return levels.index(name)
     if (index := int(match(Column.of("", [name]), levels)[0])) < 0:
         raise InputError(
             f"{quoted(column)} has no {noun} {quoted(name)} in the rows used. Choose from {some(levels, 30)}."
@@ -122,144 +162,63 @@ def find_level(name: str, levels: Sequence[str], noun: str, column: str) -> int:
     return index
 
 
-def build(
-    table: Table,
-    target: str,
-    columns: Sequence[str] | None = None,
-    kinds: Mapping[str, Kind] | None = None,
-    baselines: Mapping[str, str] | None = None,
-    ignore: Sequence[str] = (),
-) -> Design:
-    target = column_named(table, target).name
-    labelled = labels(table, target)
-    baselines = {column_named(table, name).name: level for name, level in (baselines or {}).items()}
-    ignored = {column_named(table, name).name for name in ignore} if columns is None else set()
-    known = {name: kind for name, kind in _kinds(table, kinds).items() if name not in ignored}
-    chosen, notices = _choose(table, target, columns, known, baselines)
-    # A column takes one term at least, so a table of pixels is refused before any of it is gathered.
-    if len(labelled.classes) * (len(chosen) + 1) > MAX_HESSIAN_SIDE:
-        _check_size(table, dict.fromkeys(chosen, 1), len(table), len(labelled.classes))
-    variables = [_read(table[name], kind) for name, kind in chosen.items()]
-    rows, missing = _complete(variables, labelled.y >= 0)
-    outcome = Variable(target, labelled.y, labelled.classes).take(rows)
-    if len(outcome.levels) < 2:
-        raise InputError(f"{missing} That leaves fewer than two classes. Leave out the emptiest columns.")
-    notices += [missing] if missing else []
-    if lost := [name for name in labelled.classes if name not in outcome.levels]:
-        notices.append(f"No complete row is of class {some(lost)}, so the table says nothing about it.")
-
-    variables = [variable.take(rows) for variable in variables]
-    if constant := [variable.name for variable in variables if not np.ptp(variable.values)]:
-        notices.append(f"Left out, being constant in the rows used: {some(constant)}.")
-    if not (variables := [variable for variable in variables if variable.name not in constant]):
-        raise InputError(" ".join(["There is no column of numbers, categories or dates to estimate from.", *notices]))
-    _check_size(table, {v.name: v.width for v in variables}, len(outcome.values), len(outcome.levels))
-    terms, features = zip(
-        *(pair for v in variables for pair in _expand(v, baselines.get(v.name), outcome.values)), strict=True
-    )
-    X, left_out = np.array(features, float).T, len(table) - len(outcome.values)
-    return Design(target, outcome.levels, outcome.values, tuple(variables), terms, X, left_out, tuple(notices))
+def _varies(variable: Variable, dataset: Dataset, used: np.ndarray) -> bool:
+    """Whether a variable has two values or more. Raises InputError for a cell too large to compute with."""
+    if variable.levels:
+        return len(variable.levels) > 1
+    low, high = variable.values.min(), variable.values.max()
+    largest = max(-low, high)
+    if largest > FURTHEST_OUTLIER:
+        sizes = np.abs(variable.values)
+        distinct = np.unique(sizes[sizes > 0])
+        extreme = sizes > min(FURTHEST_OUTLIER * float(distinct[(len(distinct) - 1) // 2]), LARGEST_NUMBER)
+        if extreme.any():
+            lines = np.unique(dataset.table.lines[dataset.rows.index[used[extreme]]])
+            raise InputError(
+                f"{quoted(variable.name)} holds {variable.values[extreme][0]:g} ({on_lines(lines)}), which is too "
+                "large to estimate with. Correct it, give it as a missing code, or leave the column out."
+            )
+    return bool(low < high)
 
 
-def _kinds(table: Table, kinds: Mapping[str, Kind] | None) -> dict[str, Kind]:
-    return {name: (kinds or {}).get(name, found.kind) for name, found in profile(table).items()}
+def _with_baseline(variable: Variable, given: str | None, y: np.ndarray, study: StudyDesign) -> Variable:
+    """The baseline is the one given, or else the commonest of the levels that hold the most classes.
+
+    A class that the baseline lacks would cost every level its estimate.
+    """
+    if variable.is_choice:
+        return variable
+    if given is not None:
+        return replace(variable, baseline=find_level(given, variable.levels, "level", variable.name))
+    counts = variable.by_class(y, study.frequencies)
+    return replace(variable, baseline=int(np.lexsort((-counts.sum(1), (counts == 0).sum(1)))[0]))
 
 
-def _drawback(table: Table, name: str, kind: Kind) -> str | None:
-    found = profile(table)[name]
-    if kind in _UNUSABLE:
-        return _UNUSABLE[kind]
-    if found.missing > len(table) / 2:
-        return f"empty in {found.missing / len(table):.0%} of rows"
-    if kind == Kind.CATEGORY and found.distinct > np.clip(len(table) / 10, 12, MOST_LEVELS):
-        return counted(found.distinct, "level")
-    return None
+def _with_knots(variable: Variable, study: StudyDesign) -> Variable:
+    name = quoted(variable.name)
+    if variable.levels:
+        raise InputError(f"{name} is a category, and only a number or a date can enter as a curve.")
+    if not (knots := spline_knots(variable.values, study.frequencies)):
+        raise InputError(f"{name} has fewer than four different values, too few for a curve. Make it a category.")
+    return replace(variable, knots=knots)
 
 
-def _choose(
-    table: Table, target: str, columns: Sequence[str] | None, kinds: dict[str, Kind], baselines: Mapping[str, str]
-) -> tuple[dict[str, Kind], list[str]]:
-    """The columns to use with their kinds, and notices on the others. Giving a baseline makes a column a category."""
-    kinds = kinds | dict.fromkeys(baselines, Kind.CATEGORY)
-    if columns is None:
-        names = [name for name in kinds if name != target]
-        reasons = {name: _drawback(table, name, kinds[name]) for name in names if name not in baselines}
-    else:
-        names = list(dict.fromkeys(column_named(table, name).name for name in columns))
-        if target in names:
-            raise InputError(f"{quoted(target)} is the target, so it can't also be one of the columns.")
-        for name in names:  # 1, 2, 3 … looks like a row number, but whoever asks for it means a dose or a trend
-            if kinds[name] == Kind.IDENTIFIER and not as_numbers(table[name]).unreadable.any():
-                kinds[name] = Kind.NUMBER
-        reasons = {name: _UNUSABLE.get(kinds[name]) for name in names}
-    chosen = {name: kinds[name] for name in names if not reasons.get(name)}
-    if stray := [name for name in baselines if name not in chosen]:
-        raise InputError(f"A baseline was given for {some(stray)}, but the columns in use are {some(chosen, 20)}.")
-    notices = []
-    if left := [f"{quoted(name)} ({reason})" for name, reason in reasons.items() if reason]:
-        notices.append(f"Columns left out: {listed(left, 10)}.")
-    if dated := [name for name, kind in chosen.items() if kind == Kind.DATE]:
-        notices.append(f"Dates are counted in calendar years, as in 2024.5: {some(dated)}.")
-    return chosen, notices
+def _interactions(dataset: Dataset, spec: InferenceSpec) -> list[tuple[str, str]]:
+    """The spec's pairs as the table spells their names, each once whichever way round it is given."""
+    pairs: dict[frozenset[str], tuple[str, str]] = {}
+    for given in spec.interactions:
+        a, b = (column_named(dataset.table, name).name for name in given)
+        if a == b:
+            raise InputError(f"An interaction takes two different columns. To let {quoted(a)} bend, make it a curve.")
+        pairs.setdefault(frozenset([a, b]), (a, b))
+    return list(pairs.values())
 
 
-def _read(column: Column, kind: Kind) -> Variable:
-    if kind == Kind.CATEGORY:
-        found = as_categories(column)
-        return Variable(column.name, np.where(found.codes >= 0, found.codes, np.nan), found.levels)
-    if kind == Kind.DATE:
-        seconds = (as_dates(column).values - np.datetime64("2000-01-01")) / np.timedelta64(1, "s")
-        return Variable(column.name, 2000 + seconds / YEAR)
-    numbers = as_numbers(column)
-    return Variable(column.name, numbers.values, unit=numbers.unit)
-
-
-def _complete(variables: Sequence[Variable], labelled: np.ndarray) -> tuple[np.ndarray, str]:
-    """The labelled rows with no missing cell, and a sentence on the rest."""
-    rows, gaps = labelled.copy(), {}
-    for variable in variables:
-        present = np.isfinite(variable.values)
-        gaps[variable.name] = np.count_nonzero(labelled & ~present)
-        rows &= present
-    causes = [f"{gaps[name]:,} with no {quoted(name)}" for name in sorted(gaps, key=lambda n: -gaps[n]) if gaps[name]]
-    if not labelled.all():
-        causes.insert(0, f"{np.count_nonzero(~labelled):,} with no usable label")
-    lost = np.count_nonzero(~rows)
-    return rows, f"Incomplete rows left out: {lost:,} of {len(rows):,} ({listed(causes)})." if lost else ""
-
-
-def _check_size(table: Table, widths: Mapping[str, int], rows: int, classes: int) -> None:
-    room = int(min(min(MAX_HESSIAN_SIDE, (MOST_WORK / rows) ** 0.5) / classes, MOST_CELLS / rows)) - 1
-    if (terms := sum(widths.values())) > room:
-        reason = (
-            f"This is too large for standard errors, which need the whole Hessian. With {counted(rows, 'row')} and "
-            f"{classes} classes there is room for {counted(max(room, 0), 'term')}, and these columns make "
-            f"{terms:,} or more."
+def _check_size(terms: int, rows: int, cases: int, classes: int) -> None:
+    """Refuse a model that has as many terms as cases, or whose Hessian would take too long."""
+    room = int(min(min(MAX_HESSIAN_SIDE, (MOST_WORK / rows) ** 0.5) / classes, MOST_CELLS / rows, cases)) - 1
+    if terms > room:
+        raise InputError(
+            f"This model is too large for standard errors. With {counted(cases, 'row')} and {classes} classes there "
+            f"is room for {counted(max(room, 0), 'term')}, and these columns make {terms:,} or more. {FIND_COLUMNS}"
         )
-        raise too_large(reason, table, widths, room)
-
-
-def too_large(reason: str, table: Table, widths: Mapping[str, int], room: int) -> TooLarge:
-    """A refusal that offers some columns, of so many terms each, that fit in `room` terms."""
-    fewer, used = [], 0
-    for name in sorted(widths, key=lambda name: 10 * int(table[name].counts.max()) // len(table)):  # the varied first
-        if used + widths[name] <= min(room, 12):
-            fewer.append(name)
-            used += widths[name]
-    offer = f"Choose fewer columns, such as {some(fewer, 12)}." if fewer else "Choose fewer levels, classes or rows."
-    return TooLarge(f"{reason} {offer}", fewer)
-
-
-def _usual_baseline(variable: Variable, y: np.ndarray) -> int:
-    """The commonest of the levels that hold the most classes: a class that the baseline lacks costs every estimate."""
-    counts = variable.by_class(y)
-    return int(np.lexsort((-counts.sum(1), (counts == 0).sum(1)))[0])
-
-
-def _expand(variable: Variable, baseline: str | None, y: np.ndarray) -> list[tuple[Term, np.ndarray]]:
-    name, values, levels = variable.name, variable.values, variable.levels
-    if not levels:
-        size = np.abs(values).max()  # squares of very large or very small numbers would leave the range of floats
-        return [(Term(name, spread=float(size * np.std(values / size, ddof=1)), unit=variable.unit), values)]
-    base = _usual_baseline(variable, y) if baseline is None else find_level(baseline, levels, "level", name)
-    return [(Term(name, level, levels[base]), values == code) for code, level in enumerate(levels) if code != base]

@@ -1,92 +1,128 @@
-"""What is worked out from the fit and its rows: the columns' tests and the marginal effects."""
+"""A coefficient, a marginal effect and a joint test. A figure that does not exist is None."""
 
-from collections.abc import Callable, Iterator
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
+from statistics import NormalDist
+from typing import Any, Literal
 
-import numpy as np
+from softmax_lab.inference.terms import Term
 
-from softmax_core import Objective
-from softmax_core.inference import OnStep, changes, constrained, slopes
-from softmax_lab.inference.cases import cases
-from softmax_lab.inference.contrasts import Contrasts
-from softmax_lab.inference.coordinates import Coordinates, coordinates
-from softmax_lab.inference.design import Design, Term
-from softmax_lab.inference.results import Effect, Notes, RatioTest
-from softmax_lab.inference.separation import Crowded, Limit, is_large, refit, settle
-
-REFIT_WORK = 1e10  # columns × rows × the Hessian's side², for the tests that need fresh fits
+COLLINEAR = "set aside as collinear"
+CARRIES_ANOTHER = "also carries a term set aside"
+BARELY_DETERMINED = "barely determined: use the column's test"
+SEPARATED = "no estimate: separation"
+NEARLY_SEPARATED = "no estimate: separation, or nearly"
+NOT_PROFILED = "not profiled: Wald interval and test"
+EMPTY_CELL = "no estimate: its interaction has an empty cell"
 
 
-@dataclass(frozen=True, eq=False)
-class Estimates:
-    design: Design
-    frame: Coordinates
-    limit: Limit
+@cache
+def critical_value(df: int | None) -> float:
+    """Return the 97.5th percentile of t on `df` degrees of freedom, or of the normal distribution if that is None."""
+    if df is None:
+        return NormalDist().inv_cdf(0.975)
+    from scipy.special import stdtrit
 
-    @staticmethod
-    def of(design: Design, on_step: OnStep = None) -> "Estimates":
-        frame, classes = coordinates(design), len(design.classes)
-        if is_large(frame.white, classes) and any(any(cases(variable, design)) for variable in design.variables):
-            raise Crowded
-        return Estimates(design, frame, settle(frame.white, design.y, classes, on_step))
+    return float(stdtrit(df, 0.975))
 
-    @cached_property
-    def contrasts(self) -> Contrasts:
-        optimum, frame, sizes = self.limit.optimum, self.frame, np.bincount(self.design.y)
-        terms = (Term(), *frame.terms)
-        return Contrasts(terms, sizes, optimum.theta, optimum.root, self.limit.flat, frame.mix, frame.unscale)
 
-    @cached_property
-    def separating(self) -> tuple[str, ...]:
-        """The columns with a coefficient that has no estimate."""
-        sound = np.asarray(self.contrasts.exist(0)[:, 1:].all(0))
-        return tuple(name for name in self.design.columns if not sound[self.frame.places(name)].all())
+def two_sided_p(z: float, df: int | None = None) -> float:
+    """Return the chance of a z, or of a t on `df` degrees of freedom, at least this far from zero."""
+    if df is None:
+        return math.erfc(abs(z) / math.sqrt(2))
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(df, -abs(z)))
+
+
+def wald_figures(value: float, error: float, df: int | None) -> dict[str, Any]:
+    """Return the fields of an `IntervalEstimate` with Wald's test and interval, or none of them if `value` is NaN."""
+    if math.isnan(value):
+        return {}
+    margin = critical_value(df) * error
+    test = {"z": value / error, "p": two_sided_p(value / error, df)} if error else {}
+    return {"estimate": value, "std_error": error, "low": value - margin, "high": value + margin} | test
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntervalEstimate:
+    """An estimate with its standard error, two-sided test and 95% interval."""
+
+    estimate: float | None = None
+    std_error: float | None = None
+    z: float | None = None  # t, if the design has degrees of freedom
+    p: float | None = None
+    low: float | None = None
+    high: float | None = None
+    note: str = ""  # why figures are missing, or what to read them with
 
     @property
-    def can_refit(self) -> bool:
-        """Whether there is time for a fresh fit for each of those columns."""
-        side = self.limit.optimum.theta.size
-        return len(self.separating) * (len(self.design.y) + side) * side**2 <= REFIT_WORK
+    def span(self) -> tuple[float, float, float] | None:
+        """The estimate, and the low and high ends of its interval."""
+        if self.estimate is None or self.low is None or self.high is None:
+            return None
+        return self.estimate, self.low, self.high
 
-    def tests(self, announce: Callable[[float, str], OnStep]) -> Iterator[RatioTest]:
-        """Each column against the model without it. `announce` hears of each before its fit."""
-        optimum, frame, separating = self.limit.optimum, self.frame, self.separating
-        k = len(optimum.theta)
-        for done, variable in enumerate(self.design.variables):
-            on_step = announce(done / len(self.design.variables), variable.name)
-            places, without = frame.places(variable.name), None
-            if len(places) and variable.name not in separating and not self.limit.near:
-                # The separating directions don't need this column, so the smaller model has the same limit.
-                zeros = np.kron(np.eye(k)[1:] - np.eye(k)[0], frame.mix[places + 1])
-                without = constrained(optimum, zeros, on_step)
-            if len(places) and without is None and (self.can_refit or variable.name not in separating):
-                without = refit(self.limit, frame.only(set(self.design.columns) - {variable.name}), on_step)
-            statistic = None if without is None else max(2 * (optimum.log_likelihood - without), 0.0)
-            yield RatioTest(variable.name, statistic, (k - 1) * len(places))
+    def _figures(self) -> dict[str, float | None]:
+        return {name: getattr(self, name) for name in ("estimate", "std_error", "z", "p", "low", "high")}
 
-    def effects(self, on_step: OnStep = None) -> Iterator[Effect]:
-        """A column behind separation has none: its effect would depend on where in the gap the boundary is put."""
-        optimum, frame, separating = self.limit.optimum, self.frame, self.separating
-        objective = Objective(frame.scaled, self.design.y, offsets=optimum.objective.offsets)
-        theta, root = optimum.theta @ frame.mix.T, frame.mix @ optimum.root
-        sound = [variable for variable in self.design.variables if variable.name not in separating]
-        numbers = [place for variable in sound if not variable.levels for place in frame.places(variable.name)]
-        groups = [(slopes, np.array(numbers))] + [(changes, frame.places(v.name)) for v in sound if v.levels]
-        found: dict[Term, list[list[float]]] = {}
-        for work, places in groups:
-            if on_step:
-                on_step(0)
-            if len(places):
-                values, jacobian = work(objective, theta, places)
-                errors = np.linalg.norm(np.tensordot(jacobian, root), axis=2)
-                figures = np.stack([values, errors], 2) / frame.scales[places, None, None]
-                found.update(zip((frame.terms[place] for place in places), figures.tolist(), strict=True))
-        for term in self.design.terms:
-            for index, name in enumerate(self.design.classes):
-                value, error = found[term][index] if term in found else (None, None)
-                yield Effect(name, term, value, error, self.notes.on(term, error))
 
-    @cached_property
-    def notes(self) -> Notes:
-        return Notes(self.frame.set_aside, self.limit.near)
+@dataclass(frozen=True)
+class Coefficient(IntervalEstimate):
+    """A term's part in the log odds of one class, the outcome, against the reference class."""
+
+    outcome: str
+    reference: str
+    term: Term
+
+    def record(self) -> dict[str, Any]:
+        """Return its row of the coefficient table."""
+        # Beyond e^±700 a ratio is no longer a float, though its logarithm still is.
+        odds = [math.exp(x) if abs(x) < 700 else None for x in self.span] if self.span else [None] * 3
+        names = {"class": self.outcome, "reference": self.reference, "term": self.term.name}
+        baseline = ":".join(factor.baseline for factor in self.term.factors if factor.baseline) or None
+        ratios = dict(zip(("odds_ratio", "odds_low", "odds_high"), odds, strict=True))
+        return names | {"baseline": baseline} | self._figures() | ratios | {"note": self.note}
+
+
+@dataclass(frozen=True)
+class MarginalEffect(IntervalEstimate):
+    """The mean change in a class's probability: per unit of a number, or from a category's baseline to a level."""
+
+    outcome: str
+    term: Term
+
+    def record(self) -> dict[str, Any]:
+        """Return its row of the table of marginal effects."""
+        names = {"class": self.outcome, "term": self.term.name, "baseline": self.term.baseline}
+        return names | self._figures() | {"note": self.note}
+
+
+@dataclass(frozen=True)
+class JointTest:
+    """A test that some terms have no effect in any class. The statistic is χ², or F if it has a denominator."""
+
+    name: str | None  # such as age, sex:age or age (non-linear); None for the whole model
+    scope: Literal["model", "column", "interaction", "curve"]
+    statistic: float | None
+    df: int
+    df_denominator: int | None = None
+    note: str = ""
+    separated: bool = False  # some of the coefficients tested have no estimate, so its p-value is not to be relied on
+
+    @property
+    def p(self) -> float | None:
+        """The chance of a statistic at least this large if the terms have no effect."""
+        from scipy.special import chdtrc, fdtrc
+
+        if self.statistic is None:
+            return None
+        if self.df_denominator is None:
+            return float(chdtrc(self.df, self.statistic))
+        return float(fdtrc(self.df, self.df_denominator, self.statistic))
+
+    def record(self) -> dict[str, Any]:
+        """Return its row of the table of tests."""
+        figures = {"statistic": self.statistic, "df": self.df, "df_denominator": self.df_denominator, "p": self.p}
+        return {"column": self.name} | figures | {"note": self.note}

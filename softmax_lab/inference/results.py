@@ -1,228 +1,166 @@
-"""What inference gives. A figure that does not exist is None."""
+"""Everything that an analysis gives. A figure that does not exist, or is not valid for the design, is None."""
 
 import math
-from dataclasses import dataclass, replace
-from functools import cached_property
-from statistics import NormalDist
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from softmax_lab.inference.contrasts import Contrasts
-from softmax_lab.inference.design import Term, find_level
+from softmax_lab.inference.design import Design
+from softmax_lab.inference.diagnosis import Separation
+from softmax_lab.inference.estimates import Coefficient, JointTest, MarginalEffect
+from softmax_lab.inference.margins import AdjustedProbabilities, Margins
+from softmax_lab.inference.models import null_log_likelihood
 from softmax_lab.inference.rounding import tabulate
+from softmax_lab.inference.spec import InferenceSpec
+from softmax_lab.schema.survey import SurveyRole
 from softmax_lab.tables import Table
-
-COLLINEAR = "set aside as collinear"
-SHARED = "also carries a term set aside"
-LOOSE = "barely determined: use the column's test"
-WILD = 10  # a level's standard error, past which its interval spans 17 powers of ten
-Z95 = NormalDist().inv_cdf(0.975)
-
-
-class _Wald:
-    """The test and the 95% interval that follow from an estimate and its standard error."""
-
-    estimate: float | None
-    std_error: float | None
-
-    @property
-    def z(self) -> float | None:
-        return self.estimate / self.std_error if self.estimate is not None and self.std_error else None
-
-    @property
-    def p(self) -> float | None:
-        return None if (z := self.z) is None else math.erfc(abs(z) / math.sqrt(2))
-
-    @property
-    def span(self) -> tuple[float, float, float] | None:
-        """The estimate, and the low and high ends of its interval."""
-        if self.estimate is None or self.std_error is None:
-            return None
-        return self.estimate, self.estimate - Z95 * self.std_error, self.estimate + Z95 * self.std_error
-
-    def _figures(self) -> dict[str, float | None]:
-        _, low, high = self.span or (None, None, None)
-        test = {"estimate": self.estimate, "std_error": self.std_error, "z": self.z, "p": self.p}
-        return test | {"low": low, "high": high}
-
-
-@dataclass(frozen=True)
-class Coefficient(_Wald):
-    """A term's part in the log odds of one class against the reference class."""
-
-    label: str
-    reference: str
-    term: Term
-    estimate: float | None = None
-    std_error: float | None = None
-    note: str = ""
-
-    def record(self) -> dict[str, Any]:
-        # Beyond e^±700 a ratio is no longer a float, though its logarithm still is.
-        odds = [math.exp(x) if abs(x) < 700 else None for x in self.span] if self.span else [None] * 3
-        names = {"class": self.label, "reference": self.reference, "term": self.term.name}
-        ratios = dict(zip(("odds_ratio", "odds_low", "odds_high"), odds, strict=True))
-        return names | {"baseline": self.term.baseline} | self._figures() | ratios | {"note": self.note}
-
-
-@dataclass(frozen=True)
-class Effect(_Wald):
-    """The mean change in a class's probability: per unit of a number, or from a category's baseline to a level."""
-
-    label: str
-    term: Term
-    estimate: float | None = None
-    std_error: float | None = None
-    note: str = ""
-
-    def record(self) -> dict[str, Any]:
-        names = {"class": self.label, "term": self.term.name, "baseline": self.term.baseline}
-        return names | self._figures() | {"note": self.note}
-
-
-@dataclass(frozen=True)
-class RatioTest:
-    """A likelihood-ratio test of one column or, where `column` is None, of them all."""
-
-    column: str | None
-    statistic: float | None
-    df: int
-
-    @property
-    def p(self) -> float | None:
-        from scipy.special import chdtrc
-
-        return None if self.statistic is None else float(chdtrc(self.df, self.statistic))
-
-    def record(self) -> dict[str, Any]:
-        return {"column": self.column, "statistic": self.statistic, "df": self.df, "p": self.p}
-
-
-@dataclass(frozen=True, eq=False)
-class Notes:
-    """Why a term's figure is missing, or what to read it with."""
-
-    set_aside: dict[Term, tuple[Term, ...]]
-    near: bool
-
-    def on(self, term: Term, error: float | None) -> str:
-        if term in self.set_aside:
-            return COLLINEAR
-        if error is None:
-            return "no estimate: separation" + ", or nearly" * self.near
-        if term.level is not None and error > WILD:
-            return LOOSE
-        return SHARED * any(term in partners for partners in self.set_aside.values())
-
-
-@dataclass(frozen=True, eq=False)
-class Separation:
-    kind: str  # "complete" if every row is told from every other class, or else "quasi-complete"
-    pairs: tuple[tuple[str, str], ...]  # classes that are told apart in some rows or in all
-    columns: tuple[str, ...]  # those with a coefficient that has no estimate
-    causes: tuple[str, ...]  # as few of them as were found to give the whole separation by themselves
-    instead: tuple[str, ...]  # if most coefficients are withheld, some columns with which none would be
-    notices: tuple[str, ...]
-    climb: np.ndarray  # (2, points): distances along a separating direction, and the log-likelihood at each
 
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    target: str
-    counts: dict[str, int]  # rows used, by class
-    left_out: int
+    """A coefficient table with its tests, marginal effects and notices."""
+
+    spec: InferenceSpec
+    design: Design
     reference: str
-    columns: tuple[str, ...]
-    terms: tuple[Term, ...]  # those set aside too
-    contrasts: Contrasts
-    notes: Notes
-    log_likelihood: float  # under separation, its upper limit
-    tests: tuple[RatioTest, ...]
-    effects: tuple[Effect, ...]
+    other_reference: str | None  # if no odds ratio exists against the reference, a class against which some do
+    coefficients: tuple[Coefficient, ...]
+    odds_ratios: tuple[Coefficient, ...]  # the same without intercepts, and with curves as ratios between values
+    log_likelihood: float | None  # under separation, its supremum. None with sampling weights
+    test_method: str  # "likelihood-ratio", "penalised likelihood-ratio" or "Wald"
+    model_test: JointTest
+    tests: tuple[JointTest, ...]
+    effects: tuple[MarginalEffect, ...]
+    margins: Margins  # gives adjusted probabilities
     separation: Separation | None
+    suggested_design: dict[SurveyRole, str]  # columns that look like a survey's, and are not in use
     notices: tuple[str, ...]
 
-    def against(self, reference: str | None) -> "Statistics":
-        """The same fit, read against another class if one is named."""
-        if reference is None:
-            return self
-        return replace(self, reference=self.classes[find_level(reference, self.classes, "class", self.target)])
-
-    @cached_property
-    def coefficients(self) -> tuple[Coefficient, ...]:
-        every = self.contrasts.against(self.classes.index(self.reference))
-        return tuple(
-            Coefficient(name, self.reference, term, value, error, self.notes.on(term, error))
-            for name, found in zip(self.classes, every, strict=True)
-            if name != self.reference
-            for term in (Term(), *self.terms)
-            for value, error in [found.get(term, (None, None))]
-        )
-
     @property
-    def baselines(self) -> dict[str, str]:
-        return {term.column: term.baseline for term in self.terms if term.column and term.baseline}
-
-    @property
-    def set_aside(self) -> tuple[str, ...]:
-        return tuple(term.name for term in self.notes.set_aside)
-
-    @property
-    def parameters(self) -> int:
-        return (len(self.classes) - 1) * len(self.contrasts.terms)
+    def target(self) -> str:
+        """The name of the column of classes."""
+        return self.design.target
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return tuple(self.counts)
+        """The classes that have a complete row."""
+        return self.design.classes
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the model's columns."""
+        return self.design.columns
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The number of cases in each class. A row with a frequency counts that many times."""
+        return dict(zip(self.classes, self.design.class_sizes.tolist(), strict=True))
 
     @property
     def rows(self) -> int:
-        return sum(self.counts.values())
+        """The number of cases in the fit."""
+        return int(self.design.class_sizes.sum())
+
+    @property
+    def left_out(self) -> int:
+        """The number of the table's cases that are not in the fit."""
+        return self.design.left_out
+
+    @property
+    def baselines(self) -> dict[str, str]:
+        """Each category's baseline level."""
+        return {v.name: v.levels[v.baseline] for v in self.design.variables if v.levels and not v.is_choice}
+
+    @property
+    def set_aside(self) -> tuple[str, ...]:
+        """The names of the collinear terms, which have no coefficients."""
+        return tuple(term.name for term in self.margins.coordinates.set_aside)
+
+    @property
+    def parameters(self) -> int:
+        """The number of coefficients, without those set aside."""
+        return (len(self.classes) - 1) * (len(self.margins.coordinates.terms) + 1)
+
+    @property
+    def withheld_by_separation(self) -> bool:
+        """Whether separation leaves coefficients without an estimate, as it does unless they are Firth's."""
+        return self.separation is not None and not self.spec.firth
 
     @property
     def has_odds_ratios(self) -> bool:
-        return any(c.span and c.term.column is not None for c in self.coefficients)
+        """Whether any coefficient but an intercept has an estimate."""
+        return any(c.span for c in self.odds_ratios)
 
     @property
-    def null_log_likelihood(self) -> float:
-        return sum(count * math.log(count / self.rows) for count in self.counts.values())
+    def null_log_likelihood(self) -> float | None:
+        """The log-likelihood with intercepts alone."""
+        return None if self.log_likelihood is None else null_log_likelihood(self.design)
 
     @property
-    def aic(self) -> float:
-        return 2 * self.parameters - 2 * self.log_likelihood
+    def aic(self) -> float | None:
+        """Akaike's information criterion, which needs a maximised likelihood of independent rows."""
+        return self._information_criterion(2)
 
     @property
-    def bic(self) -> float:
-        return math.log(self.rows) * self.parameters - 2 * self.log_likelihood
+    def bic(self) -> float | None:
+        """The Bayesian information criterion, which needs the same."""
+        return self._information_criterion(math.log(self.rows))
 
     @property
-    def mcfadden_r2(self) -> float:
-        return max(1 - self.log_likelihood / self.null_log_likelihood, 0.0)
+    def mcfadden_r2(self) -> float | None:
+        """One less the ratio of the log-likelihood to that with intercepts alone."""
+        if self.log_likelihood is None:
+            return None
+        return max(1 - self.log_likelihood / null_log_likelihood(self.design), 0.0)
 
     @property
-    def model_test(self) -> RatioTest:
-        statistic = max(2 * (self.log_likelihood - self.null_log_likelihood), 0.0)
-        return RatioTest(None, statistic, self.parameters - len(self.counts) + 1)
+    def errors(self) -> str:
+        """Where the standard errors come from: 'model', 'robust', 'cluster' or 'survey'."""
+        study = self.design.study
+        if study.weight_column or study.strata_column:
+            return "survey"
+        if study.cluster_column:
+            return "cluster"
+        return "model" if study.is_independent else "robust"
 
     def table(self, rounded: bool = False) -> Table:
-        """One row for each coefficient, with every digit for export or rounded for reading."""
-        return tabulate("coefficients", [coefficient.record() for coefficient in self.coefficients], rounded)
+        """Return one row for each coefficient, with every digit for export or rounded for reading."""
+        name = "Firth’s coefficients" if self.spec.firth else "coefficients"
+        return self._tabulate(name, [coefficient.record() for coefficient in self.coefficients], rounded)
 
     def tests_table(self, rounded: bool = False) -> Table:
-        whole = self.model_test.record() | {"column": "All columns together"}
-        return tabulate("likelihood-ratio tests", [whole, *(test.record() for test in self.tests)], rounded)
+        """Return one row for each joint test, the whole model's first."""
+        records = [self.model_test.record() | {"column": "All columns together"}, *(t.record() for t in self.tests)]
+        return self._tabulate(f"{self.test_method} tests", records, rounded)
 
     def effects_table(self, rounded: bool = False) -> Table:
-        return tabulate("average marginal effects", [effect.record() for effect in self.effects], rounded)
+        """Return one row for each class's average marginal effect of each number and level."""
+        return self._tabulate("average marginal effects", [effect.record() for effect in self.effects], rounded)
+
+    def probabilities_table(self, adjusted: AdjustedProbabilities, rounded: bool = False) -> Table:
+        """Return adjusted probabilities from `margins`, one in each row."""
+        return self._tabulate("adjusted probabilities", adjusted.records(), rounded)
 
     def record(self) -> dict[str, Any]:
-        """Everything, in types that JSON has."""
+        """Return everything, in types that JSON has."""
         plain = ("target", "rows", "left_out", "reference", "columns", "baselines", "parameters", "log_likelihood")
-        derived = ("null_log_likelihood", "aic", "bic", "mcfadden_r2", "set_aside", "notices")
-        found = self.separation
+        derived = ("null_log_likelihood", "aic", "bic", "mcfadden_r2", "set_aside", "test_method", "notices")
+        found, study = self.separation, self.design.study
         return {name: getattr(self, name) for name in (*plain, *derived)} | {
             "classes": self.counts,
+            "method": "firth" if self.spec.firth else "maximum likelihood",
+            "interactions": self.design.interactions,
+            "knots": {variable.name: variable.knots for variable in self.design.variables if variable.knots},
+            "labels": {v.name: v.title for v in self.design.variables if v.title != v.name},
+            "design": {
+                "errors": self.errors,
+                "frequency": study.frequency_column,
+                "weights": study.weight_column,
+                "cluster": study.cluster_column,
+                "strata": study.strata_column,
+                "units": study.units and study.units.count,
+                "df": study.df,
+                "suggested": self.suggested_design,
+            },
             "separation": found
             and {"kind": found.kind, "classes": found.pairs, "columns": found.columns, "causes": found.causes},
             "coefficients": [coefficient.record() for coefficient in self.coefficients],
@@ -230,3 +168,11 @@ class Statistics:
             "column_tests": [test.record() for test in self.tests],
             "marginal_effects": [effect.record() for effect in self.effects],
         }
+
+    def _information_criterion(self, cost: float) -> float | None:
+        if self.log_likelihood is None or self.spec.firth or not self.design.study.is_independent:
+            return None
+        return cost * self.parameters - 2 * self.log_likelihood
+
+    def _tabulate(self, name: str, records: list[dict[str, Any]], rounded: bool) -> Table:
+        return tabulate(name, records, rounded, uses_t=self.design.study.df is not None)

@@ -3,24 +3,12 @@
 import math
 from typing import Any
 
+from softmax_lab.inference.estimates import Coefficient
 from softmax_lab.tables import Table
 
-TEXT_HEADINGS = ("Class", "Against", "Term", "Baseline", "Column", "Note")  # the others head figures
+TEXT_HEADINGS = ("Class", "Against", "Term", "Baseline", "Column", "By", "Note")  # the others head figures
 WITHHELD = "–"
-
-
-def figure(value: float, digits: int = 4) -> str:
-    """A number to so many significant digits, in powers of ten only when it is very large or very small."""
-    if value and not 1e-4 <= abs(value) < 1e6:
-        return f"{value:.{min(digits, 3) - 1}e}"
-    return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)}f}"
-
-
-def p_value(p: float, places: int = 4) -> str:
-    least = 10.0**-places
-    return f"<{least:.{places}f}" if p < least else f"{p:.{places}f}"
-
-
+_OPTIONAL = ("baseline", "note", "df_denominator")  # fields that are left out of a rounded table if no row has them
 _HEADINGS = {
     "reference": "Against",
     "std_error": "Std. error",
@@ -32,30 +20,66 @@ _HEADINGS = {
     "odds_high": "OR 95% high",
     "statistic": "χ²",
     "df": "df",
+    "df_denominator": "Denominator df",
+    "by_value": "At",
 }
 
 
-def tabulate(name: str, records: list[dict[str, Any]], rounded: bool) -> Table:
+def significant(value: float, digits: int = 4) -> str:
+    """Return a number to so many significant digits, in powers of ten only when it is very large or very small."""
+    if value and not 1e-4 <= abs(value) < 1e6:
+        return f"{value:.{min(digits, 3) - 1}e}"
+    return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)}f}"
+
+
+def p_value(p: float, places: int = 4) -> str:
+    """Return a p-value to so many decimal places, or as in '<0.0001' if it is smaller than they can show."""
+    least = 10.0**-places
+    return f"<{least:.{places}f}" if p < least else f"{p:.{places}f}"
+
+
+def ratio_texts(coefficient: Coefficient) -> list[str]:
+    """Return the odds ratio for one step of a term and its interval's ends, to decimals that tell the three apart."""
+    assert coefficient.span is not None
+    logarithms = [coefficient.term.step * x for x in coefficient.span]
+    width = logarithms[2] - logarithms[1]
+    places = 4 if width < 0.02 else 3 if width < 0.2 else 2
+    return [_ratio(x, places) for x in logarithms]
+
+
+def tabulate(name: str, records: list[dict[str, Any]], rounded: bool, uses_t: bool = False) -> Table:
+    """Return records as a table: with their own keys and every digit, or with headings and figures for a reader."""
     cells = {key: [record[key] for record in records] for key in records[0]}
     if not rounded:
         return Table.of(name, cells)
-    for key in ("low", "high") if "odds_ratio" in cells else ():
-        del cells[key]
+    hidden = {key for key in _OPTIONAL if not any(cells.get(key, ()))}
+    if "odds_ratio" in cells:
+        hidden |= {"low", "high"}
+    headings = _HEADINGS | ({"z": "t", "statistic": "F"} if uses_t else {})
     return Table.of(
         name,
         {
-            _HEADINGS.get(key, key.replace("_", " ").capitalize()): [_shown(key, record) for record in records]
-            for key, column in cells.items()
-            if key not in ("baseline", "note") or any(column)
+            headings.get(key, key.replace("_", " ").capitalize()): [_rounded(key, record) for record in records]
+            for key in cells
+            if key not in hidden
         },
     )
 
 
-def _shown(key: str, record: dict[str, Any]) -> str:
+def _rounded(key: str, record: dict[str, Any]) -> str:
     if (cell := record[key]) is None:
         return "" if key == "baseline" else WITHHELD
     if not isinstance(cell, float):
         return str(cell)
     if key.startswith("odds"):  # per unit of an income, four digits would make all three 1.000
-        return figure(cell, min(max(2 - math.floor(math.log10(record["high"] - record["low"] or 1)), 4), 12))
-    return p_value(cell) if key == "p" else f"{cell:z.2f}" if key in ("z", "statistic") else figure(cell)
+        return significant(cell, min(max(2 - math.floor(math.log10(record["high"] - record["low"] or 1)), 4), 12))
+    if key in ("value", "by_value"):
+        return f"{cell:.6g}"
+    return p_value(cell) if key == "p" else f"{cell:z.2f}" if key in ("z", "statistic") else significant(cell)
+
+
+def _ratio(logarithm: float, places: int) -> str:
+    if abs(logarithm) >= 700:
+        return f"exp({significant(logarithm)})"
+    ratio = math.exp(logarithm)
+    return f"{ratio:.{places}f}" if 0.1 <= ratio < 10 else significant(ratio, places + 1 if ratio > 1 else places)

@@ -1,4 +1,4 @@
-"""The forest plot of odds ratios, and the likelihood's climb under separation."""
+"""The forest plot of odds ratios, and the log-likelihood's climb under separation."""
 
 import math
 import textwrap
@@ -24,25 +24,25 @@ from softmax_lab.reporting.style import (
 MOST_CLASSES, MOST_MARKS = 6, 30
 
 
-def estimated(result: Statistics, label: str | None = None) -> list[Coefficient]:
-    """The slopes that exist, of one class or of all."""
-    return [c for c in result.coefficients if c.span and c.term.column is not None and label in (None, c.label)]
+def estimated(result: Statistics, outcome: str | None = None) -> list[Coefficient]:
+    """Return the odds ratios that exist, of one class or of all."""
+    return [c for c in result.odds_ratios if c.span and outcome in (None, c.outcome)]
 
 
-def plotted(result: Statistics, label: str | None = None, every: bool = False) -> list[Coefficient]:
-    """The slopes of one class, or of the first few, for every term or those with the largest |z|."""
-    slopes = estimated(result, label)
-    labels = list(dict.fromkeys(c.label for c in slopes))[:MOST_CLASSES]
-    ranked = dict.fromkeys(c.term for c in sorted(slopes, key=lambda c: -abs(c.z or 0)) if c.label in labels)
+def plotted(result: Statistics, outcome: str | None = None, every: bool = False) -> list[Coefficient]:
+    """Return the odds ratios of one class, or of the first few, for every term or those with the largest |z|."""
+    slopes = estimated(result, outcome)
+    labels = list(dict.fromkeys(c.outcome for c in slopes))[:MOST_CLASSES]
+    ranked = dict.fromkeys(c.term for c in sorted(slopes, key=lambda c: -abs(c.z or 0)) if c.outcome in labels)
     terms = set(ranked if every else list(ranked)[: MOST_MARKS // len(labels)])
-    return [c for c in result.coefficients if c.label in labels and c.term in terms]
+    return [c for c in result.odds_ratios if c.outcome in labels and c.term in terms]
 
 
 def forest_height(shown: Sequence[Coefficient], narrow: bool = False) -> int:
-    """Pixels: room for figures beside each interval and, if narrow, for wrapped names and a stacked legend."""
+    """Return the forest plot's height in pixels. A narrow one needs room for wrapped names and a stacked legend."""
     rows = max(14 * len(shown), min(44 * len(shown), 330), 100)
     if narrow:
-        return 70 + 20 * len({c.label for c in shown}) + max(rows, 44 * len({c.term for c in shown}))
+        return 70 + 20 * len({c.outcome for c in shown}) + max(rows, 44 * len({c.term for c in shown}))
     return 90 + rows
 
 
@@ -52,9 +52,10 @@ def forest(
     chosen: Coefficient | None = None,
     narrow: bool = False,
 ) -> Figure:
-    """Odds ratios with their 95% intervals. The axis holds logarithms, since a ratio can be too large for a float.
+    """Return a forest plot of odds ratios with their 95% intervals, with a ring around the `chosen` one.
 
-    A narrow one, for a phone, wraps the names and prints each ratio without its interval.
+    The axis holds logarithms, since a ratio can be too large for a float. A narrow plot, for a phone, wraps the names
+    and prints each ratio without its interval.
     """
     shown = plotted(result) if shown is None else shown
     places, traces = positions(shown), list[Figure]()
@@ -62,10 +63,11 @@ def forest(
     words = {c: "{} ({} to {})".format(*ratio_texts(c)) for c in spans}
     printed = {c: ratio_texts(c)[0] for c in spans} if narrow else words
     low, high = _range(np.array(list(spans.values())))
-    for label in dict.fromkeys(c.label for c in shown):
-        index, known = result.classes.index(label), [c for c in spans if c.label == label]
-        middles, _, ends = np.array([spans[c] for c in known]).reshape(-1, 3).T
-        bars = {"array": np.minimum(ends - middles, 10 * (high - low)), "width": 0, "thickness": 2}
+    for label in dict.fromkeys(c.outcome for c in shown):
+        index, known = result.classes.index(label), [c for c in spans if c.outcome == label]
+        middles, starts, ends = np.array([spans[c] for c in known]).reshape(-1, 3).T
+        above, below = np.minimum([ends - middles, middles - starts], 10 * (high - low))
+        bars = {"array": above, "arrayminus": below, "symmetric": False, "width": 0, "thickness": 2}
         traces.append(
             {
                 "name": " against ".join(text(name, 10 if narrow else 24) for name in (label, result.reference)),
@@ -85,8 +87,9 @@ def forest(
     traces.append(ring | point | {"showlegend": False, "hoverinfo": "skip"})
     terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ticks(low, high, 4 if narrow else 7)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}, "opacity": 0.4}
+    interval = "profile interval, by Firth's method" if result.spec.firth else "interval"
     xaxis = axis(
-        "Odds ratio and 95% interval" + " (log scale)" * (not narrow),
+        "Odds ratio and 95% interval" if narrow else f"Odds ratio and 95% {interval} (log scale)",
         range=[low, high],
         tickangle=0,
         zerolinecolor=MUTED,
@@ -109,13 +112,14 @@ def forest(
 
 
 def positions(shown: Sequence[Coefficient]) -> dict[Coefficient, float]:
-    """Each coefficient's height in the forest plot: its term's row, and a place within it for its class."""
-    terms, labels = list(dict.fromkeys(c.term for c in shown)), list(dict.fromkeys(c.label for c in shown))
-    return {c: terms.index(c.term) + (labels.index(c.label) + 0.5) / len(labels) - 0.5 for c in shown}
+    """Return each coefficient's height in the forest plot: its term's row, and a place within it for its class."""
+    terms, labels = list(dict.fromkeys(c.term for c in shown)), list(dict.fromkeys(c.outcome for c in shown))
+    return {c: terms.index(c.term) + (labels.index(c.outcome) + 0.5) / len(labels) - 0.5 for c in shown}
 
 
-def climb(result: Statistics, separation: Separation) -> Figure:
-    (distances, heights), limit = separation.climb, result.log_likelihood
+def likelihood_climb(separation: Separation) -> Figure:
+    """Return a plot of the log-likelihood as it nears its limit along a separating direction."""
+    (distances, heights), limit = separation.path, separation.limit
     depth = limit - heights.min()
     curve = {"x": distances, "y": heights, "mode": "lines", "line": {"color": ACCENT, "width": 3}}
     across = {"xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": limit}

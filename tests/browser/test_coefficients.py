@@ -3,6 +3,7 @@ import io
 import re
 from xml.etree import ElementTree
 
+import docx
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -34,14 +35,14 @@ def test_from_a_file_with_odd_names_to_a_table_and_a_plot_to_publish(visit):
     csv.writer(file).writerows([[NUMBER, CATEGORY, "class"], *rows])
     peer = sm.MNLogit(y, np.c_[np.ones(300), x, level == 0]).fit(disp=0)
 
-    page = visit("/", color_scheme="dark")
+    page = visit(color_scheme="dark")
     page.set_input_files("input[type=file]", {"name": "odd.csv", "mimeType": "", "buffer": file.getvalue().encode()})
     page.locator(".st-key-corner").get_by_text("odd").first.wait_for()
     live.go_to(page, "Coefficients")
     choose(page, page.get_by_role("combobox", name="Reference class"), CLASSES[0])
-    page.get_by_text("Baselines").click()
+    page.get_by_text("Terms", exact=True).click()
     live.settle(page)
-    choose(page, page.get_by_test_id("stExpander").get_by_role("combobox"), LEVELS[1])
+    choose(page, page.get_by_role("combobox", name="Baseline of"), LEVELS[1])
 
     plot = page.locator(".st-key-coefficients_forest")
     box = plot.bounding_box()
@@ -68,8 +69,15 @@ def test_from_a_file_with_odd_names_to_a_table_and_a_plot_to_publish(visit):
     assert [float(row["std_error"]) for row in saved] == pytest.approx(peer.bse[:, 0])
 
     page.get_by_role("tab", name="For a paper").click()
-    expect(page.locator(".lab-paper th[scope=row]")).to_have_text([NUMBER, CATEGORY, *LEVELS[::-1]], timeout=60_000)
+    expect(page.locator(".lab-paper th[scope=row]")).to_have_text([NUMBER, CATEGORY, *LEVELS], timeout=60_000)
     assert r"\$x\$" in downloaded(page, page.get_by_role("link", name="Download LaTeX"))
+    document = docx.Document(live.download(page, "Download Word").path().open("rb"))
+    assert [row.cells[0].text for row in document.tables[0].rows[2:]] == [NUMBER, CATEGORY, *LEVELS]
+
+    choose(page, page.get_by_role("combobox", name="Interactions"), f"{NUMBER} × {CATEGORY}")
+    curves = page.locator(".st-key-coefficients_adjusted")
+    expect(curves.locator(".legendtext")).to_have_text(LEVELS, timeout=60_000)
+    assert set(curves.locator(".annotation-text").all_text_contents()) == set(CLASSES)
 
 
 def test_separation_on_a_phone(visit):

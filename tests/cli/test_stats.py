@@ -4,6 +4,7 @@ import csv
 import json
 import math
 
+import docx
 import numpy as np
 import pandas as pd
 import pytest
@@ -96,13 +97,14 @@ def test_a_small_class_is_pointed_out(stats):
     assert found["notices"][0].startswith("Class “rare” has only 4 rows for 1 term")
 
 
-def test_too_many_columns_are_refused_with_an_offer_that_works(stats):
+@pytest.mark.parametrize(("rows", "classes"), [(600, 10), (100, 2)])
+def test_a_wide_table_is_pointed_to_the_lasso_and_a_few_of_its_columns_get_a_warning(stats, rows, classes):
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(600, 210)).round(2)).add_prefix("v").assign(y=np.arange(600) % 10)
+    frame = pd.DataFrame(rng.normal(size=(rows, 210)).round(2)).add_prefix("v").assign(y=np.arange(rows) % classes)
     message = stats(frame, "--target", "y", status=2)
-    offered = message.partition("Choose fewer columns")[2].replace("”", "“").split("“")[1::2]
-    assert "too large" in message and len(offered) == 12
-    assert len(stats(frame, "--target", "y", "--columns", *offered, "--json")["coefficients"]) == 9 * 13
+    assert "too large" in message and "--max-columns" in message and "“v0”" not in message
+    notices = stats(frame, "--target", "y", "--columns", "v7", "v90", "--json")["notices"]
+    assert "2 of 210 columns" in notices[0] and "p-values are too small" in notices[0]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +116,12 @@ def test_too_many_columns_are_refused_with_an_offer_that_works(stats):
         ("--baseline nope=1", "nope"),
         ("--columns nope", "nope"),
         ("--columns track", "is the target"),
-        ("--ignore band", "no column of numbers, categories or dates"),
+        ("--ignore band", "No column is left"),
+        ("--curve band", "only a number or a date"),
+        ("--interact band band", "two different columns"),
+        ("--cluster track", "is the target"),
+        ("--robust --firth", "take the rows as independent"),
+        ("--probabilities nope", "not one of the model's columns"),
     ],
 )
 def test_bad_options_name_the_cause_and_write_nothing(stats, tmp_path, options, cause):
@@ -139,3 +146,85 @@ def test_the_table_for_a_paper(stats, tmp_path):
     assert "\\input{x}_&amp;&lt;b&gt;$</th><td>12.0 (4.43, 32.5)</td><td>&lt;0.001</td><td>4.50 (1.81, 11.2)" in page
     assert r"\textbackslash{}input\{x\}\_\&\textless{}b\textgreater{}\$} & 12.0 (4.43, 32.5) & \textless{}0.001" in tex
     assert all("b vs a" in text and "200 complete rows (a: 65, b: 75 and c: 60)" in text for text in (page, tex))
+
+
+def test_a_word_file_holds_a_real_table_with_crude_and_adjusted_ratios_in_natural_order(stats, tmp_path):
+    frame = noise(ses=np.random.default_rng(1).choice(["high", "low", "middle"], 200, p=[0.25, 0.25, 0.5]))
+    stats(frame.rename(columns={"x": "<w:x>&"}), "--target", "y", "--reference", "no", "-o", tmp_path / "table.docx")
+    document = docx.Document(tmp_path / "table.docx")
+    rows = [[cell.text for cell in row.cells] for row in document.tables[0].rows]
+    assert [row[0] for row in rows] == ["", "", "<w:x>&", "ses", "low", "middle", "high"]
+    assert rows[1][1:] == ["Crude OR (95% CI)", "Adjusted OR (95% CI)", "p"]
+    levels = np.c_[np.ones(200), frame.ses == "low", frame.ses == "high"]
+    for cell, Z in zip(rows[4][1:3], [levels, np.c_[levels, frame.x]], strict=True):
+        peer = sm.Logit((frame.y == "yes").to_numpy(), Z).fit(disp=0)
+        assert cell == "{:.2f} ({:.2f}, {:.2f})".format(*np.exp([peer.params[1], *peer.conf_int()[1]]))
+    assert "200 complete rows" in document.paragraphs[-1].text
+
+
+@pytest.mark.parametrize("name", ["table.pdf", "table.doc", "table.xls"])
+def test_a_format_that_cannot_be_written_is_refused(stats, tmp_path, name):
+    assert ".docx" in stats(SCHOOL, "--target", "track", "-o", tmp_path / name, status=2)
+    assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("name", ["Freq", "n", "Count", "number of people"])
+def test_a_table_of_counts_gives_the_result_of_the_rows_that_it_counts(stats, name):
+    rng = np.random.default_rng(0)
+    cells = pd.MultiIndex.from_product([[10, 20, 40, 50, 80], ["east", "west"], list("abc")], names=["dose", "at", "y"])
+    counts = cells.to_frame(index=False).assign(**{name: np.r_[0, rng.integers(1, 60, 29)]})
+    rows = counts.loc[counts.index.repeat(counts[name])].drop(columns=name)
+    for options in ([], ["--robust", "--curve", "dose"]):
+        counted, spelled_out = (stats(frame, "--target", "y", "--json", *options) for frame in (counts, rows))
+        for key in ("rows", "left_out", "classes", "baselines", "knots", "log_likelihood", "bic"):
+            assert counted[key] == (
+                pytest.approx(spelled_out[key]) if key in ("log_likelihood", "bic") else spelled_out[key]
+            )
+        for key in ("coefficients", "column_tests", "marginal_effects"):
+            pd.testing.assert_frame_equal(pd.DataFrame(counted[key]), pd.DataFrame(spelled_out[key]), rtol=1e-6)
+
+
+def survey(rows=300):
+    rng = np.random.default_rng(0)
+    age, scale = rng.integers(18, 80, rows), rng.integers(1, 6, rows)
+    y = np.where((age - 50) / 15 + (scale - 3) / 2 + rng.logistic(size=rows) > 0, "yes", "no")
+    return pd.DataFrame({"age": age, "scale": scale, "y": y})
+
+
+@pytest.mark.parametrize(("column", "code"), [("age", 999), ("age", -99), ("age", 9999), ("scale", 99)])
+def test_a_code_for_no_answer_gives_the_figures_of_blank_cells(stats, column, code):
+    frame = survey()
+    coded, blank = (
+        stats(frame.assign(**{column: frame[column].where(frame.index % 15 > 0, cell)}), "--target", "y", "--json")
+        for cell in (code, None)
+    )
+    assert (coded["rows"], coded["coefficients"]) == (280, blank["coefficients"])
+    assert any(str(abs(code)) in notice for notice in coded["notices"])
+
+
+@pytest.mark.parametrize("spelling", ["<1.0", "< 1", "≤1.0"])
+def test_rows_below_a_limit_of_detection_stay_in_the_fit(stats, spelling):
+    frame, level = survey(), np.random.default_rng(1).lognormal(0.4, 1, 300).round(1)
+    found = stats(frame.assign(level=np.where(level < 1, spelling, level.astype(str))), "--target", "y", "--json")
+    assert (found["rows"], found["columns"]) == (300, ["age", "scale", "level"])
+    assert any(spelling in notice for notice in found["notices"])
+
+
+@pytest.mark.parametrize("cell", [1e200, -1.7e308, 9.96921e36, 1e20])
+def test_a_cell_too_large_to_compute_with_is_named(stats, cell):
+    frame = noise()
+    frame.loc[7, "x"] = cell
+    assert f"“x” holds {cell:g} (line 9)" in stats(frame, "--target", "y", status=2)
+
+
+def test_survey_columns_are_offered_and_not_fitted(stats):
+    rng = np.random.default_rng(1)
+    frame = noise(pweight=rng.uniform(50, 900, 200).round(1), psu=rng.integers(1, 3, 200), stratum=np.arange(200) % 20)
+    found = stats(frame, "--target", "y", "--json")
+    offer = "--weights pweight --cluster psu --strata stratum"
+    assert found["columns"] == ["x"] and offer in found["notices"][0]
+    taken = stats(frame, "--target", "y", *offer.split(), "--json")
+    assert (taken["design"]["df"], taken["design"]["suggested"], taken["aic"], taken["notices"]) == (20, {}, None, [])
+    printed = stats(frame, "--target", "y", *offer.split(), "--probabilities", "x")
+    assert "Wald tests" in printed and "Adjusted probabilities" in printed and "AIC" not in printed
+    assert stats(frame, "--target", "y", "--columns", "x", "pweight", "--json")["columns"] == ["x", "pweight"]

@@ -7,8 +7,8 @@ import statsmodels.api as sm
 from scipy.stats import chi2
 from statsmodels.tools.numdiff import approx_fprime
 
-from softmax_lab.inference import analyse
 from softmax_lab.tables import Table
+from tests.inference.fitting import figures, fitted
 
 SCALES = {"income": 1e7, "dose": 1e-6, "stamp": 50.0}
 CENTRES = {"income": 0.0, "dose": 0.0, "stamp": 1.7e9}
@@ -21,10 +21,6 @@ def peer_fit(Z, labels, classes):
 
 def ordered(result):
     return [result.reference, *(name for name in result.classes if name != result.reference)]
-
-
-def figures(rows, name):
-    return np.array([row.record()[name] for row in rows])
 
 
 def check_fit_and_tests(result, peer, Z, labels, groups):
@@ -43,12 +39,13 @@ def check_fit_and_tests(result, peer, Z, labels, groups):
 def test_anes96(reference):
     data = sm.datasets.anes96.load_pandas()
     frame, labels = data.exog, data.endog.astype(int).astype(str)
-    result = analyse(Table.from_frame(frame.assign(PID=labels)), "PID", reference=reference)
+    result = fitted(frame.assign(PID=labels), "PID", reference=reference)
     Z = sm.add_constant(frame.to_numpy())
     peer = peer_fit(Z, labels, ordered(result))
     assert {c.reference for c in result.coefficients} == {reference}
-    for name, theirs in [("estimate", peer.params), ("std_error", peer.bse), ("z", peer.tvalues), ("p", peer.pvalues)]:
-        assert figures(result.coefficients, name) == pytest.approx(theirs.T.ravel(), 1e-5, 0)
+    for name, theirs in [("estimate", peer.params), ("std_error", peer.bse), ("z", peer.tvalues)]:
+        assert figures(result.coefficients, name) == pytest.approx(theirs.T.ravel(), 1e-6, 0)
+    assert np.log(figures(result.coefficients, "p")) == pytest.approx(np.log(peer.pvalues.T.ravel()), 1e-5, 0)
     intervals = np.c_[figures(result.coefficients, "odds_low"), figures(result.coefficients, "odds_high")]
     assert intervals == pytest.approx(np.exp(peer.conf_int()).reshape(-1, 2), rel=1e-6)
     assert figures(result.coefficients, "odds_ratio") == pytest.approx(np.exp(peer.params.T.ravel()))
@@ -74,7 +71,7 @@ def messy(k):
 @pytest.mark.parametrize(("k", "reference"), [(k, name) for k in (2, 4) for name in "abcd"[:k]])
 def test_badly_scaled_columns_with_missing_cells(k, reference):
     table, Z, labels = messy(k)
-    result = analyse(table, "y", reference=reference, baselines={"region": "north"})
+    result = fitted(table, reference=reference, baselines={"region": "north"})
     peer = peer_fit(Z, labels, ordered(result))
     assert (result.rows, result.left_out) == (len(Z), 700 - len(Z))
     scales = np.array([*SCALES.values(), 1, 1])
@@ -109,7 +106,7 @@ def test_collinear_terms_are_set_aside_and_the_rest_match():
     extra = np.where(plan == "none", "no plan", rng.choice(["no", "yes"], 300, p=[0.7, 0.3]))
     labels = np.where(a + rng.logistic(size=300) > 0, "stay", "go")
     cells = {"a": a, "b": b * 1e6, "total": (a + b + 5).round(2), "plan": plan, "extra": extra, "y": labels}
-    result = analyse(Table.of("", cells), "y")
+    result = fitted(cells)
     Z = np.c_[np.ones(300), a, b * 1e6, plan == "none", plan == "plus", extra == "yes"]
     peer = peer_fit(Z, labels, ordered(result))
     assert result.set_aside == ("total", "extra=no plan")
@@ -126,7 +123,7 @@ def test_a_cubic_in_the_year_is_not_collinear():
     year = rng.integers(1990, 2021, 500).astype(float)
     labels = np.where(rng.random(500) < 0.4, "a", "b")
     cells = {"linear": year, "square": year**2, "cube": year**3, "y": labels}
-    result = analyse(Table.of("", cells), "y", list(cells)[:3])
+    result = fitted(cells, numbers=list(cells)[:3])
     peer = peer_fit(np.vander(year - 2005, 4, increasing=True), labels, ordered(result))
     assert not result.set_aside and result.separation is None
     assert result.coefficients[3].z == pytest.approx(peer.tvalues[3, 0], rel=1e-6)

@@ -8,8 +8,9 @@ from softmax_lab.cli import main
 from softmax_lab.io import read, write
 from softmax_lab.tables import Table
 from softmax_lab.training.specs import TrainingSpec
-from softmax_lab.ui.coefficients import choices
 from softmax_lab.ui.sources import Source
+
+TERMS, DESIGN = "coefficients_terms", "coefficients_design"
 
 
 def school(seed=0):
@@ -26,6 +27,14 @@ def upload(data, target="track", **spec):
 
 def widget(widgets, label):
     return next(each for each in widgets if each.label == label)
+
+
+def choose(app, section, kind, label, value):
+    """Set a widget in a folded section, which the test client shuts again at every run."""
+    app.session_state[section] = True
+    widget(getattr(app.run(), kind), label).set_value(value)
+    app.session_state[section] = True
+    assert not app.run().exception
 
 
 def markup(app, kind):
@@ -45,13 +54,10 @@ def test_the_page_and_the_command_agree(open_page, tmp_path, capsys):
     app = open_page("coefficients", upload(school()))
     app.multiselect[0].unselect("age").run()
     widget(app.selectbox, "Reference class").select("trade").run()
-    app.session_state["coefficients_baselines"] = True
-    widget(app.run().selectbox, "band").select("low")
-    app.session_state["coefficients_baselines"] = True
-    app.run()
+    choose(app, TERMS, "selectbox", "Baseline of band", "low")
     assert opening.splitlines()[0] in html.unescape(markup(app, "lab-answer"))
     assert "   ".join(f"{metric.label} {metric.value}" for metric in app.metric) == opening.splitlines()[2]
-    for tab, printed in zip(["Coefficients", "Likelihood-ratio tests", "Marginal effects"], tables, strict=True):
+    for tab, printed in zip(["Coefficients", "Joint tests", "Marginal effects"], tables, strict=True):
         app.session_state["coefficients_tab"] = tab
         assert rows(app.run()) == [line.split() for line in printed.splitlines()[1:]]
 
@@ -59,7 +65,7 @@ def test_the_page_and_the_command_agree(open_page, tmp_path, capsys):
 def test_the_sentence_gives_the_tables_odds_ratio(open_page):
     app = open_page("coefficients", upload(school()))
     widget(app.selectbox, "Reference class").select("arts").run()
-    widget(app.selectbox, "Put a coefficient into words").select("mark: science against arts").run()
+    widget(app.selectbox, "Put into words").select("mark · science against arts").run()
     ratio = next(row[7] for row in rows(app) if row[:3] == ["science", "arts", "mark"])
     words = f"Each increase of 1 in “mark” multiplies the odds of “science” rather than “arts” by {ratio},"
     assert app.markdown[0].value.replace("\\", "").startswith(words)
@@ -87,7 +93,7 @@ def test_the_predictive_models_settings_change_no_coefficient(open_page):
     plain = open_page("coefficients", upload(school()))
     other = open_page("coefficients", upload(school(), balanced=True, l2=1.0, choose_l2=False))
     assert len(rows(plain)) == 11 and rows(plain) == rows(other)
-    assert any("affect only the predictive model" in caption.value for caption in other.caption)
+    assert any("affects only the predictive model" in caption.value for caption in other.caption)
 
 
 def test_separation_is_explained_and_a_smaller_model_offered(open_page):
@@ -96,6 +102,14 @@ def test_separation_is_explained_and_a_smaller_model_offered(open_page):
     assert all(row[-2:] == ["estimate:", "separation"] for row in rows(app)[1:])
     widget(app.button, "Use that model").click().run()
     assert len(rows(app)) > 4 and "separation" not in markup(app, "lab-figures")
+    assert "p-values are too small" in markup(app, "lab-answer")
+
+
+def test_one_click_gives_firths_estimates_labelled_as_such(open_page):
+    app = open_page("coefficients", data="iris")
+    widget(app.button, "Use Firth's estimates").click().run()
+    assert len(rows(app)) == 11 and "separation" not in markup(app, "lab-figures")
+    assert app.caption[1].value.startswith("Firth") and [metric.label for metric in app.metric].count("AIC") == 0
 
 
 def test_too_many_columns_are_refused_and_the_weights_stay(open_page):
@@ -106,23 +120,59 @@ def test_too_many_columns_are_refused_and_the_weights_stay(open_page):
     )
     assert "too large" in app.info[0].value and not rows(app)
     assert widget(app.selectbox, "Weights of")
-    widget(app.button, "Use those columns").click().run()
-    assert len(rows(app)) == 1 + 9 * 13
+    app.multiselect[0].set_value(["v3", "v70"]).run()
+    assert len(rows(app)) == 1 + 9 * 3 and any("are too small" in caption.value for caption in app.caption)
 
 
 @pytest.mark.parametrize("classes", [2, 26])
 def test_few_classes_and_many(open_page, classes):
     app = open_page("coefficients", data="overlapping", data_classes=str(classes), data_rows="1000")
     assert len(rows(app)) == 1 + 3 * (classes - 1)
-    assert ("Class in the plot" in [box.label for box in app.selectbox]) == (classes > 2)
+    assert ("Class" in [box.label for box in app.selectbox]) == (classes > 2)
 
 
-def test_another_reference_class_needs_no_fit(open_page, monkeypatch):
+def test_terms_come_from_menus_and_leave_with_their_columns(open_page):
     app = open_page("coefficients", upload(school()))
-    monkeypatch.setattr(choices, "analyse", None)
-    for reference in ("arts", "trade"):
-        widget(app.selectbox, "Reference class").select(reference).run()
-        assert {row[1] for row in rows(app)[1:]} == {reference}
+    choose(app, TERMS, "multiselect", "Interactions", [("band", "mark")])
+    choose(app, TERMS, "multiselect", "Curves", ["mark"])
+    assert len(rows(app)) == 1 + 2 * 13
+    assert (widget(app.selectbox, "Along").value, widget(app.selectbox, "Split by").value) == ("mark", "band")
+    app.mine.adjust(ignore=("mark",))
+    assert len(rows(app.run())) == 1 + 2 * 4 and not app.exception
+
+
+def survey():
+    rng = np.random.default_rng(0)
+    cells = {"x": rng.normal(size=400).round(2), "pweight": rng.uniform(90, 900, 400).round(1)}
+    cells |= {"change": rng.normal(size=400).round(2)}
+    cells |= {"psu": rng.integers(1, 3, 400), "stratum": np.arange(400) % 20, "y": rng.choice(["no", "yes"], 400)}
+    return write(Table.of("", cells), "csv")
+
+
+def test_a_surveys_design_is_offered_and_gives_the_commands_table(open_page, tmp_path, capsys):
+    (path := tmp_path / "survey.csv").write_bytes(survey())
+    main(["stats", str(path), "--target", "y", "--weights", "pweight", "--cluster", "psu", "--strata", "stratum"])
+    printed = capsys.readouterr().out.split("\n\n")[1]
+    app = open_page("coefficients", upload(survey(), "y"))
+    assert app.multiselect[0].value == ["x", "change"] and "looks like a survey" in app.warning[0].value
+    widget(app.button, "Use this design").click().run()
+    assert rows(app) == [line.split() for line in printed.splitlines()[1:]]
+    assert not app.warning and not app.metric
+
+
+def test_a_design_that_fails_can_be_undone(open_page):
+    app = open_page("coefficients", upload(survey(), "y"))
+    choose(app, DESIGN, "selectbox", "Sampling weights", "change")
+    assert "negative" in app.info[0].value and not rows(app)
+    choose(app, DESIGN, "selectbox", "Sampling weights", None)
+    assert len(rows(app)) == 4
+
+
+def test_the_training_group_clusters_the_errors_until_that_is_switched_off(open_page):
+    app = open_page("coefficients", upload(survey(), "y", group="stratum"))
+    assert "20 clusters" in app.caption[1].value and "t" in rows(app)[0]
+    choose(app, DESIGN, "selectbox", "Clusters", None)
+    assert "cluster" not in app.caption[1].value and "z" in rows(app)[0]
 
 
 def test_terms_beyond_a_screenful_can_join_the_plot(open_page):

@@ -1,33 +1,42 @@
 """The tables of the Coefficients page, and their downloads."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import streamlit as st
 
-from softmax_lab.inference import TEXT_HEADINGS, WITHHELD, Statistics, paper
+from softmax_lab.errors import InputError
+from softmax_lab.inference import TEXT_HEADINGS, WITHHELD, Statistics
 from softmax_lab.io import write
+from softmax_lab.reporting import paper_formats
+from softmax_lab.reporting.paper import paper_table
 from softmax_lab.tables import Table
-from softmax_lab.ui.runtime import (
-    download,
-)
+from softmax_lab.ui.coefficients.choices import computed_for_data
+from softmax_lab.ui.runtime import download
+from softmax_lab.ui.text import literal
 
 
 def tables(result: Statistics) -> None:
-    """Only the open tab is built, since a table may have thousands of rows."""
-    names = ["Coefficients", "Likelihood-ratio tests", "Marginal effects", "For a paper"]
-    coefficients, tests, effects, printed = st.tabs(names, key="coefficients_tab", on_change="rerun")
+    """Show the tables in tabs. Only the open one is built, since a table may have thousands of rows."""
+    names = ["Coefficients", "Joint tests", "Marginal effects", "For a paper"]
+    coefficients, tests, effects, paper = st.tabs(names, key="coefficients_tab", on_change="rerun")
     if coefficients.open:
         with coefficients:
             meaning = (
                 "Log odds of each class against the reference: per unit of a number, or against a baseline. "
                 "The odds ratio is e to the estimate, which Stata calls the relative-risk ratio."
             )
+            if result.spec.firth:
+                meaning += " These are Firth's estimates, with intervals and p-values from the profile likelihood."
             _table(result.table, "coefficients", meaning, "Class")
     if tests.open:
         with tests:
-            meaning = "The first row compares the model with one of intercepts alone. Each other row drops one column."
-            meaning += " Collinear terms that were set aside stay out of both models." * bool(result.set_aside)
+            meaning = (
+                f"{result.test_method.capitalize()} tests. A column's is of every term that it enters, in all classes."
+            )
+            if result.set_aside:
+                meaning += " Collinear terms that were set aside are not counted."
             _table(result.tests_table, "tests", meaning)
     if effects.open:
         with effects:
@@ -35,29 +44,42 @@ def tables(result: Statistics) -> None:
                 "The mean change in each class's probability: per unit of a number, or from a baseline to a level."
             )
             _table(result.effects_table, "effects", meaning, "Term")
-    if printed.open:
-        with printed.container(horizontal=True, vertical_alignment="center"):
-            st.caption("Copy this into a word processor, or download it. The forest plot saves from its camera button.")
-            download("Download HTML", "odds-ratios.html", lambda: paper.paper_html(result))
-            download("Download LaTeX", "odds-ratios.tex", lambda: paper.paper_latex(result))
-        with printed:
-            st.html(f"<style>{paper.STYLE}</style>")
-            _sheet(paper.paper_fragment(result), "Odds ratios for a paper")
+    if paper.open:
+        with paper:
+            _paper(result)
+
+
+def _paper(result: Statistics) -> None:
+    try:
+        table = computed_for_data("paper", result.spec, partial(paper_table, result), "Estimating crude odds ratios")
+    except InputError as error:
+        st.info(literal(error), icon=":material/info:")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Each plot saves as SVG from its camera button.")
+        download("Download Word", "odds-ratios.docx", partial(paper_formats.paper_docx, table))
+        download("Download LaTeX", "odds-ratios.tex", partial(paper_formats.paper_latex, table))
+        download("Download HTML", "odds-ratios.html", partial(paper_formats.paper_html, table))
+    st.html(f"<style>{paper_formats.STYLE}</style>")
+    _sheet(paper_formats.paper_fragment(table), "Odds ratios for a paper")
 
 
 def _table(make: Callable[[bool], Table], noun: str, meaning: str, grouped_by: str | None = None) -> None:
+    """A table with its caption and its download. `make(rounded)` builds it, and a rule parts each `grouped_by`."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(meaning)
         download(f"Download {noun}", f"{noun}.csv", lambda: write(make(False), "csv"))
     table = make(True)
-    kinds = [' class="words"' * (name in TEXT_HEADINGS) for name in table.names]
-    head = "".join(f'<th scope="col"{kind}>{name}</th>' for kind, name in zip(kinds, table.names, strict=True))
+    styles = [' class="words"' if name in TEXT_HEADINGS else "" for name in table.names]
+    head = "".join(f'<th scope="col"{style}>{name}</th>' for style, name in zip(styles, table.names, strict=True))
     groups, rows = table[grouped_by].codes if grouped_by else range(len(table)), []
     for row, cells in enumerate(zip(*(column.cells() for column in table.columns), strict=True)):
-        marks = "first" * int(row > 0 and groups[row] != groups[row - 1])
-        marks += " withheld" * (cells[table.names.index("p")] == WITHHELD)
-        body = "".join(f"<td{kind}>{escape(cell)}</td>" for kind, cell in zip(kinds, cells, strict=True))
-        rows.append(f'<tr class="{marks}">{body}</tr>')
+        marks = {
+            "first": row > 0 and groups[row] != groups[row - 1],
+            "withheld": cells[table.names.index("p")] == WITHHELD,
+        }
+        body = "".join(f"<td{style}>{escape(cell)}</td>" for style, cell in zip(styles, cells, strict=True))
+        rows.append(f'<tr class="{" ".join(mark for mark, applies in marks.items() if applies)}">{body}</tr>')
     _sheet(f'<table class="lab-figures"><thead><tr>{head}</tr></thead>{"".join(rows)}</table>', table.name)
 
 

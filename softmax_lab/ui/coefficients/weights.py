@@ -8,13 +8,11 @@ from softmax_lab.models.weights import as_pictures, strongest, weights_table
 from softmax_lab.reporting.weights import weight_bars, weight_grid, weight_pictures
 from softmax_lab.ui.coefficients.state import CoefficientsState
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.runtime import (
-    bind,
-    download,
-)
+from softmax_lab.ui.runtime import bind, download
 
 
 def weights(model: Model) -> None:
+    """Show a trained model's weights: as pictures if it reads one, or else the largest of them."""
     side, main = st.columns([1, 3], gap="medium")
     side.caption(
         f"These come from the model that makes predictions, fitted with λ = {model.l2:g} to its own features, "
@@ -22,10 +20,9 @@ def weights(model: Model) -> None:
     )
     classes, pictures = model.classes, as_pictures(model)
     if pictures is not None:
-        sketch = " The model reads edges, so this is a sketch of the ink that has the edges it looks for."
-        side.caption(
-            "Ink counts for a class where blue, and against it where orange." + sketch * (model.shape == "strokes")
-        )
+        side.caption("Ink counts for a class where blue, and against it where orange.")
+        if model.shape == "strokes":
+            side.caption("The model reads edges, so this is a sketch of the ink that has the edges it looks for.")
         with main:
             chart(weight_pictures(pictures, classes), "weights_chart", "Each class's weights as a picture", 400)
     else:
@@ -35,8 +32,9 @@ def weights(model: Model) -> None:
             name = side.selectbox("Weights of", classes, None, placeholder="All classes", **memory)
         label = None if name is None else classes.index(name)
         top = strongest(model, label)
-        some = f"The {len(top.features)} largest of {model.encoder.width:,} features. "
-        side.caption(some * (len(top.features) < model.encoder.width) + "Each is measured from the classes' mean.")
+        if len(top.features) < model.encoder.width:
+            side.caption(f"These are the {len(top.features)} largest of {model.encoder.width:,} features.")
+        side.caption("Each weight is measured from the classes' mean.")
         figure = weight_grid(top, classes, model.target) if label is None else weight_bars(top, classes, label)
         with main:
             chart(figure, "weights_chart", "The model's largest weights", max(90 + 22 * len(top.features), 200))

@@ -1,12 +1,14 @@
-"""The ways in which one column separates classes by itself. Each is a proof that needs no fit."""
+"""The ways in which one column separates classes by itself, in words. Each is a proof that needs no fit."""
 
 from collections.abc import Iterator
 
-from softmax_lab.inference.design import Design, Variable
+from softmax_lab.inference.design import Design
+from softmax_lab.inference.terms import Variable
 from softmax_lab.wording import listed, quoted
 
 
-def cases(variable: Variable, design: Design) -> Iterator[str]:
+def separating_values(variable: Variable, design: Design) -> Iterator[str]:
+    """Yield a sentence for each level, or each end of a number's range, that rules a class out."""
     return _empty_cells(variable, design) if variable.levels else _gaps(variable, design)
 
 
