@@ -3,38 +3,27 @@
 from pathlib import Path
 
 import streamlit as st
-from starlette.requests import Request
-from starlette.responses import RedirectResponse
-from starlette.routing import Route
 
 from softmax_lab.ui import frame
 from softmax_lab.ui.runtime import server
 
-PAGES = {
-    "data": ":material/table:",
-    "train": ":material/tune:",
-    "explain": ":material/function:",
-    "evaluate": ":material/fact_check:",
-    "coefficients": ":material/balance:",
-    "predict": ":material/label:",
-    "draw": ":material/draw:",
-}
+# page.css names the two groups in the navigation, before the first page of each.
+LEARNERS_PAGES = ("course", "train", "explain", "draw")
+ANALYSTS_PAGES = ("data", "evaluate", "coefficients", "predict")
+PAGES = (*LEARNERS_PAGES, *ANALYSTS_PAGES)
 
 
 def main() -> None:
     """Run the page that the address names."""
     folder = Path(__file__).resolve().parent / "pages"
-    frame.show({name: st.Page(folder / f"{name}.py", title=name.title(), icon=icon) for name, icon in PAGES.items()})
-
-
-async def _first_page(request: Request) -> RedirectResponse:
-    """Streamlit serves the first page at the root only, and not under its name."""
-    return RedirectResponse(f"/?{request.url.query}".removesuffix("?"))
+    home = st.Page(folder / "home.py", title="Home", default=True, visibility="hidden")  # the logo leads to it
+    others = {name: st.Page(folder / f"{name}.py", title=name.title()) for name in PAGES}
+    frame.show({"home": home, **others})
 
 
 app = st.App(
     main,
-    routes=[Route("/data", _first_page), *server.ROUTES],
+    routes=server.ROUTES,
     middleware=server.MIDDLEWARE,
     lifespan=server.lifespan,
     on_script_error=frame.report_fault,

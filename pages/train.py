@@ -5,31 +5,35 @@ import streamlit as st
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.data.picker import table_menu
 from softmax_lab.ui.frame import next_step
+from softmax_lab.ui.learn.lessons import train_lesson
 from softmax_lab.ui.runs import current_run
-from softmax_lab.ui.train import layout, lessons, settings, verdict, views
+from softmax_lab.ui.train import layout, settings, verdict, views
 
 st.html(WEB / "train.css")
+lesson = train_lesson()
 top = st.container(key="train_top")
-side, main = st.columns([1, 4], gap="medium")
-settings.show(side.container(key="train_controls"))
+side, main = st.container(key="train").columns([1, 4], gap="medium")
+with side.container(key="train_controls"):
+    settings.show(lesson)
 picture = main.container(key="train_picture")
 with picture.container(key="train_bar", horizontal=True, gap="xsmall"):
-    view = views.choose()
-    lessons.buttons()
+    show_view = views.choose()
     table_menu()
 with picture:  # laid out now, so that the browser has nothing else to do when the picture comes
-    note, places = st.container(), layout.places()
+    lesson_place, note, places = st.container(), st.container(), layout.places()
+if lesson:
+    with lesson_place:
+        verdict.lesson_text(lesson)
 
 with top:
     run = current_run()
     verdict.headline(run)
-with places.progress:
-    history = verdict.current_history(run)
 with picture:
-    views.show(view, run, history, places)
+    show_view(run, places)
     with note:  # the picture doesn't wait for the diagnosis
-        verdict.note(run, history)
-    if run.refitted:
-        next_step("evaluate", "See how far to trust it")
-    else:
-        next_step("explain", "See the formulas with this model's numbers")
+        verdict.diagnosis(run, lesson)
+    with st.container(key="train_next"):
+        if run.refitted:
+            next_step("evaluate", "See how far to trust it")
+        else:
+            next_step("explain", "See the formulas with this model's numbers")

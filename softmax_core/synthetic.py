@@ -5,15 +5,18 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import RandomState  # its streams never change between NumPy versions
 
-# A shape places each row of the sorted labels y, and gives the spread of the noise that suits it.
-Shape = Callable[[np.ndarray, int, RandomState], tuple[np.ndarray, float]]
+# Given the sorted labels y (m,) and the number of classes k, a pattern returns each row's place (m, 2) before any
+# noise, and the standard deviation of the noise that suits it.
+Pattern = Callable[[np.ndarray, int, RandomState], tuple[np.ndarray, float]]
 
 
 def _polar(radius: np.ndarray | float, turns: np.ndarray) -> np.ndarray:
+    """Points (m, 2) from their distances from the origin, and their angles as shares of a full turn."""
     return np.column_stack([radius * np.cos(2 * np.pi * turns), radius * np.sin(2 * np.pi * turns)])
 
 
 def _blobs(y: np.ndarray, k: int, random: RandomState) -> tuple[np.ndarray, float]:
+    """A centre for each class, anywhere in a square."""
     return random.uniform(-10, 10, (k, 2))[y], 1.0
 
 
@@ -29,6 +32,7 @@ def _moons(y: np.ndarray, k: int, random: RandomState) -> tuple[np.ndarray, floa
 
 
 def _rings(y: np.ndarray, k: int, random: RandomState) -> tuple[np.ndarray, float]:
+    """Circles round the origin, one unit apart."""
     return _polar(y + 0.5, random.uniform(size=len(y))), 0.17
 
 
@@ -45,7 +49,7 @@ def _xor(y: np.ndarray, k: int, random: RandomState) -> tuple[np.ndarray, float]
     return _polar(3 * np.sqrt(random.uniform(0.05, 1, len(y))), turns), 0.4 / k
 
 
-GENERATORS: dict[str, Shape] = {
+GENERATORS: dict[str, Pattern] = {
     "blobs": _blobs,
     "overlapping": _overlapping,
     "imbalanced": _overlapping,
@@ -57,7 +61,10 @@ GENERATORS: dict[str, Shape] = {
 
 
 def generate(name: str, *, rows: int, classes: int, noise: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Points (rows, 2) and their labels, in random order. Every class has a row, and `noise=1` suits every shape."""
+    """Return points (rows, 2) of the named pattern and their labels (rows,), in random order.
+
+    Every class has at least one row. `noise` multiplies the spread that suits the pattern.
+    """
     if name not in GENERATORS:
         raise ValueError(f"There is no generator named {name!r}. Choose from {', '.join(GENERATORS)}.")
     if not 2 <= classes <= rows:

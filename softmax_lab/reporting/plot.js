@@ -1,4 +1,4 @@
-// Draws the figures that softmax_lab.figures builds, in the colours of the page around them.
+// Draws the figures that softmax_lab.reporting builds, in the colours of the page around them.
 
 const TOUCH = matchMedia("(hover: none)").matches; // a drag then scrolls the page, and a toolbar would always be in the way
 const CONFIG = {
@@ -9,6 +9,7 @@ const CONFIG = {
   plotGlPixelRatio: window.devicePixelRatio,
   modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "resetCameraLastSave3d"],
 };
+const TEXT_SIZE = 13; // in pixels, unless the page sets --lab-chart-text
 const ON_PAPER = {
   "@ink": "rgb(29,36,51)",
   "@muted": "rgba(29,36,51,0.62)",
@@ -17,7 +18,7 @@ const ON_PAPER = {
   "@accent": "#2b62c9",
 };
 
-/** The theme's colours, by the names that figures use for them. */
+/** The theme's colours, by the names that figures use for them, and its font. */
 export function palette(element) {
   const style = getComputedStyle(element);
   const [red, green, blue] = style.color.match(/[\d.]+/g).map(Number);
@@ -29,9 +30,11 @@ export function palette(element) {
     "@paper": style.getPropertyValue("--st-background-color").trim() || "#ffffff",
     "@accent": style.getPropertyValue("--st-primary-color").trim() || "#3b5bdb",
     font: style.fontFamily,
+    textSize: parseFloat(style.getPropertyValue("--lab-chart-text")) || TEXT_SIZE,
   };
 }
 
+/** The Plotly template for a palette. */
 function template(colours) {
   const clear = "rgba(0,0,0,0)";
   const lines = { gridcolor: colours["@faint"], linecolor: colours["@faint"], zerolinecolor: colours["@faint"] };
@@ -39,7 +42,7 @@ function template(colours) {
   const deep = { ...lines, gridcolor: "rgb(150,150,150)", showbackground: false, showspikes: false };
   return {
     layout: {
-      font: { family: colours.font, size: 13, color: colours["@ink"] },
+      font: { family: colours.font, size: colours.textSize, color: colours["@ink"] },
       paper_bgcolor: clear,
       plot_bgcolor: clear,
       margin: { l: 8, r: 8, t: 8, b: 8 },
@@ -64,47 +67,76 @@ export function unpack({ dtype, bdata, shape }) {
   return Object.assign(new ARRAYS[dtype](bytes.buffer), { shape: shape.split(",").map(Number) });
 }
 
-/** Each class's score in each cell of a plane at one step, as [cell up][cell across][class]. */
-function scoresOf(field, step) {
+/** Each class's logit in each cell of a plane, as [cell up][cell across][class]. `step` may lie between two kept ones. */
+function logitsOf(field, step) {
   field.arrays ??= [field.across, field.up, field.coefficients].map(unpack);
   const [across, up, coefficients] = field.arrays;
   const [[nx], [ny], [steps, k, terms]] = field.arrays.map((array) => array.shape);
-  const first = (step ?? steps - 1) * k * terms;
-  const [scores, weights] = [new Float64Array(ny * nx * k), new Float64Array(terms)];
+  step ??= steps - 1;
+  const [before, after, between] = [Math.floor(step) * k * terms, Math.ceil(step) * k * terms, step % 1];
+  const coefficient = (at) => (1 - between) * coefficients[before + at] + between * coefficients[after + at];
+  const [logits, weights] = [new Float64Array(ny * nx * k), new Float64Array(terms)];
   for (let j = 0; j < ny; j++)
     for (let c = 0; c < k; c++) {
-      for (let t = 0; t < terms; t++) weights[t] = coefficients[first + c * terms + t] * up[j * terms + t];
-      scoreRow(scores, j * nx * k + c, k, weights, across);
+      for (let t = 0; t < terms; t++) weights[t] = coefficient(c * terms + t) * up[j * terms + t];
+      writeRow(logits, j * nx * k + c, k, weights, across);
     }
-  return { scores, nx, ny, k };
+  return { logits, nx, ny, k };
 }
 
-function scoreRow(scores, at, stride, weights, across) {
+/** Write one class's logits for one row of cells, starting at `at` and `stride` apart. */
+function writeRow(logits, at, stride, weights, across) {
   for (let term = 0; term < across.length; at += stride) {
     let sum = 0;
     for (let t = 0; t < weights.length; t++) sum += weights[t] * across[term++];
-    scores[at] = sum;
+    logits[at] = sum;
   }
+}
+
+/** Each class's probability at a place in the plane's own units, with the logits interpolated between the nearest cells. */
+export function probabilitiesAt(field, step, x, y) {
+  const { logits, nx, ny, k } = logitsOf(field, step);
+  const [left, right, bottom, top] = field.box;
+  const neighbours = (share, cells) => {
+    const at = share * cells - 0.5, cell = Math.max(0, Math.min(cells - 2, Math.floor(at)));
+    return cells > 1 ? [[cell, cell + 1 - at], [cell + 1, at - cell]] : [[0, 1]];
+  };
+  const here = new Array(k).fill(0);
+  for (const [i, across] of neighbours((x - left) / (right - left), nx))
+    for (const [j, up] of neighbours((y - bottom) / (top - bottom), ny))
+      for (let c = 0; c < k; c++) here[c] += across * up * logits[(j * nx + i) * k + c];
+  return softmax(here);
+}
+
+function softmax(logits) {
+  const largest = Math.max(...logits);
+  const powers = logits.map((logit) => Math.exp(logit - largest));
+  const total = powers.reduce((sum, power) => sum + power);
+  return powers.map((power) => power / total);
 }
 
 const FADING = Float64Array.from({ length: 7 * 128 + 1 }, (_, i) => Math.exp(-i / 128)); // fine enough for shading
 
 /** Give a cell's pixel the colour of its likeliest class, deeper where the model is surer, and return that class. */
-function shade(pixels, at, scores, first, rgb, palest, range) {
+function shade(pixels, at, logits, first, rgb, palest, range) {
   const k = rgb.length / 3;
   let best = 0, top = -Infinity, tied = false, total = 0;
-  for (let c = 0; c < k; c++)
-    if (scores[first + c] >= top) (tied = scores[first + c] === top), (top = scores[first + c]), (best = tied ? best : c);
-  for (let c = 0; c < k; c++) if (top - scores[first + c] < 7) total += FADING[((top - scores[first + c]) * 128) | 0];
+  for (let c = 0; c < k; c++) {
+    if (logits[first + c] < top) continue;
+    tied = logits[first + c] === top;
+    top = logits[first + c];
+    if (!tied) best = c;
+  }
+  for (let c = 0; c < k; c++) if (top - logits[first + c] < 7) total += FADING[((top - logits[first + c]) * 128) | 0];
   for (let part = 0; part < 3; part++) pixels[at + part] = rgb[3 * best + part];
   pixels[at + 3] = tied ? 0 : (palest + (range * (k / total - 1)) / (k - 1)) | 0;
   return best;
 }
 
-/** The borders, as pairs of [across, up] in shares of the plane. One passes between two cells where their classes tie. */
-function borders({ scores, nx, ny, k }, winners) {
+/** The decision boundaries, as pairs of [across, up] in shares of the plane. One passes between two cells where their classes tie. */
+function boundaries({ logits, nx, ny, k }, winners) {
   const crossing = (a, b) => {
-    const lead = (cell) => scores[cell * k + winners[a]] - scores[cell * k + winners[b]];
+    const lead = (cell) => logits[cell * k + winners[a]] - logits[cell * k + winners[b]];
     const along = lead(a) / (lead(a) - lead(b)) || 0;
     const place = (from, to, cells) => (from + along * (to - from) + 0.5) / cells;
     return [place(a % nx, b % nx, nx), place(Math.floor(a / nx), Math.floor(b / nx), ny)];
@@ -121,37 +153,35 @@ function borders({ scores, nx, ny, k }, winners) {
   return lines;
 }
 
-/** Each class's probability along a plane with one axis, with the scores carried straight from cell to cell. */
-function curves({ scores, nx, k }, count) {
-  const chances = Array.from({ length: k }, () => []);
+/** Each class's probability along a plane with one axis, with the logits carried straight from cell to cell. */
+function curves({ logits, nx, k }, count) {
+  const probabilities = Array.from({ length: k }, () => []);
   for (let x = 0; x < count; x++) {
     const at = ((x + 0.5) * nx) / count - 0.5, cell = Math.max(0, Math.min(nx - 2, Math.floor(at))), along = at - cell;
-    const here = chances.map((_, c) => (1 - along) * scores[cell * k + c] + along * scores[cell * k + k + c]);
-    const top = Math.max(...here);
-    const total = here.reduce((sum, score) => sum + Math.exp(score - top), 0);
-    here.forEach((score, c) => chances[c].push([(x + 0.5) / count, Math.exp(score - top) / total]));
+    const here = probabilities.map((_, c) => (1 - along) * logits[cell * k + c] + along * logits[cell * k + k + c]);
+    softmax(here).forEach((probability, c) => probabilities[c].push([(x + 0.5) / count, probability]));
   }
-  return chances;
+  return probabilities;
 }
 
 const path = (places) => `M${places.map(([x, y]) => `${x.toFixed(4)} ${(1 - y).toFixed(4)}`).join(" ")}`;
 
 /**
- * The regions of `figures.regions`: a canvas with a pixel for each cell, and lines to draw over it, as paths in a unit
- * square. They are the borders or, with one axis, each class's curve.
+ * The regions of `reporting.regions`: a canvas with a pixel for each cell, and lines to draw over it, as paths in a unit
+ * square. They are the boundaries or, with one axis, each class's curve.
  */
 export function paint(field, step) {
-  const grid = scoresOf(field, step), { scores, nx, ny, k } = grid;
+  const grid = logitsOf(field, step), { logits, nx, ny, k } = grid;
   const rgb = Uint8Array.from(field.colours.flatMap((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16))));
   const [image, winners, [palest, range]] = [new ImageData(nx, ny), new Uint16Array(nx * ny), ny > 1 ? [14, 84] : [8, 40]];
   for (let j = 0, cell = 0, { data } = image; j < ny; j++)
     for (let i = 0; i < nx; i++, cell++)
-      winners[cell] = shade(data, 4 * ((ny - 1 - j) * nx + i), scores, cell * k, rgb, palest, range);
+      winners[cell] = shade(data, 4 * ((ny - 1 - j) * nx + i), logits, cell * k, rgb, palest, range);
   const canvas = Object.assign(document.createElement("canvas"), { width: nx, height: ny });
   canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
-  if (ny > 1) return { canvas, lines: [{ path: borders(grid, winners).map(path).join(""), colour: "#888", width: 1.5 }] };
+  if (ny > 1) return { canvas, lines: [{ path: boundaries(grid, winners).map(path).join(""), colour: "#888", width: 1.5 }] };
   const [bottom, top] = field.box.slice(2);
-  const curve = (points) => path(points.map(([x, chance]) => [x, (chance - bottom) / (top - bottom)]));
+  const curve = (points) => path(points.map(([x, probability]) => [x, (probability - bottom) / (top - bottom)]));
   return { canvas, lines: curves(grid, 900).map((points, c) => ({ path: curve(points), colour: field.colours[c], width: 2.5 })) };
 }
 
@@ -186,6 +216,10 @@ export function draw(element, json, extra = {}) {
   const { data, layout } = JSON.parse(json, (key, value) =>
     typeof value === "string" && value[0] === "@" && /color$|^1$/.test(key) ? (colours[value] ?? value) : value,
   );
+  for (const side in layout.margin) layout.margin[side] *= colours.textSize / TEXT_SIZE;
+  // Plotly notes a new camera only when a mouse is released over the chart, so a touch or a wheel would be undone.
+  const shownScene = element._fullLayout?.scene?._scene;
+  if (layout.scene && shownScene) layout.scene.camera = shownScene.getCamera();
   const shaded = layout.meta?.field && shading(layout.meta.field);
   CONFIG.modeBarButtonsToAdd ??= [{ name: "save", title: "Save the picture", icon: Plotly.Icons.camera, click: save }];
   return Plotly.react(element, data, { template: template(colours), ...layout, ...shaded, ...extra }, CONFIG);

@@ -4,25 +4,24 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from softmax_lab.exploration.plane import Axis, Floats, Plane
+from softmax_lab.exploration.plane import Axis, Plane
 from softmax_lab.reporting import style
 from softmax_lab.reporting.style import Figure
 
 MOST_IN_LEGEND = 30
-CHANCES = (-0.3, 1.04)  # the upright axis of a plane with one column: probabilities, and the rows in lanes below them
+PROBABILITY_RANGE = (-0.3, 1.04)  # the upright axis of a plane with one column; the rows lie in lanes below zero
 
 
 def regions(
-    plane: Plane, theta: Floats, classes: Sequence[str], y: NDArray[np.intp], held: NDArray[np.bool_] | None = None
+    plane: Plane, theta: np.ndarray, classes: Sequence[str], y: np.ndarray, in_test_set: np.ndarray | None = None
 ) -> Figure:
-    """The regions of weights `theta`, under the plane's points, whose classes are `y`. Held-out points are hollow."""
-    return style.figure(points(plane, classes, y, held), **frame(plane), meta={"field": field(plane, theta)})
+    """Return the decision regions of `theta` (classes, 1 + features), under the plane's points with classes `y`."""
+    return style.figure(points(plane, classes, y, in_test_set), **frame(plane), meta={"field": field(plane, theta)})
 
 
-def field(plane: Plane, theta: Floats) -> dict[str, Any]:
-    """What plot.js paints the regions from. `theta` may hold several steps, (steps, classes, 1 + features)."""
+def field(plane: Plane, theta: np.ndarray) -> dict[str, Any]:
+    """Return the logits over the plane, as plot.js paints them. `theta` is ([steps,] classes, 1 + features)."""
     k = theta.shape[-2]
     coefficients = plane.coefficients(theta).reshape(-1, k, len(plane.basis))
     return {
@@ -30,65 +29,80 @@ def field(plane: Plane, theta: Floats) -> dict[str, Any]:
         "up": plane.up.astype(np.float32),
         "coefficients": (coefficients - coefficients.mean(axis=1, keepdims=True)).clip(-1e30, 1e30).astype(np.float32),
         "colours": [style.COLOURS[index % len(style.COLOURS)] for index in range(k)],
-        "box": [plane.x.low, plane.x.high, *((plane.y.low, plane.y.high) if plane.y else CHANCES)],
+        "box": [plane.x.low, plane.x.high, *((plane.y.low, plane.y.high) if plane.y else PROBABILITY_RANGE)],
     }
 
 
 def frame(plane: Plane) -> dict[str, Any]:
-    """The layout of any map of the plane. Zoom lasts until the axes change."""
-    chance = style.axis("Probability", range=CHANCES, tickvals=[0, 0.25, 0.5, 0.75, 1], tickformat=".0%")
+    """Return the layout of any map of the plane. Zoom lasts until the axes change."""
+    probability = style.axis("Probability", range=PROBABILITY_RANGE, tickvals=[0, 0.25, 0.5, 0.75, 1], tickformat=".0%")
     return {
-        "xaxis": ruler(plane.x),
-        "yaxis": ruler(plane.y) if plane.y else chance,
+        "xaxis": plotly_axis(plane.x),
+        "yaxis": plotly_axis(plane.y) if plane.y else probability,
         "uirevision": style.text(f"{plane.x} {plane.y}", 1000),
         "legend": {"itemsizing": "constant", "itemwidth": 30},
         "hovermode": "closest",
     }
 
 
-def ruler(axis: Axis) -> dict[str, Any]:
+def plotly_axis(axis: Axis) -> dict[str, Any]:
+    """Return the Plotly settings of one of a plane's axes."""
     settings = {"range": [axis.low, axis.high], "showgrid": False, "zeroline": False}
     return style.named_axis(axis.levels, axis.title, **settings) if axis.levels else style.axis(axis.title, **settings)
 
 
 def points(
-    plane: Plane, classes: Sequence[str], y: NDArray[np.intp], held: NDArray[np.bool_] | None = None
+    plane: Plane,
+    classes: Sequence[str],
+    y: np.ndarray,
+    in_test_set: np.ndarray | None = None,
+    numbers: np.ndarray | None = None,
 ) -> list[dict[str, Any]]:
-    """A trace for each class's training rows, and one for its held-out rows."""
-    held = np.zeros(len(y), dtype=bool) if held is None else held
-    places, size = spread_out(plane, y, len(classes)), 8 if len(y) <= 300 else 6
+    """Return a scatter trace for each class's training rows, and a hollow one for its test rows.
+
+    The arrays have an entry for each of the plane's points. A click or a hover reports the point's entry in `numbers`,
+    which by default is its place among the points.
+    """
+    in_test_set = np.zeros(len(y), dtype=bool) if in_test_set is None else in_test_set
+    numbers = np.arange(len(y)) if numbers is None else numbers
+    places = jittered(plane, y, len(classes))
+    size = 8 if len(y) <= 400 else 6
     traces = []
     for index, name in enumerate(classes):
-        for hollow in (False, True):
-            chosen = places[(y == index) & (held == hollow)]
-            if not len(chosen):
+        colour, label = style.colour(index), style.text(name, 24)
+        looks = {
+            "training set": (~in_test_set, {"color": colour, "line": {"width": 0.5, "color": style.PAPER}}),
+            "test set": (in_test_set, {"color": style.PAPER, "line": {"width": 1.3, "color": colour}}),
+        }
+        for part, (in_part, look) in looks.items():
+            chosen = (y == index) & in_part
+            if not chosen.any():
                 continue
-            edge = {"width": 1.3, "color": style.colour(index)} if hollow else {"width": 0.5, "color": style.PAPER}
-            fill = style.PAPER if hollow else style.colour(index)
-            label = style.text(name, 24)
             traces.append(
                 {
                     "type": "scatter",
                     "mode": "markers",
-                    "x": chosen[:, 0],
-                    "y": chosen[:, 1],
+                    "x": places[chosen, 0],
+                    "y": places[chosen, 1],
+                    "customdata": numbers[chosen].tolist(),
                     "name": label,
                     "legendgroup": str(index),
-                    "showlegend": not hollow and len(classes) <= MOST_IN_LEGEND,
-                    "marker": {"symbol": style.marker(index), "size": size, "color": fill, "line": edge},
-                    "hovertemplate": f"{label}, {'held out' if hollow else 'training'}<extra></extra>",
+                    "showlegend": part == "training set" and len(classes) <= MOST_IN_LEGEND,
+                    "marker": {"symbol": style.marker(index), "size": size, **look},
+                    "hovertemplate": f"{label}, {part}<extra></extra>",
                 }
             )
     return traces
 
 
-def spread_out(plane: Plane, y: NDArray[np.intp], classes: int) -> NDArray[Any]:
-    """The points, shaken apart within each level of a category. With one axis, each class gets a lane."""
-    places, shake = plane.points.copy(), np.random.default_rng(0).uniform(-1, 1, plane.points.shape)
+def jittered(plane: Plane, y: np.ndarray, classes: int) -> np.ndarray:
+    """Return the points (rows, 2), spread out within each level of a category. With one axis, each class has a lane."""
+    places, jitter = plane.points.copy(), np.random.default_rng(0).uniform(-1, 1, plane.points.shape)
     for side, axis in enumerate((plane.x, plane.y)):
         if axis is None:
-            places[:, side] = -0.03 - (y + 0.5 + 0.3 * shake[:, side]) * 0.26 / classes
+            places[:, side] = -0.03 - (y + 0.5 + 0.3 * jitter[:, side]) * 0.26 / classes
         elif axis.levels:
-            places[:, side] += 0.36 * shake[:, side]
+            places[:, side] += 0.36 * jitter[:, side]
+    # Single precision halves what is sent, but would merge the points of a narrow range that is far from zero.
     far_off = any(axis and max(-axis.low, axis.high) > 1e3 * (axis.high - axis.low) for axis in (plane.x, plane.y))
     return places if far_off else places.astype(np.float32)

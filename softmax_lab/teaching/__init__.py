@@ -1,1 +1,1 @@
-"""How a run learned: its losses step by step, what went wrong, the ground that it crossed, and its rivals."""
+"""What the learner's pages show: the course, the formulas, and a run's loss surface, decision regions and rivals."""

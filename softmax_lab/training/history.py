@@ -1,94 +1,81 @@
-"""The losses and the weights at each kept step of a run."""
+"""The weights, the losses and the accuracy at each kept step of a run."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from softmax_core import Objective
-from softmax_core.objective import blocks
-from softmax_lab.features.rows import Rows
+from softmax_core import Objective, Snapshot
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.training.run import HoldoutFit
 
-Floats = NDArray[np.float64]
-
-MOST_ROWS = 20_000
-MOST_CELLS = 20_000_000  # of the features of the rows that are measured
-REPLAY_WEIGHTS = 300_000  # a replay of a large model keeps fewer steps, down to FEWEST_STEPS
+MOST_ROWS = 20_000  # of the training set, and of the test set, that the losses are measured on
+MOST_CELLS = 20_000_000  # rows times features, so a wide model is measured on fewer rows
+FEWEST_ROWS = 1000  # the widest models have sparse features, which cost little
+REPLAY_WEIGHTS = 300_000  # steps times weights, so a large model keeps fewer steps
 FEWEST_STEPS = 30
-FAINTEST = -40  # the exponentials of lower scores add nothing, and would turn subnormal, which is slow
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """The arrays have one entry for each kept step."""
+    """A run's learning curves. Each array has one entry for each kept step, the start being the first."""
 
-    steps: NDArray[np.int32]
-    thetas: Floats
-    loss: Floats  # L of the training rows
-    penalised: Floats  # J, which is what the optimiser lowers
-    held_loss: Floats
-    held_accuracy: Floats
-    accuracy: float  # on the training rows, at the last step
-    rows: int  # that were measured, training and held out together
-    sampled: bool
-
-
-def sample(dataset: Dataset, most: int) -> Dataset:
-    """At most that many of the rows, drawn at random, with a row of every class among them."""
-    if len(dataset) <= most:
-        return dataset
-    order = np.random.default_rng(0).permutation(len(dataset))
-    firsts = np.unique(dataset.y[order], return_index=True)[1]
-    return dataset.take(np.sort(np.concatenate([order[firsts], np.delete(order, firsts)])[: max(most, len(firsts))]))
-
-
-def features(holdout: HoldoutFit, *datasets: Dataset) -> list[NDArray[np.float32]]:
-    """Each dataset's matrix. Encoding them together reads the table only once."""
-    rows = Rows.of(holdout.train.rows.table, np.concatenate([dataset.rows.index for dataset in datasets]))
-    return np.split(
-        holdout.model.encoder.encode(rows), np.cumsum([len(dataset) for dataset in datasets[:-1]], dtype=int)
-    )
-
-
-def kept_steps(holdout: HoldoutFit) -> tuple[NDArray[np.int32], Floats]:
-    """The numbers of the steps that a replay shows, and their weights (steps, classes, 1 + features)."""
-    history = holdout.fit.history
-    count = min(len(history), max(FEWEST_STEPS, REPLAY_WEIGHTS // holdout.fit.theta.size))
-    kept = [history[index] for index in np.linspace(0, len(history) - 1, count).round().astype(int)]
-    return np.array([snapshot.step for snapshot in kept], np.int32), np.array([snapshot.theta for snapshot in kept])
+    steps: np.ndarray
+    epochs: np.ndarray
+    thetas: np.ndarray  # (steps, classes, 1 + features)
+    training_losses: np.ndarray  # L, the cross-entropy
+    penalised_losses: np.ndarray  # J, which is what the optimiser lowers
+    test_losses: np.ndarray
+    test_accuracies: np.ndarray
+    training_accuracy: float  # at the last step
+    rows: int  # that were measured, in both sets together
+    sampled: bool  # whether those are fewer than all
 
 
 def measure(holdout: HoldoutFit) -> History:
-    most, model = min(MOST_ROWS, MOST_CELLS // holdout.model.encoder.width), holdout.model
-    train, test = sample(holdout.train, most), sample(holdout.test, most)
-    training, held = (
-        Objective(X, dataset.y, model.l2, dataset.weights, len(model.classes))
-        for X, dataset in zip(features(holdout, train, test), (train, test), strict=True)
+    """Return the losses and the accuracy of the fit's kept steps, on its training set and on its test set."""
+    whole = holdout.train.without_repeated_messages(), holdout.test.without_repeated_messages()
+    train, test = (sample(dataset, affordable_rows(holdout)) for dataset in whole)
+    snapshots = kept_snapshots(holdout)
+    thetas = np.array([snapshot.theta for snapshot in snapshots])
+    objective = holdout.objective(train)
+    training_losses, training_accuracies = objective.losses_and_accuracies(thetas)
+    test_losses, test_accuracies = holdout.objective(test).losses_and_accuracies(thetas)
+    return History(
+        steps=np.array([snapshot.step for snapshot in snapshots], np.int32),
+        epochs=np.array([snapshot.passes for snapshot in snapshots]),
+        thetas=thetas,
+        training_losses=training_losses,
+        penalised_losses=training_losses + [objective.penalty(theta) for theta in thetas],
+        test_losses=test_losses,
+        test_accuracies=test_accuracies,
+        training_accuracy=float(training_accuracies[-1]),
+        rows=len(train) + len(test),
+        sampled=len(train) + len(test) < sum(map(len, whole)),
     )
-    steps, thetas = kept_steps(holdout)
-    loss, right = judge(training, thetas)
-    penalised = loss + [training.penalty(theta) for theta in thetas]
-    rows = len(train) + len(test)
-    sampled = rows < len(holdout.train) + len(holdout.test)
-    return History(steps, thetas, loss, penalised, *judge(held, thetas), float(right[-1]), rows, sampled)
 
 
-def judge(objective: Objective, thetas: Floats) -> tuple[Floats, Floats]:
-    """The cross-entropy and the accuracy of many sets of weights at once. Single precision does for plotting."""
-    count, k, _ = thetas.shape
-    centred = (thetas - thetas.mean(axis=1, keepdims=True)).astype(np.float32)
-    centred[:, :, 0] -= 1e-30 * np.arange(k)  # where all the scores are zero, the first class wins
-    weights, intercepts = centred[:, :, 1:].reshape(count * k, -1), centred[:, :, :1]
-    loss, right = np.zeros(count), np.zeros(count)
-    for rows in blocks(len(objective.y), 2 * count * k):
-        y = objective.y[rows]
-        scores = (weights @ objective.X[rows].T).reshape(count, k, -1)
-        scores += intercepts
-        scores -= scores.max(axis=1, keepdims=True)
-        own = scores.reshape(count, -1).take(y * len(y) + np.arange(len(y)), axis=1)
-        np.exp(np.maximum(scores, FAINTEST, out=scores), out=scores)
-        loss += (np.log(scores.sum(axis=1)) - own) @ objective.shares[rows].astype(np.float32)
-        right += np.count_nonzero(own == 0, axis=1)
-    return loss, right / len(objective.y)
+def kept_snapshots(holdout: HoldoutFit) -> list[Snapshot]:
+    """Return the snapshots that a replay shows: all of the fit's, or evenly spaced ones of a large model's."""
+    history = holdout.fit.history
+    count = min(len(history), max(FEWEST_STEPS, REPLAY_WEIGHTS // holdout.fit.theta.size))
+    return [history[index] for index in np.linspace(0, len(history) - 1, count).round().astype(int)]
+
+
+def penalised_losses(objective: Objective, thetas: np.ndarray) -> np.ndarray:
+    """Return J (count,) for a stack of weights (count, classes, 1 + features), to single precision."""
+    return objective.losses_and_accuracies(thetas)[0] + [objective.penalty(theta) for theta in thetas]
+
+
+def affordable_rows(holdout: HoldoutFit) -> int:
+    """Return the number of rows on which this model's loss can be measured many times over without a wait."""
+    return int(np.clip(MOST_CELLS // holdout.model.encoder.width, min(FEWEST_ROWS, MOST_ROWS), MOST_ROWS))
+
+
+def sample(dataset: Dataset, most: int) -> Dataset:
+    """Return at most `most` of the rows, the same random ones each time, but always a row of every class."""
+    if len(dataset) <= most:
+        return dataset
+    order = np.random.default_rng(0).permutation(len(dataset))
+    one_of_each = np.unique(dataset.y[order], return_index=True)[1]
+    preferred = np.concatenate([order[one_of_each], np.delete(order, one_of_each)])
+    return dataset.take(np.sort(preferred[: max(most, len(one_of_each))]))

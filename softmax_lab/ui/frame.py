@@ -6,6 +6,7 @@ from streamlit.navigation.page import StreamlitPage
 from softmax_lab.errors import InputError
 from softmax_lab.ui.components import WEB
 from softmax_lab.ui.gone import explain_loss
+from softmax_lab.ui.learn import modes
 from softmax_lab.ui.runtime import session, settings, shared_model, tab, uploads
 from softmax_lab.ui.runtime.faults import log_fault
 from softmax_lab.ui.text import literal
@@ -16,6 +17,7 @@ STYLE = f"<style>{(WEB / 'page.css').read_text('utf-8')}</style>"
 SCRIPT = f"<script>{(WEB / 'page.js').read_text('utf-8')}</script>"
 LONGEST_NAME = 28  # characters of the table's name that fit the corner
 NOTICE_SECONDS = 15
+TAUGHT_PAGES = ("Course", "Train", "Explain")  # those that can be presented or set as homework
 
 
 def show(pages: dict[str, StreamlitPage]) -> None:
@@ -24,13 +26,14 @@ def show(pages: dict[str, StreamlitPage]) -> None:
     st.logo(LOGO)
     st.html(STYLE)
     page = st.navigation(list(pages.values()), position="top")
-    st.set_page_config(page_title=f"{page.title} · Softmax Lab")
+    at_home = page is pages["home"]
+    st.set_page_config(page_title="Softmax Lab" if at_home else f"{page.title} · Softmax Lab")
     st.session_state.pages = pages
-    arriving = "page" not in st.session_state and not (st.query_params or page.url_path)
-    if arriving and shared_model() and len(tab().workspace.tabs) == 1:
-        st.switch_page(pages["predict"])
+    st.session_state.arrived_at = None if "page" in st.session_state else page.title
+    if at_home and (further := _page_past_home()):
+        st.switch_page(pages[further])
     with session.running(page.title) as mine:
-        _corner()
+        _corner(teaching=page.title in TAUGHT_PAGES)
         with st.container():
             uploads.finish_reading()
             lost = mine.table_is_gone or mine.lost_files
@@ -58,17 +61,30 @@ def report_fault(error: Exception) -> bool:
     return True
 
 
+def _page_past_home() -> str | None:
+    """The page to go on to, for a visitor who brings a table or comes for the server's model."""
+    mine, arriving = tab(), st.session_state.arrived_at is not None
+    if (mine.pending and not mine.pending.error) or (arriving and st.query_params):
+        return "data"
+    if arriving and shared_model() and len(mine.workspace.tabs) == 1:
+        return "predict"
+    return None
+
+
 def _failed_upload(name: str, reason: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.error(literal(f"{quoted(name)} was not opened, so this page is not about it. {reason}"))
         st.button("Dismiss", key="dismiss_upload", on_click=uploads.dismiss)
 
 
-def _corner() -> None:
-    """Which table the tab shows, and the way to be forgotten."""
+def _corner(teaching: bool) -> None:
+    """The teacher's modes, which table the tab shows, and the way to be forgotten."""
     name = "No table" if tab().table_is_gone else tab().source.title
-    corner = st.container(key="corner", gap=None)
+    corner = st.container(key="corner", horizontal=True, wrap=False, gap="small", width="content")
     corner.html(SCRIPT, unsafe_allow_javascript=True)  # here, where it takes no room on the page
+    if teaching:
+        with corner:
+            modes.show()
     with corner.popover(literal(name[:LONGEST_NAME]), icon=":material/table:", type="tertiary"):
         st.caption(
             f"Your files, models and drawings stay in this server's memory until {settings.KEEP_MINUTES:g} minutes "

@@ -9,12 +9,11 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from softmax_lab.features.rows import Rows
 from softmax_lab.tables import Table
 from softmax_lab.training.run import train
 from softmax_lab.ui.links import from_link
 from tests.support import live
-from tests.support.sliders import drag
+from tests.support.sliders import PHONE, centre, drag, mouse_drag, touch_drag
 
 MOVING = """() => ({
     regions: document.querySelector('.lab-map image').href.baseVal,
@@ -40,7 +39,7 @@ def test_a_run_plays_steps_and_scrubs_without_the_server(visit):
     page.get_by_label("Step of the run").fill("3")
     third = shown_at(page, 3)
     weights = [float(text.replace("−", "-")) for text in third["weights"]]
-    assert sorted(weights) == pytest.approx(sorted(history[3].theta.ravel()), rel=0.01)
+    assert weights == pytest.approx(history[3].theta.ravel(), rel=0.01)  # a row for each class
     page.get_by_role("button", name="Step forward").click()
     assert len({end["regions"], third["regions"], shown_at(page, 4)["regions"]}) == 3
     page.get_by_role("button", name="Step back").press("Enter")
@@ -62,34 +61,45 @@ def drawn_lines(page):
     return [[image["x"], image["y"] + image["sizey"]] + share * [image["sizex"], -image["sizey"]] for share in shares]
 
 
-def chances(query, **columns):
+def probabilities_at(query, **columns):
     source = from_link(dict(parse_qsl(query)))
-    return train(source.table, source.spec).model.probabilities(Rows.of(Table.of("places", columns)))
+    model = train(source.table, source.spec).model
+    return model.probabilities(model.parse(Table.of("places", columns)))
 
 
-def test_the_borders_run_where_the_two_likeliest_classes_tie(visit):
+def test_the_boundaries_run_where_the_two_likeliest_classes_tie(visit):
     query = "data=rings&data_rows=500&data_classes=3&optimiser=lbfgs&degree=2"
-    (border,) = drawn_lines(visit(f"/train?{query}"))
-    first, second, _ = -np.sort(-chances(query, x1=border[:, 0], x2=border[:, 1])).T
-    assert len(border) > 800
+    (boundary,) = drawn_lines(visit(f"/train?{query}"))
+    first, second, _ = -np.sort(-probabilities_at(query, x1=boundary[:, 0], x2=boundary[:, 1])).T
+    assert len(boundary) > 800
     assert first == pytest.approx(second, abs=0.005)
 
 
 def test_one_columns_curves_are_the_probabilities(visit):
     query = "data=blobs&data_rows=500&ignore=1"
     curves = np.array(drawn_lines(visit(f"/train?{query}")))
-    np.testing.assert_allclose(curves[:, :, 1].T, chances(query, x1=curves[0, :, 0]), atol=0.001)
+    np.testing.assert_allclose(curves[:, :, 1].T, probabilities_at(query, x1=curves[0, :, 0]), atol=0.001)
 
 
-def test_the_camera_stays_through_a_slider_move(visit):
-    page = visit("/train?data=blobs&data_rows=300&data_classes=2&view=surfaces")
-    first, box = page.evaluate(CAMERA), page.locator(".lab-chart").bounding_box()
-    page.mouse.move(box["x"] + 500, box["y"] + 250)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 560, box["y"] + 250, steps=2)
-    page.wait_for_timeout(300)
-    page.mouse.up()
-    page.wait_for_timeout(300)
+def turn_by_touch(page, x, y):
+    list(touch_drag(page, (x, y), (x + 70, y)))
+
+
+def turn_and_release_outside(page, x, y):
+    list(mouse_drag(page, (x, y), (x + 80, 20)))
+
+
+def zoom_by_wheel(page, x, y):
+    page.mouse.move(x, y)
+    page.mouse.wheel(0, 400)
+
+
+@pytest.mark.parametrize("move", [turn_by_touch, turn_and_release_outside, zoom_by_wheel])
+def test_the_camera_stays_through_a_slider_move(visit, move):
+    page = visit("/train?data=blobs&data_rows=300&data_classes=2&view=surfaces", has_touch=move is turn_by_touch)
+    first = page.evaluate(CAMERA)
+    move(page, *centre(page.locator(".lab-chart")))
+    page.wait_for_timeout(1000)
     turned, surface = page.evaluate(CAMERA), page.evaluate("document.querySelector('.lab-chart').data[0].z.bdata")
     assert turned != pytest.approx(first, abs=0.1)
     drag(page, 0.01)
@@ -100,10 +110,63 @@ def test_the_camera_stays_through_a_slider_move(visit):
     assert page.evaluate(CAMERA) == pytest.approx(turned, abs=0.01)
 
 
-def test_a_lessons_address_opens_the_same_picture_in_a_fresh_browser(visit, server):
-    page = visit("/train")
-    page.get_by_role("button", name="Lessons").click()
-    page.get_by_role("menuitem", name="Step too large").click()
+@pytest.mark.parametrize(("data", "device"), [("bills", {}), ("bills", PHONE), ("iris&optimiser=batch", {})])
+def test_a_point_gives_the_models_probabilities_to_a_mouse_or_a_finger(visit, data, device):
+    source = from_link(dict(parse_qsl(f"data={data}")))
+    run = train(source.table, source.spec)
+    expected = run.model.probabilities(run.dataset.rows)
+    row = int(expected.max(axis=1).argmin())
+    page = visit(f"/train?data={data}", **device)
+    x, y = page.evaluate(
+        """(row) => {
+            const all = [...document.querySelectorAll('.lab-map .scatterlayer .point')];
+            const point = all.find((point) => point.__data__.data === row);
+            const { e, f } = point.parentNode.getScreenCTM().multiply(point.transform.baseVal[0].matrix);
+            return [e, f];
+        }""",
+        row,
+    )
+    (page.touchscreen.tap if device else page.mouse.move)(x, y)
+    expect(page.locator(".lab-tip b")).to_contain_text(run.model.classes[run.dataset.y[row]])
+    shown = dict(line.rsplit("\n", 1) for line in page.locator(".lab-odds").all_inner_texts())
+    assert [float(shown[name][:-1]) for name in run.model.classes] == pytest.approx(100 * expected[row], abs=0.06)
+
+
+def test_on_a_phone_a_finger_moves_the_learning_rate_with_the_picture_in_view(visit):
+    page = visit("/train?data=overlapping&data_rows=300", **PHONE)
+    slider, picture = page.get_by_test_id("stSlider").first, page.locator(".lab-map")
+    expect(slider).to_be_in_viewport(ratio=1)
+    box = picture.bounding_box()
+    assert box["y"] > 0 and box["y"] + box["height"] <= page.locator(".st-key-train_controls").bounding_box()["y"]
+    x, y = centre(slider.get_by_test_id("stSliderThumbValue").locator(".."))
+    list(touch_drag(page, (x, y), (x - 90, y)))
+    page.wait_for_url("**rate=**")
+
+
+def test_a_placeholder_stands_in_while_plotly_loads(visit, server):
+    page, held = visit("/course"), []
+    page.route("**/lab/plotly.js", lambda route: held.append(route))
+    page.goto(f"{server.url}/train")
+    placeholder = "chart => getComputedStyle(chart, '::before').content"
+    assert "Drawing" in page.locator(".lab-map").evaluate(placeholder)
+    page.wait_for_timeout(300)
+    held[0].continue_()
+    live.settle(page)
+    assert page.locator(".lab-map").evaluate(placeholder) == "none"
+
+
+def test_a_link_with_a_lessons_settings_keeps_its_text_while_the_student_works(visit):
+    page = visit("/train?data=rings&data_rows=500&data_classes=3&optimiser=lbfgs")
+    page.get_by_role("slider", name="Polynomial degree").press("ArrowRight")
+    page.wait_for_url("**degree=2**")
+    live.settle(page)
+    expect(page.locator(".st-key-train_lesson")).to_contain_text("No straight line parts two rings.")
+
+
+def test_an_address_opens_the_same_picture_in_a_fresh_browser(visit, server):
+    page = visit("/train?data=overlapping&data_rows=500&data_classes=3&steps=50")
+    drag(page, 30.0)
+    page.mouse.up()
     expect(page.locator(".lab-note")).to_contain_text("The loss oscillates.")
     live.settle(page)
     fresh = visit(page.url.removeprefix(server.url), color_scheme="dark")
@@ -119,7 +182,7 @@ def test_a_lessons_address_opens_the_same_picture_in_a_fresh_browser(visit, serv
 
 
 def test_the_table_menu_keeps_the_settings_and_an_upload(visit):
-    page = visit("/?data=blobs&data_rows=300&optimiser=lbfgs&degree=2")
+    page = visit("/data?data=blobs&data_rows=300&optimiser=lbfgs&degree=2")
     rows = "".join(f"{number % 7 + number % 2 * 3}.5,{'ab'[number % 2]}\n" for number in range(40))
     file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": f"size,kind\n{rows}".encode()}
     page.set_input_files("input[type=file]", file)
@@ -128,17 +191,18 @@ def test_the_table_menu_keeps_the_settings_and_an_upload(visit):
     for title, name, query in [
         ("Rings", "rings", "data=rings&data_rows=300&optimiser=lbfgs&degree=2"),
         ("Iris", "iris.csv", "data=iris"),
-        ("Yours", "mine.csv", ""),
+        ("mine.csv", "mine.csv", None),
     ]:
         page.locator(".st-key-table_menu").get_by_role("button").click()
         page.get_by_role("menuitem", name=title).click()
         expect(page.locator(".st-key-corner")).to_contain_text(name)
         live.settle(page)
-        assert dict(parse_qsl(page.url.partition("?")[2])) == dict(parse_qsl(query))
+        address = dict(parse_qsl(page.url.partition("?")[2]))
+        assert address == dict(parse_qsl(query)) if query else address.keys() == {"table"}
 
 
 def test_back_leaves_a_page_however_often_its_link_has_changed(visit):
-    page = visit("/?data=blobs&data_rows=300")
+    page = visit("/data?data=blobs&data_rows=300")
     live.go_to(page, "Train")
     for _ in range(2):
         page.get_by_role("slider", name="Steps").press("ArrowLeft")

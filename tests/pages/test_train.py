@@ -3,17 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from softmax_lab import examples
 from softmax_lab.tables import Table
 from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.links import OPTION_CHOICES
 from softmax_lab.ui.runs import RunHistory
 from softmax_lab.ui.runtime.state import linked_options
 from softmax_lab.ui.sources import Source
-from softmax_lab.ui.train.lessons import LESSONS
-from softmax_lab.ui.train.state import Axes, TrainState
+from softmax_lab.ui.train.state import TrainAxes, TrainState
 
-VIEWS = linked_options(TrainState) | {"shown": (None, 0)}
+VIEWS = linked_options(TrainState) | linked_options(TrainAxes)
+OSCILLATING = {"data": "overlapping", "data_rows": "500", "data_classes": "3", "rate": "30", "steps": "50"}
 RANDOM = np.random.default_rng(0)
 Y = np.arange(120) % 3
 NOISY = np.where(RANDOM.random(120) < 0.2, RANDOM.integers(3, size=120), Y)
@@ -49,7 +48,7 @@ def pictures(app):
 
 def look(app, **fields):
     for name, value in fields.items():
-        setattr(app.mine.state(TrainState if hasattr(TrainState, name) else Axes), name, value)
+        setattr(app.mine.state(TrainState if hasattr(TrainState, name) else TrainAxes), name, value)
     app.run()
     assert (list(app.exception), list(app.error), list(app.warning)) == ([], [], [])
     return app
@@ -83,7 +82,7 @@ def test_every_view_holds_up_on_extreme_settings(open_page, query):
 def test_pictures_show_their_weights_as_pictures(open_page):
     app = open_page("train", data="digits", optimiser="batch", steps="3")
     [replay] = pictures(app)
-    assert json.loads(replay["run"])["weights"]["shape"] == "4,10,28,28"
+    assert json.loads(replay["weights"]["frames"])["shape"] == "4,10,28,28"
     assert "A projection of all 784 features" in words(app)
     app.session_state["train_more"] = True
     assert app.run().selectbox(key="spec_shape").options[1:] == ["Raw pixels", "Stroke directions"]
@@ -98,10 +97,12 @@ def test_the_sliders_offer_what_links_carry_and_retrain(open_page):
     assert "Mini-batch gradient descent took 5 steps" in words(app)
 
 
-def test_a_slice_says_that_it_is_one(open_page):
-    app = look(open_page("train", data="iris", optimiser="batch"), plane="columns", across=0, up=3)
+def test_real_data_opens_on_two_named_columns_and_says_that_it_is_a_slice(open_page):
+    app = open_page("train", data="iris", optimiser="batch")
+    assert "A slice along “petal" in words(app)
     first, _, _, last, _ = app.mine.table.names
-    assert f"A slice along “{first}” and “{last}”" in words(app)
+    assert f"A slice along “{first}” and “{last}”" in words(look(app, across=0, up=3))
+    assert "A projection of all 4 features" in words(look(app, plane="projection"))
 
 
 def test_automatic_training_shows_its_choice_and_obeys_the_controls(open_page):
@@ -134,26 +135,34 @@ def test_a_refused_setting_leaves_the_controls(open_page):
     assert pictures(app.select_slider(key="spec_degree").set_value(2).run())
 
 
-def test_a_preset_is_one_click_and_shows_its_times(open_page):
-    app = open_page("train", uploaded("one feature", optimiser="batch"))
-    next(button for button in app.button if button.label == "Classic blobs").click().run()
-    assert f"for a test accuracy of {app.mine.state(RunHistory).records[-1].estimate.accuracy:.4f}" in words(app)
-    assert "Reading took" in words(app)
-    assert len(app.mine.workspace.tables) == 1
-
-
-def test_the_digit_preset_runs_on_the_visitors_own_pictures(open_page):
-    table = examples.load("digits").take(np.arange(0, 5000, 25))
-    app = open_page("train", Source("upload", table, TrainingSpec.of("label", optimiser="batch", steps=1)))
-    next(button for button in app.button if button.label == "Classic digits").click().run()
-    assert app.mine.table is table
-    assert "Stochastic gradient descent took 100,000 steps" in words(app)
-    assert "Reading took" in words(app)
-
-
 def test_a_remedy_is_one_click(open_page):
-    app = open_page("train", **LESSONS[0].query)
+    app = open_page("train", **OSCILLATING)
     assert "The loss oscillates." in words(app)
     app.button(key="train_remedy").click().run()
     assert "oscillates" not in words(app)
-    assert LESSONS[0].text not in words(app)
+
+
+def test_a_homework_link_hides_the_diagnosis_and_stays_one(open_page):
+    app = open_page("train", **OSCILLATING, l2="0.1", homework="1")
+    assert "diverged" not in words(app) and "train_remedy" not in [button.key for button in app.button]
+    assert app.select_slider(key="spec_rate").set_value(50.0).run().mine.address["homework"] == "1"
+    assert "The run diverged." in words(open_page("train", **OSCILLATING, l2="0.1"))
+
+
+def test_the_address_carries_the_races_learning_rate(open_page):
+    app = open_page("train", data="blobs", data_rows="100", optimiser="lbfgs", view="race")
+    app.select_slider(key="race_rate").set_value(0.02).run()
+    assert "The descents use α = 0.02" in words(open_page("train", **app.mine.address))
+
+
+def test_the_previous_loss_curve_stays_only_for_the_same_table(open_page):
+    def names():
+        return [curve["name"] for curve in json.loads(pictures(app)[0]["losses"]["figure"])["data"]]
+
+    app = open_page("train", data="blobs", data_rows="100")
+    assert "Previous run" not in names()
+    app.select_slider(key="spec_rate").set_value(0.1).run()
+    assert "Previous run" in names()
+    app.mine.show("bills")
+    app.run()
+    assert "Previous run" not in names()

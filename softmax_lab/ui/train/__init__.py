@@ -1,1 +1,1 @@
-"""The parts of the Train page."""
+"""The parts of the Train page. The course uses its controls and pictures too."""

@@ -1,31 +1,59 @@
-"""What the Train page remembers."""
+"""What the Train page has on view."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
-from softmax_lab.training.specs import ManualFit, TrainingSpec
+import numpy as np
+
+from softmax_lab.training.specs import ManualFit
+from softmax_lab.ui.links import OPTION_CHOICES
 from softmax_lab.ui.runtime import TableState, TabState, linked
 
-NUMBERS = range(60_000)  # of a column, a class or a weight, counted from 0
+AUTOMATIC_VIEWS = ("validation", "columns")  # those of automatic.py
+PLACES = range(1_000_000)  # of a column in the table, a class in the model, or a weight in the flattened Θ
 
 
 @dataclass
 class TrainState(TabState):
-    """The picture on view."""
+    """The open view and its options. "maps" and "surfaces" are the view of the probabilities, flat and in 3-D."""
 
-    view: str = linked(("replay", "maps", "surfaces", "loss", "race", "validation"))
-    plane: str = linked(("projection", "columns"))
-    race: str = linked(("loss", "gap"))
+    view: str = linked(("replay", "maps", "surfaces", "loss", "race", *AUTOMATIC_VIEWS))
     slice: str = linked(("directions", "weights"))
-    race_rate: float = ManualFit.rate
-    classic_digits: TrainingSpec | None = None  # the spec that this preset gave an upload
+    race: str = linked(("loss", "gap"))
+    lasso: str = linked(("counts", "paths", "stability"))
+    race_rate: float = linked(OPTION_CHOICES["rate"], ManualFit.rate)  # used when the run itself is no descent
 
 
 @dataclass
-class Axes(TableState):
-    """The columns, class and weights that the pictures are drawn over. None leaves the choice to the page."""
+class TrainAxes(TableState):
+    """What the pictures of this table are drawn over. With None, the page chooses."""
 
-    across: int | None = linked(NUMBERS, None)
-    up: int | None = linked(NUMBERS, None)
-    shown: int | None = linked(NUMBERS, None)
-    weight_across: int | None = linked(NUMBERS, None)
-    weight_up: int | None = linked(NUMBERS, None)
+    plane: str | None = linked(("projection", "columns"), None)
+    across: int | None = linked(PLACES, None)
+    up: int | None = linked(PLACES, None)
+    shown: int = linked(range(-1, len(PLACES)))  # a class, or -1 for all
+    weight_across: int | None = linked(PLACES, None)
+    weight_up: int | None = linked(PLACES, None)
+
+
+@dataclass
+class LossMemory(TabState):
+    """The loss curves of the latest run and of the one before it. A curve is (2, steps): step numbers and losses."""
+
+    problem: Hashable = None
+    settings: Hashable = None
+    latest: np.ndarray | None = None
+    previous: np.ndarray | None = None
+
+    def remember(self, problem: Hashable, settings: Hashable, curve: np.ndarray) -> np.ndarray | None:
+        """Take in a run's curve, and return the curve of the run before it on the same problem, if there was one."""
+        if problem != self.problem:
+            self.previous = None
+        elif settings != self.settings:
+            self.previous = self.latest
+        self.problem, self.settings, self.latest = problem, settings, curve
+        return self.previous
+
+    def forget(self) -> None:
+        """Make the next run a first one."""
+        self.problem = None

@@ -1,39 +1,50 @@
-"""The words above the picture: the score, and what the run teaches or what went wrong in it."""
+"""The words above the Train page's picture: the score, the lesson in progress, and what went wrong in the run."""
 
 import html
 
 import streamlit as st
 
-from softmax_lab.evaluation.diagnostics import Remedy, examine, overshoot
-from softmax_lab.teaching import sentences
-from softmax_lab.training.history import History, measure
+from softmax_lab.evaluation.diagnostics import examine, overshoot
+from softmax_lab.evaluation.findings import Remedy
+from softmax_lab.teaching import captions
+from softmax_lab.teaching.course import Lesson, lesson_number
 from softmax_lab.training.run import Run
-from softmax_lab.ui.runtime import (
-    adjusting,
-    derived,
-    tab,
-)
+from softmax_lab.ui.learn.lessons import is_as_published
+from softmax_lab.ui.learn.state import CourseState, is_homework
+from softmax_lab.ui.runtime import adjusting, current, derived, tab
 from softmax_lab.ui.text import answer, literal
-from softmax_lab.ui.train import lessons
+from softmax_lab.ui.train import automatic
+from softmax_lab.ui.train.pictures import current_history
 from softmax_lab.wording import percent
 
 
 def headline(run: Run) -> None:
-    answer(f"{percent(run.estimate.accuracy)} right on {run.estimate.method}.", sentences.outcome(run))
+    """Show the test accuracy, and how the model came about."""
+    outcome = automatic.outcome(run) if run.refitted else captions.manual_outcome(run, diagnose=not is_homework())
+    answer(f"{percent(run.estimate.accuracy)} accuracy on {run.estimate.method}.", outcome)
 
 
-def current_history(run: Run) -> History:
-    return derived("history", None, lambda _: measure(run.holdout), "Measuring each step")
+def lesson_text(lesson: Lesson) -> None:
+    """Show a lesson's idea and task, with a button that puts them away."""
+
+    def close() -> None:
+        current(CourseState).lesson = ""
+
+    with st.container(key="train_lesson", horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f"**Lesson {lesson_number(lesson)}: {lesson.title}.** {lesson.idea} {lesson.task}", width="stretch")
+        st.button("Close", "close_lesson", type="tertiary", icon=":material/close:", on_click=close)
 
 
-def note(run: Run, history: History) -> None:
-    lesson = lessons.on_show()
-    if lesson in lessons.PRESETS:
-        _note(lesson.title, f"{lesson.text} {sentences.times(run, tab().source.read_seconds)}")
-    elif fault := derived("fault", None, lambda progress: examine(run, history, progress), "Checking the fit"):
-        _note(fault.title, f"{fault.detail} {lesson.text if lesson else ''}", fault.remedy)
-    elif lesson:
-        _note(lesson.title, lesson.text)
+def diagnosis(run: Run, lesson: Lesson | None) -> None:
+    """Show the run's fault with its remedy, unless this is homework. A recipe as published shows its times instead."""
+    if lesson and is_as_published(lesson, tab().source):
+        st.caption(literal(captions.times(run, tab().source.read_seconds)))
+        return
+    if is_homework():
+        return
+    history = current_history(run)
+    if fault := derived("fault", None, lambda progress: examine(run, history, progress), "Checking the fit"):
+        _note(fault.title, fault.detail, fault.remedy)
     elif reason := derived("overshoot", None, lambda _: overshoot(run, history), "Checking the fit"):
         _note("The loss overshot, then settled", reason)
 

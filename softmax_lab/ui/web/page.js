@@ -41,3 +41,26 @@ function showRefusal(text) {
   document.body.append(note);
   setTimeout(() => note.remove(), 8000);
 }
+
+// In a presentation, keys press the page's own buttons. A focused control keeps the arrows, but not a clicker's keys.
+window.labPresenting ??= listenForPresenting();
+
+function listenForPresenting() {
+  const [back, on] = [[".st-key-previous button", ".lab-back"], [".st-key-next button", ".lab-next"]];
+  const buttons = { ArrowLeft: back, PageUp: back, ArrowRight: on, PageDown: on, Escape: [".st-key-presenting button"] };
+  const presenting = () => document.querySelector(".st-key-presenting");
+  const press = (event) => {
+    if (!presenting() || !(event.key in buttons) || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key.startsWith("Arrow") && event.target.matches("input, textarea, select, [role=slider], [role=radio]")) return;
+    const shown = buttons[event.key].flatMap((selector) => [...document.querySelectorAll(selector)]).find((button) => button.offsetParent);
+    event.preventDefault();
+    event.stopPropagation();
+    shown?.click();
+  };
+  const giveArrowsBack = ({ target }) => {
+    if (presenting() && !target.closest("select, [data-testid=stSelectbox], [data-testid=stNumberInput]")) setTimeout(() => document.activeElement.blur(), 50);
+  };
+  window.addEventListener("keydown", press, true);
+  window.addEventListener("pointerup", giveArrowsBack, true);
+  return true;
+}

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from softmax_lab.exploration.plane import Floats, Plane
+from softmax_lab.exploration.plane import Plane
 from softmax_lab.reporting import style
-from softmax_lab.reporting.regions import MOST_IN_LEGEND, frame, points, ruler, spread_out
+from softmax_lab.reporting.regions import MOST_IN_LEGEND, frame, jittered, plotly_axis, points
 from softmax_lab.reporting.style import Figure
 from softmax_lab.teaching.scene import Scene
 
@@ -18,23 +18,23 @@ FLOOR = "#c9d0dc"  # every surface fades to it, so it does not matter which is o
 DOTS = "#3a4256"  # they lie on a surface, which is the same in both themes
 
 
-def maps(scene: Scene, theta: Floats, classes: Sequence[str]) -> Figure:
-    """A small map for each class, all on the same axes."""
+def maps(scene: Scene, theta: np.ndarray, classes: Sequence[str]) -> Figure:
+    """Return a small heatmap of each class's probability under `theta`, all on the same axes."""
     classes = classes[:MOST_TOGETHER]
-    x, y, chances = _grid(scene.plane, theta, len(classes))
+    x, y, percentages = _grid(scene.plane, theta, len(classes))
     across = min(len(classes), math.ceil(math.sqrt((1 if len(classes) == 4 else 1.9) * len(classes))))
     down = math.ceil(len(classes) / across)
-    places = spread_out(scene.plane, scene.y, len(classes))
+    places = jittered(scene.plane, scene.y, len(classes))
     traces, titles, layout = [], [], frame(scene.plane)
-    rulers = layout["xaxis"], layout["yaxis"]
+    axes = layout["xaxis"], layout["yaxis"]
     for index, name in enumerate(classes):
         number = str(index + 1) if index else ""
         on, own = {"xaxis": f"x{number}", "yaxis": f"y{number}"}, places[scene.y == index]
-        traces.append({"type": "heatmap", "zsmooth": "best", **_shade(index, name, x, y, chances[index]), **on})
+        traces.append({"type": "heatmap", "zsmooth": "best", **_shade(index, name, x, y, percentages[index]), **on})
         dots: Figure = {"marker": {"size": 2.5, "color": style.INK, "opacity": 0.45}, "hoverinfo": "skip"}
         traces.append({"type": "scatter", "mode": "markers", "x": own[:, 0], "y": own[:, 1], **dots, **on})
         outer = index + across >= len(classes), index % across == 0
-        for letter, settings, labelled in zip("xy", rulers, outer, strict=True):
+        for letter, settings, labelled in zip("xy", axes, outer, strict=True):
             bare = {} if labelled and down <= 2 else {"title": {"text": ""}, "showticklabels": False}
             layout[f"{letter}axis{number}"] = (
                 settings | bare | {"matches": letter, "showline": True, "mirror": True, "ticks": ""}
@@ -46,54 +46,55 @@ def maps(scene: Scene, theta: Floats, classes: Sequence[str]) -> Figure:
     return style.figure(traces, **layout, grid=grid, annotations=titles, showlegend=False, margin={"t": 24})
 
 
-def one_map(scene: Scene, theta: Floats, classes: Sequence[str], label: int) -> Figure:
-    """One class's probability with its contours, under all the rows."""
-    x, y, chances = _grid(scene.plane, theta, 1)
-    shade = _shade(label, classes[label], x, y, chances[label])
+def one_map(scene: Scene, theta: np.ndarray, classes: Sequence[str], label: int) -> Figure:
+    """Return a heatmap of the probability of class number `label`, with its contours, under all the rows."""
+    x, y, percentages = _grid(scene.plane, theta, 1)
+    shade = _shade(label, classes[label], x, y, percentages[label])
     bar = {"thickness": 10, "outlinewidth": 0, "ticksuffix": "%"}
     traces = [shade | {"type": "heatmap", "zsmooth": "best", "showscale": True, "colorbar": bar}]
     if not (scene.plane.x.levels or (scene.plane.y and scene.plane.y.levels)):
         levels = {"start": 10, "end": 90, "size": 40, "coloring": "none", "showlabels": True}
         lines = {"contours": levels | {"labelfont": {"color": style.INK}}, "line": {"color": style.MUTED, "width": 1}}
         traces.append(shade | lines | {"type": "contour", "showlegend": False})
-    return style.figure([*traces, *points(scene.plane, classes, scene.y, scene.held)], **frame(scene.plane))
+    return style.figure([*traces, *points(scene.plane, classes, scene.y, scene.in_test_set)], **frame(scene.plane))
 
 
-def surfaces(scene: Scene, theta: Floats, classes: Sequence[str], label: int | None) -> Figure:
-    """All the classes, or one with its own rows at 100% and the others' at 0%."""
+def surfaces(scene: Scene, theta: np.ndarray, classes: Sequence[str], label: int | None) -> Figure:
+    """Return the 3-D probability surfaces of all classes, or of one with its rows at 100% and the others' at 0%."""
     plane, labels = scene.plane, range(min(len(classes), MOST_TOGETHER)) if label is None else [label]
-    x, y, chances = _grid(plane, theta, len(labels))
+    x, y, percentages = _grid(plane, theta, len(labels))
     traces: list[dict[str, Any]] = []
     for index in labels:
         name, colour = style.text(classes[index], 24), style.colour(index)
-        hill = {"type": "surface", "x": x, "y": y, "z": chances[index], "cmin": 0, "cmax": 100, "showscale": False}
+        hill = {"type": "surface", "x": x, "y": y, "z": percentages[index], "cmin": 0, "cmax": 100, "showscale": False}
         hill |= {"colorscale": [[0, FLOOR], [0.4 if label is None else 1, colour], [1, colour]], **style.MATT}
         traces.append(hill | {"legendgroup": str(index), "hovertemplate": f"{name}: %{{z:.1f}}%<extra></extra>"})
         key = {"type": "scatter3d", "mode": "markers", "x": [None], "y": [None], "z": [None], "name": name}
         shown = {"legendgroup": str(index), "showlegend": len(labels) <= MOST_IN_LEGEND}
         traces.append(key | shown | {"marker": {"color": colour, "symbol": "square"}})
     if label is not None:
-        places = spread_out(plane, scene.y, len(classes))
+        places = jittered(plane, scene.y, len(classes))
         rows = {"x": places[:, 0], "y": places[:, 1], "z": np.where(scene.y == label, 101, 1).astype(np.uint8)}
         dots = {"marker": {"size": 1.8, "color": DOTS}, "hoverinfo": "skip", "showlegend": False}
         traces.append({"type": "scatter3d", "mode": "markers", **rows, **dots})
-    across, up = (ruler(axis) | {"showgrid": True} for axis in (plane.x, plane.y) if axis)
+    across, up = (plotly_axis(axis) | {"showgrid": True} for axis in (plane.x, plane.y) if axis)
     height = style.axis("Probability", range=[-1, 103], ticksuffix="%", dtick=25)
     return style.figure(traces, scene=style.scene(across, up, height), legend={"itemsizing": "constant"})
 
 
-def _grid(plane: Plane, theta: Floats, count: int) -> tuple[Floats, Floats, np.ndarray]:
-    """The cells' centres and per cents, with fewer cells for many classes.
+def _grid(plane: Plane, theta: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The cells' centres across and up, and percentages (classes, up, across). More surfaces get fewer cells.
 
     The cells stay evenly spaced, or Plotly would refine a surface to many times as many triangles.
     """
     assert plane.y is not None
     some = slice(1, None, 2 if count <= 10 else 4)
-    chances = replace(plane, across=plane.across[some], up=plane.up[some]).probabilities(theta)
-    return plane.x.centres[some], plane.y.centres[some], (100 * chances).astype(np.float32)
+    percentages = replace(plane, across=plane.across[some], up=plane.up[some]).probabilities(theta)
+    return plane.x.centres[some], plane.y.centres[some], (100 * percentages).astype(np.float32)
 
 
-def _shade(index: int, name: str, x: Floats, y: Floats, chances: np.ndarray) -> dict[str, Any]:
+def _shade(index: int, name: str, x: np.ndarray, y: np.ndarray, percentages: np.ndarray) -> dict[str, Any]:
+    """The settings of a heatmap or contour trace of one class's probability."""
     colours = {"colorscale": [[0, style.colour(index, 0.02)], [1, style.colour(index, 0.55)]], "showscale": False}
     hover = f"{style.text(name, 24)}: %{{z:.1f}}%<extra></extra>"
-    return {"x": x, "y": y, "z": chances, "zmin": 0, "zmax": 100, **colours, "hovertemplate": hover}
+    return {"x": x, "y": y, "z": percentages, "zmin": 0, "zmax": 100, **colours, "hovertemplate": hover}

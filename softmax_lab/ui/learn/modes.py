@@ -1,0 +1,27 @@
+"""The controls of presentation mode and homework mode, at the top right of the learner's pages."""
+
+import streamlit as st
+
+from softmax_lab.ui.learn.state import Modes, presenting
+from softmax_lab.ui.runtime import bind, current
+
+HOMEWORK = "Hides the lessons' answers and the diagnoses of a fit. Copy the address, and students get the same."
+
+
+def show() -> None:
+    """Show the Teach menu or, in a presentation, the button that ends it.
+
+    The styles of a presentation apply to any page that has that button, and page.js then listens to the arrow keys.
+    """
+    if presenting():
+        st.button("Exit", "presenting", type="tertiary", icon=":material/close:", on_click=_present, args=(False,))
+        return
+    with st.popover("Teach", icon=":material/co_present:", type="tertiary", key="teach"):
+        st.button("Present", "start_presenting", icon=":material/slideshow:", on_click=_present, args=(True,))
+        st.caption("One large picture and large text. The arrow keys go on and back, and Escape leaves.")
+        st.toggle("Homework link", **bind(Modes, "homework"))
+        st.caption(HOMEWORK)
+
+
+def _present(on: bool) -> None:
+    current(Modes).present = on

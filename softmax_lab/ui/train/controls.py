@@ -1,0 +1,67 @@
+"""The control for each training option, the same on the Train page and in the course."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from softmax_lab import glossary
+from softmax_lab.ui.links import OPTION_CHOICES
+from softmax_lab.ui.runtime import bound, setting, tab
+from softmax_lab.wording import plain_number
+
+BALANCED = (
+    "Every class counts as much as any other, however few its rows. Rare classes are found more often, but the "
+    "probabilities are then those of a world where all classes are equally common, so they overstate the rare ones."
+)
+SLIDERS = {  # the label and the help of each
+    "rate": (glossary.LEARNING_RATE.label, glossary.LEARNING_RATE.meaning),
+    "steps": ("Steps", None),
+    "batch_size": ("Batch size", "The number of rows that each step's gradient is taken from."),
+    "momentum": (glossary.MOMENTUM.label, glossary.MOMENTUM.meaning),
+    "l2": (glossary.WEIGHT_DECAY.label, glossary.WEIGHT_DECAY.meaning),
+    "degree": ("Polynomial degree", "Adds powers and products of the numbers, so that the boundaries can bend."),
+    "test_share": ("Test share", glossary.TEST_SET.meaning),
+}
+
+
+def control(name: str) -> None:
+    """Show the control for the training option with this name."""
+    if name in SLIDERS:
+        _slider(name)
+    else:
+        OTHERS[name]()
+
+
+def _slider(name: str) -> None:
+    """It offers what a link can carry, and the present value in case a remedy set one in between."""
+    label, about = SLIDERS[name]
+    offered = sorted({*OPTION_CHOICES[name], tab().spec.options[name]})
+    written: Callable[[float], str] = "{:.0%}".format if name == "test_share" else plain_number
+    st.select_slider(label, offered, format_func=written, help=about, **setting(name))
+
+
+def _standardise() -> None:
+    st.toggle("Standardise the columns", **setting("standardise"))
+
+
+def _start() -> None:
+    def store(random: bool) -> None:
+        tab().adjust(start="random" if random else "zero")
+
+    st.toggle("Start from random weights", **bound("spec_start", tab().spec.options["start"] == "random", store))
+
+
+def _balanced() -> None:
+    balanced = tab().spec.data.balanced
+    st.toggle("Balance the classes", help=None if balanced else BALANCED, **setting("balanced"))
+    if balanced:
+        st.caption(BALANCED)
+
+
+def _seed() -> None:
+    seeds = OPTION_CHOICES["seed"]
+    about = "Decides the test set, the random start and the rows of each batch."
+    st.number_input("Seed", seeds[0], seeds[-1], help=about, **setting("seed"))
+
+
+OTHERS = {"standardise": _standardise, "start": _start, "balanced": _balanced, "seed": _seed}
