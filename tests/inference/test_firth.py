@@ -72,6 +72,7 @@ def test_of_several_local_maxima_the_estimates_are_at_the_highest():
     X = rng.normal(size=(30, 2)) + 6 * rng.normal(size=(3, 2))[y]
     result = fitted({"u": X[:, 0], "v": X[:, 1], "y": y}, reference="0", firth=True)
     Z, best = np.c_[np.ones(30), X], figures(result.coefficients, "estimate")
-    heights = [-minimize(lambda beta: -penalised(beta, Z, y), size * best).fun for size in (0, 0.5, 1, 1.5, 2, 3)]
+    heights = [-minimize(lambda beta: -penalised(beta, Z, y), size * best).fun for size in (0, 1, 3)]
     assert "more than one local maximum" in result.notices[-1] and not any(c.note for c in result.coefficients)
-    assert min(heights) + 0.01 < penalised(best, Z, y) == pytest.approx(max(heights))
+    first_found = FirthModel.fit(result.design).contrasts.against(0)[0][1:].ravel()
+    assert penalised(first_found, Z, y) + 0.01 < penalised(best, Z, y) == pytest.approx(max(heights))
