@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 import pytest
@@ -13,41 +14,34 @@ from tests.support.samples import mixed_csv
 PAGES = ["Train", "Explain", "Evaluate", "Coefficients", "Predict", "Draw", "Data"]
 
 
-def upload(page, name, data):
-    page.locator("input[type=file]").first.set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
-    expect(page.locator(".st-key-corner")).to_contain_text(name[:8], timeout=60_000)
-    live.settle(page)
-
-
-def said(page):
-    return page.locator(".lab-answer").first.inner_text()
-
-
 def test_a_deep_link_on_a_cold_server_keeps_its_settings_through_every_page(visit):
     query = "data=moons&data_rows=300&data_classes=2&rate=0.2&steps=50&degree=3"
     with live.server() as cold:
         page = visit(f"/train?{query}", at=cold)
-        first = said(page)
+        first = live.answer(page)
         for title in [*PAGES[1:], "Train"]:
             live.go_to(page, title)
-            assert said(page)
+            assert live.answer(page)
             assert set(query.split("&")) <= set(page.url.partition("?")[2].split("&"))
-        assert said(page) == first
+        assert live.answer(page) == first
         expect(page.get_by_test_id("stSlider").filter(has_text="Learning rate")).to_contain_text("0.2")
 
 
-def test_work_outlasts_a_reload_and_a_bad_file_but_is_nobody_elses(visit):
+def test_work_outlasts_a_reload_and_a_bad_file_but_is_nobody_elses(visit, server):
     owner = visit()
-    upload(owner, "salaries.csv", mixed_csv(megabytes=0.02))
+    live.upload(owner, "salaries.csv", mixed_csv(megabytes=0.02))
     live.go_to(owner, "Evaluate")
-    verdict = said(owner)
-    assert "?" not in owner.url
+    verdict = live.answer(owner)
+    assert re.fullmatch(r"table=[0-9a-f]{16}", owner.url.partition("?")[2])
 
-    other = visit("/evaluate")
+    other = visit(owner.url.removeprefix(server.url))
+    assert "only be opened in the browser that uploaded it" in live.answer(other)
+    other.get_by_role("button", name="Open an example").click()
+    live.settle(other)
     for title in ("Predict", "Data"):
         assert not any(word in other.content() for word in ("salaries", "upgrades", "measure_1"))
         live.go_to(other, title)
-    assert "5,000 rows" in said(other)
+    assert "342 rows" in live.answer(other)
 
     live.go_to(owner, "Data")
     owner.locator("input[type=file]").first.set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": b"\n"})
@@ -55,13 +49,12 @@ def test_work_outlasts_a_reload_and_a_bad_file_but_is_nobody_elses(visit):
     live.go_to(owner, "Evaluate")
     owner.reload()
     live.settle(owner)
-    assert said(owner) == verdict
+    assert live.answer(owner) == verdict
 
-    owner.locator(".st-key-corner button").first.click()
-    owner.get_by_role("button", name="Forget my data now").click()
-    expect(owner.locator(".st-key-corner")).to_contain_text("blobs", timeout=60_000)
+    live.forget(owner)
     owner.reload()
     live.settle(owner)
+    assert "Your upload is gone. It was erased" in live.answer(owner)
     assert not any(word in owner.content() for word in ("salaries", "upgrades"))
 
 
@@ -73,11 +66,11 @@ def test_names_that_look_like_markup_stay_text_on_every_page(visit):
     csv.writer(file).writerows([names, *zip(*columns, np.array(names)[y], strict=True)])
     page, asked = visit(), []
     page.on("request", lambda request: asked.append(request.url))
-    upload(page, "![b](planted.png).csv", file.getvalue().encode())
+    live.upload(page, "![b](planted.png).csv", file.getvalue().encode())
     for title in PAGES:
         live.go_to(page, title)
         assert page.locator("img[src*=planted], a[*|href*=planted], .katex-error").count() == 0
-    assert names[3] in said(page)
+    assert names[3] in live.answer(page)
     assert not [url for url in asked if "planted" in url]
 
 
@@ -85,13 +78,11 @@ def test_names_that_look_like_markup_stay_text_on_every_page(visit):
 def test_replicas_behind_the_documented_proxy_take_an_upload_and_give_a_download(visit):
     with proxy.replicas(user="anna:{PLAIN}secret") as front:
         page = visit(at=front, http_credentials={"username": "anna", "password": "secret"})
-        upload(page, "customers.csv", mixed_csv(megabytes=0.05))
+        live.upload(page, "customers.csv", mixed_csv(megabytes=0.05))
         live.go_to(page, "Predict")
         page.reload()
         live.settle(page)
-        with page.expect_download() as download:
-            page.get_by_role("link", name="Download CSV").click()
-        rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+        rows = list(csv.DictReader(live.download(page, "Download CSV").path().read_text("utf-8-sig").splitlines()))
         assert len(rows) == 510
         assert {row["prediction"] for row in rows} == {"stays", "upgrades", "leaves"}
         assert page.context.browser.new_context().request.get(front.url).status == 401

@@ -44,10 +44,10 @@ def free_port() -> int:
 
 @contextmanager
 def server(
-    *options: str, launcher: Sequence[str] = LAUNCHER, cwd: str | None = None, **environment: str
+    *options: str, launcher: Sequence[str] = LAUNCHER, cwd: str | None = None, port: int = 0, **environment: str
 ) -> Iterator[Server]:
-    """Start the app on a free port, and stop it afterwards."""
-    port = free_port()
+    """Start the app, on a free port unless one is given, and stop it afterwards."""
+    port = port or free_port()
     variables = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
     process = subprocess.Popen(
         [*launcher, *options, "--port", str(port)], env=variables, cwd=cwd, stdout=subprocess.DEVNULL
@@ -122,6 +122,18 @@ def second_tab(page: Page, path: str | None = None) -> Page:
 def give_file(page: Page, name: str, data: bytes) -> None:
     """Hand a file to the page's first uploader, without waiting for it to be read."""
     page.locator("input[type=file]").first.set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+
+
+def upload(page: Page, name: str, data: bytes) -> None:
+    """Upload a table, and wait until the page shows it."""
+    give_file(page, name, data)
+    page.locator(".st-key-corner", has_text=name[:8]).wait_for()
+    settle(page)
+
+
+def answer(page: Page) -> str:
+    """Return the sentence that opens the page."""
+    return page.locator(".lab-answer").first.inner_text()
 
 
 def download(page: Page, label: str) -> Download:

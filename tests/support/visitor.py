@@ -3,7 +3,8 @@
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from typing import Any
 
 import requests
@@ -55,6 +56,24 @@ class Visitor:
         files.add(name=name, size=len(data), file_id=urls.file_id, file_urls=urls)
         self._run(state)
         return time.perf_counter() - began
+
+    def announce_upload(self, size: int) -> int | None:
+        """Send only the headers of an upload of that size. Return the status, or None if the server awaits the body."""
+        cookies = self.web.cookies.get_dict()
+        headers = {
+            "Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items()),
+            "X-Xsrftoken": cookies["_streamlit_xsrf"] or "",
+            "Content-Type": "multipart/form-data; boundary=edge",
+            "Content-Length": str(size),
+        }
+        with closing(HTTPConnection(self.url.removeprefix("http://"), timeout=3)) as connection:
+            connection.request(
+                "PUT", f"/_stcore/upload_file/{self.session.initialize.session_id}/file", headers=headers
+            )
+            try:
+                return connection.getresponse().status
+            except TimeoutError:
+                return None
 
     def shown(self, kind: str) -> list[Any]:
         return [getattr(element, kind) for element in self.elements if element.HasField(kind)]

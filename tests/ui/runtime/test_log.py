@@ -30,9 +30,9 @@ def test_a_fault_of_our_own_shows_no_traceback_and_logs_no_data(capfd):
 
 def test_nothing_of_an_upload_is_logged(capfd):
     with live.server() as server, visitor(server.port) as guest:
-        guest.open("", "")
+        guest.open("data", "data=iris")
         guest.upload("secret.csv", b"x,secret\n" + b"1,secret one\n2,secret two\n" * 9 + b"secret\n")
-        guest.upload("secret.json", b'{"secret": 1}')
-        assert "JSON" in guest.errors[0]
+        guest.upload("secret.pdf", b"%PDF-1.4 secret\0")
+        assert "was not opened" in guest.errors[0]
         guest.open("evaluate")
     assert "secret" not in capfd.readouterr().err

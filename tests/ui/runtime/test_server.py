@@ -3,9 +3,11 @@
 import http.client
 import json
 import socket
+from pathlib import Path
 
 import psutil
 import pytest
+import requests
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -16,7 +18,7 @@ from tests.support.visitor import visitor
 
 @pytest.fixture(scope="module")
 def small_server():
-    with live.server("--allow-host", "lab.test", SOFTMAX_LAB_MEMORY_MB="12", SOFTMAX_LAB_MAX_MB="5") as running:
+    with live.server("--allow-host", "lab.test", SOFTMAX_LAB_MEMORY_MB="25", SOFTMAX_LAB_MAX_MB="5") as running:
         yield running
 
 
@@ -43,9 +45,8 @@ def test_each_browser_gets_its_own_secret_cookie_and_pages_may_reach_no_other_ho
 
 
 def test_the_data_page_answers_to_its_name(small_server):
-    connection = http.client.HTTPConnection("127.0.0.1", small_server.port)
-    connection.request("GET", "/data?data=iris")
-    assert connection.getresponse().headers["Location"] == "/?data=iris"
+    answer = requests.get(f"{small_server.url}/data?data=iris", proxies={"http": ""}, timeout=30)
+    assert answer.ok and answer.url.endswith("?data=iris")
 
 
 def test_another_sites_websocket_is_refused(small_server):
@@ -62,26 +63,37 @@ def test_no_site_that_frames_the_app_may_command_it(small_server):
 
 def test_a_full_server_refuses_an_upload_and_keeps_the_earlier_one(small_server):
     with visitor(small_server.port) as guest:
-        guest.open("", "")
+        guest.open("data", "data=iris")
         guest.upload("small.csv", mixed_csv(megabytes=0.01))
         before = said(guest)
         assert "102 rows" in before
         guest.upload("large.csv", mixed_csv(megabytes=4.5))
-        assert ["memory is full" in error for error in guest.errors] == [True]
+        assert ["MB of memory" in error for error in guest.errors] == [True]
         assert said(guest) == before
 
 
 def test_the_server_itself_refuses_a_file_past_the_limit(small_server):
     with visitor(small_server.port) as guest, pytest.raises(OSError, match=r"413|Connection"):
-        guest.open("", "")
+        guest.open("data", "data=iris")
         guest.upload("huge.csv", bytes(6 << 20))
+
+
+def test_streamlit_run_has_the_same_limit_as_the_command():
+    """`--port` is the last option that the launcher is given, and Streamlit's own name for it differs."""
+    script = "import sys; from streamlit.web import cli; cli.main(['run', 'app.py', f'--server.port={sys.argv[-1]}'])"
+    launcher, root = (live.LAUNCHER[0], "-c", script), str(Path(__file__).parents[3])
+    with live.server(launcher=launcher, cwd=root, SOFTMAX_LAB_MAX_MB="300") as server, visitor(server.port) as guest:
+        guest.open("data", "data=iris")
+        offered = guest.widget("file_uploader").max_upload_size_mb
+        statuses = [guest.announce_upload(megabytes << 20) for megabytes in (205, 301)]
+    assert (offered, statuses) == (300, [None, 413])
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="Only Linux counts the bytes that a process writes to files.")
 def test_an_upload_is_not_written_anywhere(small_server):
     process = psutil.Process(small_server.pid)
     with visitor(small_server.port) as guest:
-        guest.open("", "")
+        guest.open("data", "data=iris")
         guest.upload("warm.csv", mixed_csv(megabytes=0.01))  # Python may write its compiled modules
         before = process.io_counters().write_chars
         guest.upload("private.csv", mixed_csv(megabytes=2))
