@@ -21,7 +21,6 @@ from softmax_lab.io import read
 from softmax_lab.models.storage import to_json
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import propose
-from softmax_lab.ui.links import VIEWS
 from tests.support import live
 from tests.support.samples import mixed_csv
 from tests.support.visitor import visitor
@@ -55,7 +54,7 @@ def measure(model_file: Path, peer: Pipeline, file: Path, port: int) -> Iterator
     yield line("Python, frame to frame", best_time(lambda: score(model, frame)), in_memory)
     commanded = best_time(lambda: subprocess.run(command, check=True, capture_output=True))
     yield line("Command, file to file (its start-up counts, the peer's doesn't)", commanded, best_time(by_peer))
-    for view in VIEWS["predict_view"]:
+    for view in ("file", "row", "columns"):
         with visitor(port) as someone:
             someone.open("predict", f"data=blobs&predict_view={view}")
             yield line(f"Page, {view} view: upload to result", someone.upload(file.name, file.read_bytes()))

@@ -47,13 +47,13 @@ def follow(query: Mapping[str, str]) -> None:
 
 
 @contextmanager
-def running(page: str) -> Iterator[Tab]:
-    """Bracket one run of the named page, and yield its tab."""
+def running(page: str, addressed: bool = True) -> Iterator[Tab]:
+    """Bracket one run of the named page, and yield its tab. A page that is not `addressed` keeps a bare address."""
     mine = tab()
     mine.refresh()
     if st.session_state.get("page", page) != page:
         mine.shows_own_files = False
-    st.session_state.page = page
+    st.session_state.page, st.session_state.addressed = page, addressed
     mine.running, mine.downloads = True, {}
     publish()  # already now, so that a reload during a long wait comes back to it
     with suppress(_PageEnded):
@@ -72,8 +72,9 @@ def publish() -> None:
     """Make the address bar name what the tab shows."""
     mine = tab()
     st.session_state.address = mine.address = address.query_of(mine)
-    if mine.address != st.query_params.to_dict():
-        st.query_params.from_dict(mine.address)
+    query = mine.address if st.session_state.get("addressed", True) else {}
+    if query != st.query_params.to_dict():
+        st.query_params.from_dict(query)
 
 
 def forget() -> None:
