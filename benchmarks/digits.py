@@ -14,12 +14,12 @@ import pandas as pd
 
 from benchmarks.timing import duration, parser, print_table
 from softmax_lab.drawing.evidence import SURE
-from softmax_lab.drawing.ink import Stroke, checked, render
+from softmax_lab.drawing.ink import as_strokes, render
+from softmax_lab.drawing.paths import Stroke
 from softmax_lab.drawing.photo import find_digit
-from softmax_lab.drawing.reader import VIEWS, shipped
+from softmax_lab.drawing.reader import FEATURE_MAPS, shipped_reader
 from softmax_lab.errors import InputError
 from softmax_lab.examples import EXAMPLES
-from softmax_lab.features.rows import Rows
 from softmax_lab.models.storage import load_model
 from softmax_lab.tables import Table
 from tests.drawing.photos import SCENES, compose
@@ -41,8 +41,8 @@ CHANGES: dict[str, Callable[[Drawing], Drawing]] = {
 }
 
 
-def _scores(view: str, digits: np.ndarray, drawings: list[Drawing]) -> list[str]:
-    probabilities = np.array([shipped(view).probabilities(render(strokes)) for strokes in drawings])
+def _scores(feature_map: str, digits: np.ndarray, drawings: list[Drawing]) -> list[str]:
+    probabilities = np.array([shipped_reader(feature_map).probabilities(render(strokes)) for strokes in drawings])
     right, sure = probabilities.argmax(1) == digits, probabilities.max(1) >= SURE
     share, worst = min((right[digits == digit].mean(), digit) for digit in np.unique(digits))
     return [f"{right.mean():.1%}", f"{share:.1%} ({worst})", f"{1 - sure.mean():.1%}", f"{right[sure].mean():.1%}"]
@@ -51,10 +51,10 @@ def _scores(view: str, digits: np.ndarray, drawings: list[Drawing]) -> list[str]
 def pen_digits(path: Path) -> Iterator[list[str]]:
     records = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     digits = np.array([record["digit"] for record in records])
-    drawings, half = [checked(record["strokes"]) for record in records], len(records) // 2
-    for view in VIEWS:
+    drawings, half = [as_strokes(record["strokes"]) for record in records], len(records) // 2
+    for feature_map in FEATURE_MAPS:
         for name, part in {"all": slice(None), "first half": slice(half), "second half": slice(half, None)}.items():
-            yield [view, name, *_scores(view, digits[part], drawings[part])]
+            yield [feature_map, name, *_scores(feature_map, digits[part], drawings[part])]
     for name, change in CHANGES.items():
         yield ["strokes", f"second half, {name}", *_scores("strokes", digits[half:], [*map(change, drawings[half:])])]
 
@@ -69,7 +69,7 @@ def photos(path: Path, count: int) -> Iterator[list[str]]:
         except InputError:
             outcomes.append((False, True))
             continue
-        probabilities = shipped("strokes").probabilities(found.picture)
+        probabilities = shipped_reader("strokes").probabilities(found.picture)
         outcomes.append((probabilities.argmax() == record["digit"], found.is_doubtful(probabilities)))
     parts = {scene: slice(first, None, len(SCENES)) for first, scene in enumerate(SCENES)} | {"all": slice(None)}
     for name, part in parts.items():
@@ -89,7 +89,7 @@ def picture_tables(test: Path, others: list[Path]) -> Iterator[list[str]]:
             )
             seconds, model = time.perf_counter() - began, load_model(saved)
             right = (
-                np.array(model.classes, int)[model.probabilities(Rows.of(Table.from_frame(unseen))).argmax(1)]
+                np.array(model.classes, int)[model.probabilities(model.parse(Table.from_frame(unseen))).argmax(1)]
                 == unseen["label"]
             )
             yield [file.name, f"{model.rows:,}", model.shape, duration(seconds), f"{right.mean():.2%}"]

@@ -7,7 +7,7 @@ import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.timing import duration, parser, print_table
-from softmax_lab.drawing.handwriting import sample
+from softmax_lab.drawing.handwriting import write_on_pad
 from tests.support import live
 from tests.support.pad import choose, drag
 
@@ -40,7 +40,7 @@ def _answer_times(page: Page, strokes: Iterable[Iterable[Sequence[float]]], watc
 
 def _digits(page: Page, rng: np.random.Generator) -> Iterator[Iterable[Sequence[float]]]:
     for _ in range(STROKES * 3 // 4):
-        yield from (stroke[::2] for stroke in sample(rng))
+        yield from (stroke[::2] for stroke in write_on_pad(int(rng.integers(10)), rng))
         choose(page, "Clear")
 
 

@@ -4,9 +4,7 @@ import streamlit as st
 
 from softmax_lab.ui.draw import digit, points
 from softmax_lab.ui.draw.state import DrawState
-from softmax_lab.ui.runtime import (
-    bind,
-)
+from softmax_lab.ui.runtime import bind
 
 HALVES = {"A digit": digit.show, "Points": points.show}
 

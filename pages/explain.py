@@ -1,17 +1,12 @@
-"""A lesson in seven sections: each formula, with the numbers of the visitor's own model beside it."""
+"""Softmax regression in nine sections: each formula, with the numbers of the visitor's own model beside it."""
 
 import streamlit as st
 
-from softmax_lab.ui.explain.sections import SECTIONS, choose_section, onwards
-from softmax_lab.ui.explain.sheets import note
-from softmax_lab.ui.explain.stage import provenance, warn_of_divergence
-from softmax_lab.ui.runs import current_run
+from softmax_lab.ui.explain.sections import SECTIONS, choose_section, ways_on
+from softmax_lab.ui.explain.state import forget_other_runs
 
-run = current_run()
-with st.container(key="lesson"):
+forget_other_runs()
+with st.container(key="explain"):
     section = choose_section()
-    warn_of_divergence(run)
-    _, show = SECTIONS[section]
-    show(run)
-    note(provenance(run))
-    onwards(section)
+    SECTIONS[section].show()
+    ways_on(section)

@@ -5,40 +5,64 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from softmax_lab.drawing.reader import Reader
+from softmax_lab.drawing.reader import DigitReader
 from softmax_lab.features.strokes import DIRECTIONS, GRID, WINDOWS, Pictures, edges, pool, straighten
 
 SURE = 0.7  # a winner with less probability than this is doubtful
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class DigitReading:
+    """One reader's answer for one picture."""
+
     probabilities: NDArray[np.float64]  # (10,)
     seen: Pictures  # the picture as the model got it
-    evidence: NDArray[np.float64]  # like seen: each pixel's part in the winner's lead over the runner-up
+    evidence: NDArray[np.float64]  # like `seen`: each pixel's part in the winner's lead over the runner-up
 
     @property
     def ranking(self) -> list[int]:
+        """The ten digits, from the likeliest."""
         return _ranking(self.probabilities)
 
     @property
     def doubtful(self) -> bool:
+        """Whether even the likeliest digit is below SURE."""
         return bool(self.probabilities.max() < SURE)
 
 
-def explain(reader: Reader, picture: Pictures) -> Reading:
-    """The evidence sums to the gap between the two best scores, less the gap between their intercepts."""
+@dataclass(frozen=True, eq=False)
+class TemplateMatch:
+    """A raw-pixel reader's arithmetic for one picture. The arrays have an entry for 0 to 9 and for SCRIBBLE."""
+
+    templates: NDArray[np.float64]  # (11, SIDE, SIDE): each class's weights, laid out as the pixels are
+    products: NDArray[np.float64]  # (11, SIDE, SIDE): the picture times each template
+    intercepts: NDArray[np.float64]
+
+    @property
+    def logits(self) -> NDArray[np.float64]:
+        """The sum of each class's products, plus its intercept."""
+        return self.products.sum(axis=(1, 2)) + self.intercepts
+
+
+def read_with_evidence(reader: DigitReader, picture: Pictures) -> DigitReading:
+    """Read a picture. The evidence sums to the gap between the two largest logits, less that between the intercepts."""
     probabilities = reader.probabilities(picture)
     winner, runner_up = _ranking(probabilities)[:2]
     parts = (reader.theta[winner, 1:] - reader.theta[runner_up, 1:]) * reader.features(picture[None])[0]
     given = reader.prepare(picture[None])
-    if reader.view == "pixels":
-        return Reading(probabilities, given[0], parts.reshape(given[0].shape))
+    if reader.feature_map == "pixels":
+        return DigitReading(probabilities, given[0], parts.reshape(given[0].shape))
     upright = straighten(given)
     planes = edges(upright)
-    # A feature's part in the score is shared among the pixels in proportion to what each put into that feature.
+    # A feature's part in the logit is shared among the pixels in proportion to what each put into that feature.
     per_unit = (parts / np.maximum(pool(planes)[0], 1e-12)).reshape(DIRECTIONS, GRID, GRID)
-    return Reading(probabilities, upright[0], (planes[0] * (WINDOWS.T @ per_unit @ WINDOWS)).sum(0))
+    return DigitReading(probabilities, upright[0], (planes[0] * (WINDOWS.T @ per_unit @ WINDOWS)).sum(0))
+
+
+def match_templates(reader: DigitReader, picture: Pictures) -> TemplateMatch:
+    """Multiply a picture, (SIDE, SIDE), by each template of a reader of raw pixels."""
+    templates = reader.theta[:, 1:].reshape(-1, *picture.shape)
+    return TemplateMatch(templates, templates * picture, reader.theta[:, 0])
 
 
 def _ranking(probabilities: NDArray[np.float64]) -> list[int]:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from softmax_lab.drawing.ink import Stroke
-from softmax_lab.drawing.paths import along, length
+from softmax_lab.drawing.paths import Stroke, path_length, resample
 from softmax_lab.drawing.shapes import SHAPES
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
@@ -16,7 +15,7 @@ _STEPS = np.linspace(0, 1, 5)[1:, None, None]  # along each piece of a curve
 
 
 def write(digit: int, rng: Generator) -> list[Stroke]:
-    """One of the ways to write a digit, in one hand."""
+    """Return the strokes of a digit, in a random one of its shapes and a random hand."""
     path = SHAPES[digit][rng.integers(len(SHAPES[digit]))]
     while _CHOICE.search(path):
         path = _CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), path)
@@ -33,21 +32,28 @@ def write(digit: int, rng: Generator) -> list[Stroke]:
     if mouse < 0.1:  # a slow mouse wobbles
         strokes = [stroke + rng.normal(0, 1.5, stroke.shape) for stroke in strokes]
     elif mouse < 0.25:  # a quick one gives few points, joined by straight lines
-        gap = sum(map(length, strokes)) / rng.uniform(7, 16)
-        strokes = [along(stroke, round(length(stroke) / gap) + 2) for stroke in strokes]
+        gap = sum(map(path_length, strokes)) / rng.uniform(7, 16)
+        strokes = [resample(stroke, round(path_length(stroke) / gap) + 2) for stroke in strokes]
     return _warp(strokes, rng)
 
 
-def sample(rng: Generator) -> list[Stroke]:
-    """Any digit, in the middle of a unit square."""
-    strokes = write(int(rng.integers(10)), rng)
+def write_on_pad(digit: int, rng: Generator) -> list[Stroke]:
+    """Return the strokes of a digit, in the middle of a unit square."""
+    strokes = write(digit, rng)
     points = np.concatenate(strokes)
     low, high = points.min(0), points.max(0)
     return [0.5 + 0.7 * (stroke - (low + high) / 2) / (high - low).max() for stroke in strokes]
 
 
+def neat_three() -> list[Stroke]:
+    """Return the strokes of a tidy 3, in the middle of a unit square."""
+    points = np.array([(32, 25), (50, 16), (66, 28), (59, 43), (45, 48), (63, 54), (69, 70), (50, 84), (29, 76)]) / 100
+    cusp = np.arange(len(points)) == 4
+    return [_curve(points, cusp)]
+
+
 def scribble(rng: Generator) -> list[Stroke]:
-    """Marks that are, nearly always, no digit."""
+    """Return random strokes that are, nearly always, no digit."""
     count = rng.integers(1, 5)
     if rng.random() < 0.05:
         return list(rng.uniform(0, 100, (count, 1, 2)))  # taps

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from softmax_lab.drawing.paths import Stroke
 from softmax_lab.errors import InputError
 from softmax_lab.features.strokes import SIDE, Pictures
 
-Stroke = NDArray[np.float64]  # (points, 2): x to the right, y down
-
-BOX = 20
+BOX = 20  # pixels along the digit's longer side
 PEN = 2.0  # pixels across
 MAX_POINTS = 20_000
 
@@ -22,8 +21,8 @@ _AT = np.arange(SIDE, dtype=np.float32) - np.float32((SIDE - 1) / 2)
 _MALFORMED = "A drawing is a list of strokes, and each stroke is a list of (x, y) points."
 
 
-def checked(strokes: Iterable[ArrayLike]) -> list[Stroke]:
-    """The strokes as arrays, without any that have no points."""
+def as_strokes(strokes: Iterable[ArrayLike]) -> list[Stroke]:
+    """Return the strokes as (points, 2) arrays, without empty ones. Raises InputError if they are no drawing."""
     try:
         lines = [line for stroke in strokes if len(line := np.asarray(stroke, dtype=float))]
     except (TypeError, ValueError, OverflowError) as error:
@@ -40,7 +39,7 @@ def checked(strokes: Iterable[ArrayLike]) -> list[Stroke]:
 
 
 def render(strokes: Sequence[Stroke], pen: float = PEN) -> Pictures:
-    """(SIDE, SIDE), with ink in 0..1. The drawing's position and size make no difference."""
+    """Return a picture, (SIDE, SIDE) with ink in 0..1, of strokes with y down, whatever their position and size."""
     strokes = _without_strays(strokes)
     # Each stroke's last point is also a segment of no length, so that a tap leaves a dot.
     starts = np.concatenate(strokes)
@@ -55,12 +54,12 @@ def render(strokes: Sequence[Stroke], pen: float = PEN) -> Pictures:
 
 
 def centre_of_ink(picture: Pictures) -> NDArray[np.float32]:
-    """(x, y), in pixels from the middle of the picture."""
+    """Return the ink's centre of mass as (x, y), in pixels from the middle of the picture."""
     return np.array([picture.sum(0) @ _AT, picture.sum(1) @ _AT]) / picture.sum()
 
 
 def _without_strays(strokes: Sequence[Stroke]) -> list[Stroke]:
-    """A stray tap would shrink the digit into a corner of its box. A digit that is made of dots keeps them all."""
+    """Drop a few stray taps, which would shrink the digit into a corner. A digit that is made of dots keeps them."""
     lows, highs = (np.array([end(line, axis=0) / 4 for line in strokes]) for end in (np.min, np.max))
     sizes = (highs - lows).max(1)
     dots = sizes < _SPECK * sizes.max()

@@ -12,9 +12,9 @@ import numpy as np
 import scipy  # which loads ndimage on first use, so that the page opens without it
 from numpy.typing import NDArray
 
-Plane = NDArray[np.float32]  # (height, width)
-Mask = NDArray[np.bool_]  # (height, width)
-Box = tuple[slice, slice]
+Shades = NDArray[np.float32]  # (height, width)
+Pixels = NDArray[np.bool_]  # (height, width)
+Bounds = tuple[slice, slice]
 
 WIDEST_LINES = (13, 41, 129)  # pixels: marks are looked for at each scale, from a ballpoint to a close-up of a marker
 FAINTEST = 0.05  # contrast, in log brightness, below which a mark is taken for noise
@@ -27,12 +27,12 @@ _MOST_MARKS = 12  # that are scored at each scale
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class MarkLayer:
     """The dark or the light marks of a photo, up to one line width."""
 
-    contrast: Plane  # how far each pixel stands out from the surface round it
+    contrast: Shades  # how far each pixel stands out from the surface round it
     labels: NDArray[np.int32]  # each pixel's mark, counted from 1, or 0
-    boxes: list[Box]  # of each mark
+    boxes: list[Bounds]  # of each mark
     areas: NDArray[np.intp]  # of each mark, in pixels
     strengths: NDArray[np.float64]  # each mark's mean contrast
     unevenness: NDArray[np.float64]  # how much the surface's brightness changes under each mark, on average
@@ -42,17 +42,17 @@ class Layer:
 class Mark:
     """One mark of a layer, with a score for how much it looks like writing."""
 
-    layer: Layer
+    layer: MarkLayer
     index: int
     score: float
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Bounds:
         """The rows and columns that the mark spans."""
         return self.layer.boxes[self.index]
 
 
-def find_writing(grey: Plane) -> tuple[Mask, bool] | None:
+def find_writing(grey: Shades) -> tuple[Pixels, bool] | None:
     """Return the digit's pixels, cropped, and whether something elsewhere in the photo could be the digit too.
 
     `grey` is each pixel's brightness in 0..1. None means that nothing stands out from its background.
@@ -67,7 +67,7 @@ def find_writing(grey: Plane) -> tuple[Mask, bool] | None:
     return digit[box], any(mark.score > RIVALRY * best.score for mark in rivals)
 
 
-def _layers(grey: Plane) -> Iterator[Layer]:
+def _layers(grey: Shades) -> Iterator[MarkLayer]:
     """Yield a layer for dark ink and one for light ink, at each line width."""
     ndimage = scipy.ndimage
     # A shadow multiplies brightness, so in logarithms ink has much the same contrast inside it as outside.
@@ -83,10 +83,10 @@ def _layers(grey: Plane) -> Iterator[Layer]:
             areas = np.bincount(labels[inked])[1:]
             strengths = np.bincount(labels[inked], contrast[inked])[1:] / areas
             unevenness = np.bincount(labels[inked], ndimage.morphological_gradient(surface, 15)[inked])[1:] / areas
-            yield Layer(contrast, labels, ndimage.find_objects(labels), areas, strengths, unevenness)
+            yield MarkLayer(contrast, labels, ndimage.find_objects(labels), areas, strengths, unevenness)
 
 
-def _without_lines(shade: Plane, width: int) -> Plane:
+def _without_lines(shade: Shades, width: int) -> Shades:
     """Fill in every dark line that is narrower than `width` (a morphological closing).
 
     The picture is first continued beyond its edges, so that a sliver of table counts as broad and is left alone.
@@ -95,7 +95,7 @@ def _without_lines(shade: Plane, width: int) -> Plane:
     return scipy.ndimage.grey_closing(np.pad(shade, margin, "edge"), width)[margin:-margin, margin:-margin]
 
 
-def _marks(layer: Layer) -> Iterator[Mark]:
+def _marks(layer: MarkLayer) -> Iterator[Mark]:
     """Yield the layer's most prominent marks, scored."""
     sizes = np.array([_size(box) for box in layer.boxes])
     prominence = (layer.strengths / (layer.unevenness + 0.02)) ** 2 * np.minimum(sizes, 80) * (sizes >= _SMALLEST)
@@ -104,7 +104,7 @@ def _marks(layer: Layer) -> Iterator[Mark]:
             yield Mark(layer, index, _score(layer, index))
 
 
-def _score(layer: Layer, index: int) -> float:
+def _score(layer: MarkLayer, index: int) -> float:
     """Return how much a mark looks like writing: a product of factors, each of which is small for some impostor."""
     box, shape = layer.boxes[index], np.array(layer.labels.shape)
     size = _size(box)
@@ -119,7 +119,7 @@ def _score(layer: Layer, index: int) -> float:
     return float(_clarity(layer, index) ** 2 * _slenderness(layer, index) * containment * centrality * extent)
 
 
-def _clarity(layer: Layer, index: int) -> float:
+def _clarity(layer: MarkLayer, index: int) -> float:
     """Return 0..1, near 1 for a strong mark on one plain surface.
 
     Wood grain lies among more grain, and the shadow of a paper's edge lies between two different surfaces.
@@ -131,7 +131,7 @@ def _clarity(layer: Layer, index: int) -> float:
     return layer.strengths[index] / (layer.strengths[index] + 6 * clutter + 0.08)
 
 
-def _slenderness(layer: Layer, index: int) -> float:
+def _slenderness(layer: MarkLayer, index: int) -> float:
     """Return 1 for a line, falling to 0 for a blob such as a whole sticky note or a knot in the wood."""
     box = layer.boxes[index]
     if layer.areas[index] > 0.6 * _size(box) ** 2:
@@ -141,7 +141,7 @@ def _slenderness(layer: Layer, index: int) -> float:
     return np.clip((0.3 - thickness / _size(box)) / 0.1, 0, 1)
 
 
-def _with_nearby_strokes(main: Mark) -> Mask:
+def _with_nearby_strokes(main: Mark) -> Pixels:
     """Return the pixels of a mark and of the digit's other strokes: marks close by, in like ink on a plain surface."""
     layer = main.layer
     reach = round(0.3 * _size(main.box))
@@ -158,14 +158,14 @@ def _with_nearby_strokes(main: Mark) -> Mask:
     return np.isin(layer.labels, np.add(strokes, 1))
 
 
-def _size(box: Box) -> int:
+def _size(box: Bounds) -> int:
     return max(span.stop - span.start for span in box)
 
 
-def _grown(box: Box, margin: int) -> Box:
+def _grown(box: Bounds, margin: int) -> Bounds:
     rows, columns = (slice(max(span.start - margin, 0), span.stop + margin) for span in box)
     return rows, columns
 
 
-def _overlap(first: Box, second: Box) -> bool:
+def _overlap(first: Bounds, second: Bounds) -> bool:
     return all(a.start < b.stop and b.start < a.stop for a, b in zip(first, second, strict=True))

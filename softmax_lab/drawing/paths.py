@@ -3,18 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Points = NDArray[np.float64]  # (points, 2)
+Stroke = NDArray[np.float64]  # (points, 2): x and y
 
 
-def length(path: Points) -> float:
+def path_length(path: Stroke) -> float:
+    """Return the distance along a path, from its first point to its last."""
     return float(_distances(path)[-1])
 
 
-def along(path: Points, count: int) -> Points:
-    """Evenly spaced positions from a path's start to its end."""
+def resample(path: Stroke, count: int) -> Stroke:
+    """Return `count` evenly spaced points along a path, from its start to its end."""
     distances = _distances(path)
     return np.column_stack([np.interp(np.linspace(0, distances[-1], count), distances, axis) for axis in path.T])
 
 
-def _distances(path: Points) -> NDArray[np.float64]:
+def _distances(path: Stroke) -> NDArray[np.float64]:
     return np.linalg.norm(np.diff(path, axis=0, prepend=path[:1]), axis=1).cumsum()

@@ -55,11 +55,6 @@ def find_digit(data: bytes) -> PhotographedDigit:
     return PhotographedDigit(_framed(pixels), ambiguous)
 
 
-def read_photo(data: bytes) -> Pictures:  # TRANSITIONAL
-    """Return the picture of `find_digit`."""
-    return find_digit(data).picture
-
-
 def _decode(data: bytes) -> NDArray[np.float32]:
     """Return the brightness in 0..1, (height, width), the right way up and with a longer side of _WORKING_SIDE."""
     try:

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from softmax_lab.drawing.evidence import Reading
-from softmax_lab.drawing.painting import AXES, Boundary, Painting
-from softmax_lab.drawing.paths import Points, along, length
+from softmax_lab.drawing.evidence import DigitReading
+from softmax_lab.drawing.painting import AXES, Painting, PaintingFit
+from softmax_lab.drawing.paths import Stroke, path_length, resample
 from softmax_lab.features.strokes import Pictures
 from softmax_lab.reporting.regions import field
 from softmax_lab.reporting.style import AGAINST, COLOURS, FOR, Figure, axis, colour, figure, marker
@@ -21,14 +21,14 @@ from softmax_lab.wording import percent
 _GREY = "#8a909c"
 
 
-def reading_card(title: str, about: str, reading: Reading | None) -> str:
-    """One reader's ten probabilities, the picture that it got, and the evidence. Without a reading, the empty frame."""
+def reading_card(title: str, about: str, reading: DigitReading | None, doubtful: bool = False) -> str:
+    """Return HTML for a reader's ten probabilities, the picture that it got and the evidence, or an empty frame."""
     verdict, seen, evidence, legend = "", "<span></span>", "<span></span>", "For and against"
     probabilities = np.zeros(10) if reading is None else reading.probabilities
     if reading is not None:
         winner, runner_up = reading.ranking[:2]
-        verdict = f"{winner}?" if reading.doubtful else str(winner)
-        seen = f'<img class="lab-seen" alt="The picture that the model got" src="{_seen(reading.seen)}">'
+        verdict = f"{winner}?" if doubtful else str(winner)
+        seen = f'<img class="lab-seen" alt="The picture that the model got" src="{pixel_image(reading.seen)}">'
         evidence = f'<img alt="The parts that spoke for {winner} and for {runner_up}" src="{_evidence(reading)}">'
         legend = f'<b style="color:{FOR}">For {winner}</b>, <b style="color:{AGAINST}">against (for {runner_up})</b>'
     columns = "".join(
@@ -45,15 +45,22 @@ def reading_card(title: str, about: str, reading: Reading | None) -> str:
 
 
 def ink_layer(picture: Pictures) -> str:
-    """A picture's ink on a clear ground, as an image's address."""
+    """Return a picture's ink on a clear ground, enlarged and smoothed, as a data URL."""
     return _png(_rgb(_GREY), 6 * _enlarged(picture, 336) - 2)
 
 
-def _seen(picture: Pictures) -> str:
+def signed_images(values: NDArray[np.floating]) -> list[str]:
+    """Return a data URL for each of (images, side, side), on one scale: blue above zero, orange below, clear at it."""
+    reach = float(np.quantile(np.abs(values[values != 0]), 0.97)) if values.any() else 1.0
+    return [_png(np.where(each[..., None] > 0, _rgb(FOR), _rgb(AGAINST)), np.abs(each) / reach) for each in values]
+
+
+def pixel_image(picture: Pictures) -> str:
+    """Return a picture as white ink on a clear ground, pixel for pixel, as a data URL."""
     return _png(_rgb("#ffffff"), picture / max(picture.max(), 1))
 
 
-def _evidence(reading: Reading) -> str:
+def _evidence(reading: DigitReading) -> str:
     """Grey ink, tinted by the evidence. Edges lie beside the ink, so the evidence is smoothed to reach it."""
     at = np.arange(len(reading.seen))
     blur = np.exp(-0.5 * ((at[:, None] - at) / (len(at) / 20)) ** 2)
@@ -79,12 +86,12 @@ def _png(rgb: NDArray[Any], opacity: NDArray[np.floating]) -> str:
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 
-def plane(painting: Painting, boundary: Boundary | None) -> dict[str, Any]:
-    """What the pad needs to draw the axes, the regions and the points."""
+def painting_scene(painting: Painting, boundary: PaintingFit | None) -> dict[str, Any]:
+    """Return what the pad needs to draw the axes, the regions and the points."""
     places = painting.places.astype(np.float32)
     scene: dict[str, Any] = {
         "axes": {"names": AXES, "corner": painting.corner, "height": painting.height},
-        "groups": [{**look(label), "places": places[painting.labels == label]} for label in painting.classes],
+        "groups": [{**class_style(label), "places": places[painting.labels == label]} for label in painting.classes],
     }
     if boundary is not None:
         colours = [group["colour"] for group in scene["groups"]]
@@ -92,11 +99,13 @@ def plane(painting: Painting, boundary: Boundary | None) -> dict[str, Any]:
     return scene
 
 
-def look(label: int) -> dict[str, str]:
+def class_style(label: int) -> dict[str, str]:
+    """Return the colour and the marker of a painted class."""
     return {"colour": COLOURS[label % len(COLOURS)], "marker": marker(label)}
 
 
 def class_bars(classes: Sequence[int], probabilities: NDArray[np.float64]) -> str:
+    """Return HTML for a bar of each painted class's probability."""
     rows = "".join(
         f'<li>Class {label}<i style="--p:{p:.4f};color:{colour(label)}"></i><span>{percent(p)}</span></li>'
         for label, p in zip(classes, probabilities.tolist(), strict=True)
@@ -104,9 +113,10 @@ def class_bars(classes: Sequence[int], probabilities: NDArray[np.float64]) -> st
     return f'<ol class="lab-bars">{rows}</ol>'
 
 
-def probabilities_along(boundary: Boundary, classes: Sequence[int], path: Points) -> Figure:
-    probabilities = boundary.probabilities(along(path, 200))
-    distances = np.linspace(0, length(path), len(probabilities))
+def probabilities_along(boundary: PaintingFit, classes: Sequence[int], path: Stroke) -> Figure:
+    """Return a chart of each class's probability along a path of points."""
+    probabilities = boundary.probabilities(resample(path, 200))
+    distances = np.linspace(0, path_length(path), len(probabilities))
     traces = [
         {"x": distances, "y": column, "name": f"Class {label}", "mode": "lines", "line": {"color": colour(label)}}
         for label, column in zip(classes, probabilities.T, strict=True)

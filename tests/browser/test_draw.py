@@ -2,6 +2,7 @@ import csv
 import io
 
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
@@ -32,9 +33,9 @@ def swipe(page, places):
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
-def test_digits_by_mouse_with_undo_a_lesson_and_a_reload(visit):
+def test_digits_by_mouse_with_undo_a_correction_and_a_reload(visit):
     page = visit("/draw")
-    expect(page.locator(".lab-card output")).to_have_text(["", ""])
+    says(page, "Now draw your own")
     for stroke in FOUR:
         drag(page, stroke)
     says(page, "That is a 4")
@@ -50,7 +51,7 @@ def test_digits_by_mouse_with_undo_a_lesson_and_a_reload(visit):
     says(page, "That is a 7")
     choose(page, "2")
     says(page, "That is a 2")
-    choose(page, "Forget 1 lesson")
+    choose(page, "Forget 1 correction")
     says(page, "That is a 7")
     choose(page, "Undo")
     choose(page, "Undo")
@@ -71,9 +72,25 @@ def test_a_digit_by_touch_and_one_from_a_photo(visit):
     choose(page, "Photo")
     page.set_input_files("input[type=file]", {"name": "a.png", "mimeType": "image/png", "buffer": b"no picture"})
     expect(page.get_by_text("can't be read as a picture")).to_be_visible(timeout=60_000)
-    says(page, "That is a 4")
+    says(page, "Draw a digit")
     page.set_input_files("input[type=file]", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": file.getvalue()})
     says(page, "That is a 7")
+    page.keyboard.press("Escape")
+    swipe(page, [(0.1, 0.1)])
+    live.settle(page)
+    says(page, "That is a 7")
+
+
+def test_a_digit_drawn_by_touch_is_the_one_that_explain_follows(visit):
+    page = visit("/draw", **PHONE)
+    swipe(page, SEVEN)
+    says(page, "That is a 7")
+    seen = page.locator(".lab-seen").last.get_attribute("src")
+    share = page.locator(".lab-card .lab-top i").last.evaluate("e => Number(e.style.getPropertyValue('--p'))")
+    page.get_by_role("button", name="See how this digit was read").tap()
+    expect(page.locator(".lab-ink")).to_have_attribute("src", seen, timeout=60_000)
+    expect(page.locator(".lab-winner small")).to_have_text(["7", "7"])
+    assert float(page.locator(".lab-winner b").last.inner_text()[:-1]) == pytest.approx(100 * share, abs=0.06)
 
 
 def test_a_digit_by_keyboard(visit):
@@ -84,7 +101,7 @@ def test_a_digit_by_keyboard(visit):
     says(page, "That is a 0")
     live.settle(page)
     page.keyboard.press("Control+z")
-    says(page, "Draw a digit")
+    says(page, "Now draw your own")
 
 
 def test_two_painted_clusters_have_the_boundary_between_them(visit):

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from softmax_lab.drawing.handwriting import write
 from softmax_lab.drawing.photo import find_digit
-from softmax_lab.drawing.reader import read_digit, shipped
+from softmax_lab.drawing.reader import read_digit, shipped_reader
 from softmax_lab.errors import InputError
 from tests.drawing.photos import SCENES, compose
 
@@ -68,7 +68,9 @@ WAYS = {
 @pytest.mark.parametrize("way", WAYS)
 def test_a_digit_is_read_however_it_was_pictured(drawings, way):
     some = [drawings[place] for place in (0, 1, 5, 10, 11)]
-    read = [shipped("strokes").probabilities(find_digit(WAYS[way](strokes)).picture).argmax() for _, strokes in some]
+    read = [
+        shipped_reader("strokes").probabilities(find_digit(WAYS[way](strokes)).picture).argmax() for _, strokes in some
+    ]
     assert read == [digit for digit, _ in some]
 
 
@@ -92,7 +94,7 @@ def test_digits_are_read_with_a_desk_round_the_paper_and_mistakes_come_with_doub
     rng, right, misleading = np.random.default_rng(2024), [], []
     for scene, digit in product(SCENES, range(10)):
         found = find_digit(compose(legible(digit, rng), scene, rng))
-        probabilities = shipped("strokes").probabilities(found.picture)
+        probabilities = shipped_reader("strokes").probabilities(found.picture)
         right.append(probabilities.argmax() == digit)
         misleading.append(not right[-1] and not found.is_doubtful(probabilities))
     assert np.mean(right) >= 0.9
@@ -102,7 +104,7 @@ def test_digits_are_read_with_a_desk_round_the_paper_and_mistakes_come_with_doub
 def test_two_digits_apart_are_doubtful_however_clear_each_is(drawings):
     left, right = (sheet(drawings[place][1], scale=2, at=(90, 140), size=(320, 480)) for place in (0, 9))
     found = find_digit(saved(Image.fromarray(np.hstack([left, right]))))
-    probabilities = shipped("strokes").probabilities(found.picture)
+    probabilities = shipped_reader("strokes").probabilities(found.picture)
     assert probabilities.max() > 0.9 and found.is_doubtful(probabilities)
 
 

@@ -8,19 +8,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from softmax_lab.drawing import read_digit
-from softmax_lab.drawing.evidence import explain
+from softmax_lab.drawing import reader as readers
+from softmax_lab.drawing.corrections import MAX_CORRECTIONS, Correction, corrected, with_correction
+from softmax_lab.drawing.evidence import match_templates, read_with_evidence
 from softmax_lab.drawing.handwriting import write
-from softmax_lab.drawing.ink import MAX_POINTS, checked, render
-from softmax_lab.drawing.paths import along
-from softmax_lab.drawing.reader import VIEWS, shipped
-from softmax_lab.drawing.teaching import MAX_LESSONS, Lesson, taught, with_lesson
+from softmax_lab.drawing.ink import MAX_POINTS, as_strokes, render
+from softmax_lab.drawing.paths import resample
+from softmax_lab.drawing.reader import FEATURE_MAPS, shipped_reader
 from softmax_lab.errors import InputError
 from softmax_lab.models.digits import rebuild
 
 
 @pytest.fixture(scope="module")
 def pictures(drawings):
-    return [render(checked(strokes)) for _, strokes in drawings]
+    return [render(as_strokes(strokes)) for _, strokes in drawings]
 
 
 def test_digits_of_lines_and_arcs_are_read_with_confidence(drawings):
@@ -53,7 +54,7 @@ def test_a_stray_tap_changes_nothing(drawings):
 
 def test_a_digit_made_of_taps_is_read(drawings):
     for digit, strokes in drawings:
-        taps = [[point] for line in strokes for point in along(np.array(line, float), 80)]
+        taps = [[point] for line in strokes for point in resample(np.array(line, float), 80)]
         assert read_digit(taps).argmax() == digit
 
 
@@ -105,7 +106,7 @@ def test_unusable_strokes_are_refused_by_name(strokes, cause):
     ids=["dot", "dash", "cross", "zigzag", "hash"],
 )
 def test_what_is_no_digit_is_doubtful(strokes):
-    assert explain(shipped("strokes"), render(checked(strokes))).doubtful
+    assert read_with_evidence(shipped_reader("strokes"), render(as_strokes(strokes))).doubtful
 
 
 def test_reading_loads_no_heavy_library():
@@ -116,39 +117,46 @@ def test_reading_loads_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip() == ""
 
 
-@pytest.mark.parametrize("view", VIEWS)
-def test_evidence_adds_up_to_the_winners_lead(pictures, view):
-    reader = shipped(view)
+@pytest.mark.parametrize("feature_map", FEATURE_MAPS)
+def test_evidence_adds_up_to_the_winners_lead(pictures, feature_map):
+    reader = shipped_reader(feature_map)
     for picture in pictures:
-        reading = explain(reader, picture)
+        reading = read_with_evidence(reader, picture)
         gap = np.subtract(*reader.theta[reading.ranking[:2]])
-        assert reading.evidence.sum() == pytest.approx(VIEWS[view](picture[None])[0] @ gap[1:], abs=1e-3)
+        assert reading.evidence.sum() == pytest.approx(FEATURE_MAPS[feature_map](picture[None])[0] @ gap[1:], abs=1e-3)
 
 
-def test_a_lesson_is_learnt_carries_over_and_spares_the_rest(drawings, pictures):
+def test_a_correction_is_learnt_carries_over_and_spares_the_rest(drawings, pictures):
     def cross(lean):
-        return render(checked([[(0, 0), (80 + lean, 100)], [(80, lean), (0, 100)]]))
+        return render(as_strokes([[(0, 0), (80 + lean, 100)], [(80, lean), (0, 100)]]))
 
-    original = shipped("strokes")
+    original = shipped_reader("strokes")
     theta = original.theta.copy()
-    pupil = taught(original, [Lesson(cross(0), 7)])
+    pupil = corrected(original, [Correction(cross(0), 7)])
     assert pupil.probabilities(cross(0))[7] >= 0.95
     assert pupil.probabilities(cross(10)).argmax() == 7
     assert [pupil.probabilities(picture).argmax() for picture in pictures] == [digit for digit, _ in drawings]
-    np.testing.assert_array_equal(shipped("strokes").theta, theta)
+    np.testing.assert_array_equal(shipped_reader("strokes").theta, theta)
 
 
-@pytest.mark.parametrize("view", VIEWS)
-def test_many_contrary_lessons_hold_together(pictures, view):
-    lessons = [Lesson(picture, (place + 3) % 10) for place, picture in enumerate(pictures)]
-    pupil = taught(shipped(view), lessons)
-    assert [pupil.probabilities(lesson.picture).argmax() for lesson in lessons] == [lesson.digit for lesson in lessons]
+@pytest.mark.parametrize("feature_map", FEATURE_MAPS)
+def test_many_contrary_corrections_hold_together(pictures, feature_map):
+    corrections = [Correction(picture, (place + 3) % 10) for place, picture in enumerate(pictures)]
+    pupil = corrected(shipped_reader(feature_map), corrections)
+    assert [pupil.probabilities(correction.picture).argmax() for correction in corrections] == [
+        correction.digit for correction in corrections
+    ]
 
 
-def test_a_second_word_on_a_drawing_replaces_the_first_and_lessons_are_bounded(pictures):
-    lessons = with_lesson([Lesson(pictures[0], 1), Lesson(pictures[1], 2)], Lesson(pictures[0].copy(), 3))
-    assert [lesson.digit for lesson in lessons] == [2, 3]
-    assert len(with_lesson([Lesson(pictures[0], 1)] * MAX_LESSONS, Lesson(pictures[1], 2))) == MAX_LESSONS
+def test_a_second_word_on_a_drawing_replaces_the_first_and_corrections_are_bounded(pictures):
+    corrections = with_correction(
+        [Correction(pictures[0], 1), Correction(pictures[1], 2)], Correction(pictures[0].copy(), 3)
+    )
+    assert [correction.digit for correction in corrections] == [2, 3]
+    assert (
+        len(with_correction([Correction(pictures[0], 1)] * MAX_CORRECTIONS, Correction(pictures[1], 2)))
+        == MAX_CORRECTIONS
+    )
 
 
 def test_the_shipped_weights_read_fresh_generated_hands():
@@ -156,8 +164,20 @@ def test_the_shipped_weights_read_fresh_generated_hands():
     assert np.mean([read_digit(write(digit, rng)).argmax() == digit for digit in list(range(10)) * 30]) > 0.97
 
 
-def test_a_small_rebuild_gives_a_working_reader(monkeypatch, drawings, pictures):
+def test_a_small_rebuild_gives_a_working_reader(monkeypatch, tmp_path, drawings, pictures):
     monkeypatch.setattr(rebuild, "PER_CLASS", 100)
     images, labels = rebuild.training_set()
-    reader = rebuild.train("strokes", images[-2000:], labels[-2000:])
+    monkeypatch.setattr(rebuild, "training_set", lambda: (images[-2000:], labels[-2000:]))
+    for module in (rebuild, readers):
+        monkeypatch.setattr(module, "WEIGHTS", tmp_path / "weights.npz")
+    rebuild.main()
+    reader = shipped_reader.__wrapped__("strokes")  # past the cache, which holds the shipped one
     assert [reader.probabilities(picture).argmax() for picture in pictures] == [digit for digit, _ in drawings]
+
+
+def test_a_picture_times_the_templates_gives_the_readers_logits(pictures):
+    reader = shipped_reader("pixels")
+    for picture in pictures:
+        match = match_templates(reader, picture)
+        assert match.logits == pytest.approx(reader.theta @ np.append(1, picture))
+        assert not match.products[:, picture == 0].any()

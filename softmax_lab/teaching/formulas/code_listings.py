@@ -24,7 +24,7 @@ _WEIGHTED_GRADIENT = '''
 
 def read_split(settings: RunSettings) -> str:
     """Return the code that unpacks an open `split` and names the settings. Every listing follows it."""
-    matrices = 'X_train, X_test = split["X_train"].astype(float), split["X_test"].astype(float)  # features, as encoded'
+    matrices = 'X_train, X_test = split["X_train"].astype(float), split["X_test"].astype(float)  # features'
     if settings.sparse:
         matrices = """
             from scipy import sparse
@@ -33,7 +33,7 @@ def read_split(settings: RunSettings) -> str:
                 parts = split[f"{name}_data"].astype(float), split[f"{name}_indices"], split[f"{name}_indptr"]
                 return sparse.csr_array(parts, shape=(len(parts[2]) - 1, len(split["feature_names"])))
 
-            X_train, X_test = matrix("X_train"), matrix("X_test")  # features, as encoded
+            X_train, X_test = matrix("X_train"), matrix("X_test")  # features
         """
     return _lines(
         matrices,

@@ -17,7 +17,10 @@ class Showcase:
         return dict(parse_qsl(self.link))
 
 
-CLASSIC_BLOBS = "data=blobs&rate=0.1&steps=1000&l2=0.01&start=random&standardise=0&test_first=1"
+CLASSIC_BLOBS = Showcase(
+    "Open the classic four blobs, which have published scores",
+    "data=blobs&rate=0.1&steps=1000&l2=0.01&start=random&standardise=0&test_first=1",
+)
 
 SHOWCASES = {
     1: Showcase("Try it on penguins, where one row's arithmetic fits on a page", "data=bills"),
@@ -35,5 +38,5 @@ SHOWCASES = {
     7: Showcase(
         "Try it on data with only two classes", "data=overlapping&data_rows=300&data_classes=2&optimiser=lbfgs"
     ),
-    9: Showcase("Open the classic four blobs, which have published scores", CLASSIC_BLOBS),
+    9: CLASSIC_BLOBS,
 }

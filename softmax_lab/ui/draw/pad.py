@@ -1,23 +1,19 @@
-"""The surface that visitors draw on, and the undo list behind it."""
+"""The surface that visitors draw on, and its Undo and Clear buttons."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from softmax_lab.drawing.ink import Stroke, checked
+from softmax_lab.drawing.ink import as_strokes
+from softmax_lab.drawing.paths import Stroke
 from softmax_lab.errors import InputError
 from softmax_lab.reporting.style import to_json
 from softmax_lab.ui.components import component
-from softmax_lab.ui.draw.state import Drawings, DrawState
-from softmax_lab.ui.runtime import (
-    current,
-)
+from softmax_lab.ui.draw.state import UndoStack
 from softmax_lab.ui.text import literal
 
 T = TypeVar("T")
-UNDO_STEPS = 50
 HTML = (
     '<div class="lab-pad" role="application" tabindex="0" aria-describedby="lab-keys"><canvas></canvas>'
     "<canvas></canvas><p></p>"
@@ -38,7 +34,7 @@ def pad(key: str, scene: dict[str, Any], on_stroke: Callable[[Stroke], object]) 
             if stroke["number"] > st.session_state.get(last, 0):
                 st.session_state[last] = stroke["number"]
                 try:
-                    on_stroke(checked([stroke["places"]])[0])
+                    on_stroke(as_strokes([stroke["places"]])[0])
                 except InputError as error:
                     st.toast(literal(error), icon=":material/info:")
 
@@ -46,33 +42,8 @@ def pad(key: str, scene: dict[str, Any], on_stroke: Callable[[Stroke], object]) 
     component("pad", HTML)(key=key, data={"scene": data}, on_strokes_change=receive)
 
 
-@dataclass(frozen=True)
-class History(Generic[T]):
-    """The states of a drawing, kept in the field of `Drawings` that `key` names."""
-
-    key: str
-    blank: T
-
-    @property
-    def states(self) -> tuple[T, ...]:
-        return getattr(current(Drawings), self.key) or (self.blank,)
-
-    @property
-    def now(self) -> T:
-        return self.states[-1]
-
-    def push(self, state: T) -> None:
-        if state is not self.now:
-            setattr(current(Drawings), self.key, (*self.states[-UNDO_STEPS:], state))
-        current(DrawState).photo_refusal = ""
-
-    def undo(self) -> None:
-        setattr(current(Drawings), self.key, self.states[:-1] or self.states)
-        current(DrawState).photo_refusal = ""
-
-    def buttons(self) -> None:
-        """Undo and Clear. A clearing can be undone too."""
-        st.button("Undo", key="undo", icon=":material/undo:", on_click=self.undo, disabled=len(self.states) == 1)
-        st.button(
-            "Clear", icon=":material/close:", on_click=self.push, args=(self.blank,), disabled=self.now is self.blank
-        )
+def undo_and_clear(stack: Callable[[], UndoStack[T]], blank: T, is_blank: bool) -> None:
+    """Show Undo and Clear for the stack that `stack` returns. A clearing can be undone too."""
+    at_start = len(stack().states) == 1
+    st.button("Undo", key="undo", icon=":material/undo:", on_click=lambda: stack().undo(), disabled=at_start)
+    st.button("Clear", icon=":material/close:", on_click=lambda: stack().push(blank), disabled=is_blank)

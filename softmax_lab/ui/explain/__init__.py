@@ -1,1 +1,1 @@
-"""The parts of the Explain page."""
+"""The Explain page: each formula, with the numbers of the visitor's own model beside it."""

@@ -1,148 +1,165 @@
-"""Section 3: the gradient by two routes, in matrix form, and against finite differences."""
+"""Section 3: the gradient, from p − y to the matrix form."""
 
+import math
+
+import numpy as np
 import streamlit as st
 
-from softmax_lab.teaching.formulas.gradient import Routes, check, routes
-from softmax_lab.teaching.formulas.scene import Scene
-from softmax_lab.training.run import Run
-from softmax_lab.ui.explain import sheets
-from softmax_lab.ui.explain.prose import derivation, formula, named, panel
-from softmax_lab.ui.explain.sheets import cell, head, matrix, note, number, sheet, side
-from softmax_lab.ui.explain.stage import choose_scene, left_out, remembered
-from softmax_lab.ui.explain.state import Example, ExplainState
-from softmax_lab.ui.runtime import (
-    bind,
-)
-from softmax_lab.ui.text import answer
+from softmax_lab.reporting.formula_picture import PictureContent
+from softmax_lab.teaching.formulas.derivatives import finite_differences, logit_gradient, row_gradient, split_by_class
+from softmax_lab.teaching.formulas.worked_example import WorkedExample
+from softmax_lab.ui.explain import tables
+from softmax_lab.ui.explain.prose import Equation, formula, named, teach
+from softmax_lab.ui.explain.section import FormulaSection
+from softmax_lab.ui.explain.state import EPSILONS, control, remembered
+from softmax_lab.ui.explain.tables import bar, cell, class_table, column_head, left_out, matrix, number, row_head
+from softmax_lab.wording import counted, quoted
 
-NUDGES = tuple(10.0**power for power in range(-14, 1))
-BY = r"\partial_{\weight{jf}}\,"
+NEARLY_LEVEL = 0.02  # a gradient with no larger entry is near the minimum
 
 
-def show(run: Run) -> None:
-    top = st.container()
-    scene = choose_scene(run, early=True)
-    found = _one_weight(scene)
-    with top:
-        answer(
-            "A weight's slope is its feature times the error in its class's probability.",
-            f"For this row, {number(found.x)} × ({number(found.p)} − {found.indicator:.0f}) = {number(found.slope)}.",
-        )
-    with st.container(key="lesson_routes"):
-        _routes(found)
-    _matrix_form(scene)
+def _gradient(example: WorkedExample) -> np.ndarray:
+    """Return the shown part of ∇J."""
+    settings = (example.row.number, example.step, example.page)
+    return remembered("gradient", settings, lambda: example.shown(example.data.objective.gradient(example.theta)))
 
 
-def _one_weight(scene: Scene) -> Routes:
-    place = panel(
-        "One row, one weight",
-        rf"How does the row's loss $\loss{{\ell}}$ change with $\weight{{\theta_{{jf}}}}$, the weight of class $j$ "
-        rf"for feature $f$? Write ${BY}$ for that slope. Two routes lead to it.",
+def _headline(example: WorkedExample) -> tuple[str, str]:
+    own = example.row.label
+    p, error = number(example.probabilities[own]), number(logit_gradient(example)[own])
+    return (
+        "The gradient is built from the errors, p − y.",
+        f"For row {example.row.number}'s true class, {p} − 1 = {error}.",
     )
-    classes, columns, terms = range(len(scene.names)), scene.columns.tolist(), scene.lesson.terms
-    with place, st.container(horizontal=True, vertical_alignment="bottom"):
-        label = st.selectbox(
-            "Class j",
-            classes,
-            format_func=scene.names.__getitem__,
-            **bind(Example, "slope_class", default=scene.row.label, among=classes),
-        )
-        column = st.selectbox(
-            "Feature f",
-            columns,
-            format_func=lambda column: f"{column}: {terms[column]}",
-            **bind(Example, "slope_column", default=int(scene.strongest[0]), among=columns),
-        )
-        found = routes(scene, label, column)
-        heads = [head("feature", "feature"), head("indicator", "truth"), head("probability", "chance")]
-        values = [cell(found.x, "feature"), cell(f"{found.indicator:.0f}", "truth"), cell(found.p, "chance")]
-        sheets.show(sheet("", heads, [[side("here"), *values]]))
-    return found
 
 
-def _routes(found: Routes) -> None:
-    result = rf"{BY}\loss{{\ell}} = -\xf\,(\isj - \pj)"
-    first, second = st.columns(2, gap="large")
-    with first:
-        derivation(
-            "First route: split the logarithm",
-            (
-                "The log of a fraction is a difference.",
-                r"\loss{\ell} = -\weight{\theta_y} \cdot \x + \log \textstyle\sum_l e^{\weight{\theta_l} \cdot \x}",
-                number(found.loss),
-            ),
-            (
-                "The first part holds this weight only if $j$ is the true class.",
-                rf"{BY}(-\weight{{\theta_y}} \cdot \x) = -\xf\,\isj",
-                number(found.own_score),
-            ),
-            (
-                "In the second, the chain rule brings softmax back.",
-                rf"{BY}\log \textstyle\sum_l e^{{\score{{s_l}}}} = \xf\,"
-                r"\dfrac{e^{\score{s_j}}}{\sum_l e^{\score{s_l}}} = \xf\,\pj",
-                number(found.log_sum),
-            ),
-            ("Add the two.", result, f"**{number(found.first)}**"),
-        )
-    with second:
-        derivation(
-            "Second route: split the classes",
-            (
-                "Keep the sum over classes.",
-                r"\loss{\ell} = -\textstyle\sum_c \truth{\mathbf 1\{y{=}c\}} \log \chance{p_c}",
-                number(found.loss),
-            ),
-            (
-                "Class $j$ has the weight above and below its fraction.",
-                rf"{BY}\log \pj = \xf\,(1 - \pj)",
-                number(found.same_class),
-            ),
-            (
-                "Every other class has it only below.",
-                rf"{BY}\log \chance{{p_c}} = -\xf\,\pj",
-                number(found.other_class),
-            ),
-            (
-                "The indicators add to 1, so the others' add to what is left.",
-                rf"\begin{{aligned}} {BY}\loss{{\ell}} = &-\isj\,\xf\,(1 - \pj) \\ "
-                r"&+ (1 - \isj)\,\xf\,\pj \end{aligned}",
-                number(found.second),
-            ),
-            ("Two terms cancel.", result, f"**{number(found.slope)}**"),
-        )
+def _picture(example: WorkedExample) -> PictureContent:
+    caption = "A larger point has a larger error, and pulls harder on the weights."
+    return PictureContent(example.theta, caption, sized_by_loss=True)
 
 
-def _matrix_form(scene: Scene) -> None:
-    place = panel(
-        "Every row, every weight",
-        "Average over the rows, and a class's weights get",
+def _by_logit(example: WorkedExample) -> None:
+    teach(
+        "How the loss changes with a logit",
         formula(
-            r"\frac{\partial \loss{L}}{\partial \weight{\theta_j}} = -\frac1m \sum_i \feature{x_i}\,",
-            r"(\truth{\mathbf 1\{y_i{=}j\}} - \chance{p_{ij}})",
+            r"\frac{\partial \loss{\ell}}{\partial \logit{s_j}} =",
+            named("loss", r"\pj - \yj", "the error"),
+            number=Equation.LOGIT_GRADIENT,
         ),
-        r"The penalty adds $\lam\,\weight{\theta_j}$. For all classes at once, it is one product:",
+        r"Here $\yj$ is 1 for the true class and 0 for the others, which is called **one-hot**. To see why, put "
+        rf"({Equation.SOFTMAX}) into ({Equation.ROW_LOSS}): $\loss{{\ell}} = -\logit{{s_y}} + \log \sum_l "
+        r"\exp(\logit{s_l})$. The first part has slope $-\yj$, and the second has slope $\pj$.",
+    )
+    errors, own = logit_gradient(example), example.row.label
+    rows = [
+        [bar(example.probabilities[j]), cell(f"{j == own:d}", "truth"), cell(errors[j], "loss result", abs(errors[j]))]
+        for j in example.classes
+    ]
+    heads = [column_head("probability p", "probability"), column_head("one-hot y", "truth")]
+    advice = f"A negative slope means that raising the logit of {quoted(example.names[own])} would lower the loss."
+    tables.show(
+        class_table(example, "", [*heads, column_head("error p − y", "loss")], rows),
+        remarks=[advice, left_out(example, features=False)],
+    )
+
+
+def _by_weight(example: WorkedExample) -> None:
+    teach(
+        "How it changes with a weight",
         formula(
-            r"\nabla \loss{J} = -\frac1m",
-            named("chance", r"(\truth{Y} - P)^{\top}", "errors"),
+            r"\frac{\partial \loss{\ell}}{\partial \weight{\theta_{jf}}} =",
+            named("loss", r"(\pj - \yj)", "error"),
+            named("feature", "x_f", "feature"),
+            number=Equation.WEIGHT_GRADIENT,
+        ),
+        rf"By ({Equation.LOGIT}), a weight moves its class's logit at the rate $\xf$. The **chain rule** multiplies "
+        "the two rates. So each entry below is its row's error times its column's feature.",
+    )
+    errors, cells = logit_gradient(example), tables.shaded(row_gradient(example), "loss")
+    rows = [[cell(errors[j], "loss"), *row] for j, row in zip(example.classes, cells, strict=True)]
+    x = example.row.x[example.columns]
+    features = [row_head("× features x", "feature"), cell(""), *(cell(value, "feature") for value in x)]
+    heads = [column_head("error", "loss"), *tables.term_heads(example)]
+    tables.show(class_table(example, "", heads, rows, features), remarks=[left_out(example)])
+
+
+def _matrix_form(example: WorkedExample) -> None:
+    teach(
+        "All rows at once: the gradient",
+        formula(
+            r"\nabla \loss{J} = \frac1m",
+            named("loss", r"(\probability{P} - \truth{Y})^{\top}", "errors"),
             named("feature", "X", "features"),
             "+",
-            named("weight", r"\lam\,\Theta", "intercepts left out"),
+            named("weight", r"\lam\,\Theta", "penalty"),
+            number=Equation.GRADIENT,
         ),
-        "To check it, nudge one weight each way and see what the loss does:",
-        formula(
-            rf"{BY}\loss{{J}} \approx \frac{{\loss{{J}}(\weight{{\theta_{{jf}}}} + \knob{{\varepsilon}})",
-            r"- \loss{J}(\weight{\theta_{jf}} - \knob{\varepsilon})}{2\knob{\varepsilon}}",
-        ),
+        r"Stack the training rows as $\feature{X}$, $\probability{P}$ and $\truth{Y}$, and one product averages "
+        rf"({Equation.WEIGHT_GRADIENT}) over them all. The result is the **gradient**: a slope for every weight. The "
+        "penalty's part leaves out the intercepts.",
     )
-    with place:
-        nudge = st.select_slider("Nudge ε", NUDGES, format_func=sheets.short, **bind(ExplainState, "nudge"))
-        found = remembered("check", (scene.row.number, scene.moment, nudge), lambda: check(scene, nudge))
-        sheets.show(
-            matrix(scene, "∇J by the formula", found.formula, "loss", 4),
-            matrix(scene, "∇J by finite differences", found.measured, "loss", 4),
-        )
-        note(
-            f"The largest gap between the two is {number(found.gap)}.",
-            "A large nudge feels the loss's curve and a tiny one drowns in rounding, so the gap is least in between.",
-            left_out(scene),
-        )
+    gradient = _gradient(example)
+    level = "It is nearly 0, because near the minimum the rows' pulls cancel. Go to an earlier step to see it steep."
+    remarks = [level if np.abs(gradient).max() < NEARLY_LEVEL else "", left_out(example)]
+    tables.show(matrix(example, "∇J", gradient, "loss", 4), remarks=remarks)
+
+
+def _second_derivation(example: WorkedExample) -> None:
+    slope = r"\partial \log \probability{p_%s} / \partial \weight{\theta_{jf}}"
+    teach(
+        "A second derivation",
+        r"Differentiate the fraction itself. Class $j$ has the weight $\weight{\theta_{jf}}$ above and below its "
+        "line, and any other class $c$ has it only below:",
+        formula(
+            rf"\begin{{aligned}} {slope % 'j'} &= \xf\,(1 - \pj) \\ {slope % 'c'} &= -\xf\,\pj \end{{aligned}}",
+        ),
+        r"The loss is minus the first if $j$ is the true class, and minus the second if not. Both cases are "
+        rf"({Equation.WEIGHT_GRADIENT}).",
+    )
+    column = int(example.columns[1])
+    found = [split_by_class(example, j, column) for j in example.classes]
+    rows = [
+        [
+            cell(each.own_class, "probability" if j == example.row.label else "faint"),
+            cell(each.other_class, "faint" if j == example.row.label else "probability"),
+            cell(each.derivative, "loss result", 0.5),
+        ]
+        for j, each in zip(example.classes, found, strict=True)
+    ]
+    heads = [column_head("x (1 − p)"), column_head("−x p"), column_head("slope of ℓ", "loss")]
+    tables.show(class_table(example, f"For the weights of {quoted(example.data.term(column))}", heads, rows))
+
+
+def _gradient_check(example: WorkedExample) -> None:
+    teach(
+        "Gradient check",
+        formula(
+            r"\frac{\partial \loss{J}}{\partial \weight{\theta}} \approx",
+            r"\frac{\loss{J}(\weight{\theta} + \setting{\varepsilon}) - \loss{J}(\weight{\theta} -",
+            r"\setting{\varepsilon})}{2\setting{\varepsilon}}",
+        ),
+        r"To test a gradient's code, move one weight a little each way and see what $\loss{J}$ does. A large "
+        r"$\setting{\varepsilon}$ gives truncation error, and a tiny one rounding error.",
+    )
+    epsilon = st.select_slider(
+        "Distance ε",
+        EPSILONS,
+        format_func=lambda value: tables.power_of_ten(round(math.log10(value))),
+        **control("epsilon"),
+    )
+    settings = (example.row.number, example.step, example.page, epsilon)
+    measured = remembered("finite differences", settings, lambda: finite_differences(example, epsilon))
+    gap = max(float(np.abs(measured - _gradient(example)).max()), 1e-15)
+    places = math.floor(-math.log10(gap))
+    verdict = f"agree with ∇J to {counted(places, 'decimal place')}" if places > 0 else "are far from ∇J"
+    tables.show(matrix(example, "Finite differences", measured, "loss", 4), remarks=[f"They {verdict}."])
+
+
+SECTION = FormulaSection(
+    "Gradient",
+    _headline,
+    (_by_logit, _by_weight, _matrix_form),
+    _picture,
+    "a second derivation, and a gradient check",
+    (_second_derivation, _gradient_check),
+)

@@ -1,32 +1,83 @@
-"""What the Explain page remembers."""
+"""The Explain page's settings, all of which the address carries, and its ways to keep results between runs."""
 
+from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from softmax_lab.training.specs import TrainingSpec
-from softmax_lab.ui.runtime import TableState, TabState, linked
+from softmax_lab.progress import Progress
+from softmax_lab.ui.links import GENERATOR_CHOICES, OPTION_CHOICES
+from softmax_lab.ui.runtime import TableState, bind, computed, current, derived, linked, tab
+
+T = TypeVar("T")
+
+SECTION_NUMBERS = range(1, 10)
+DIGIT_SECTION = 8
+RATES = OPTION_CHOICES["rate"]
+TEMPERATURES = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0)
+ADDED = range(-1000, 1001, 50)
+EPSILONS = tuple(float(f"1e{power}") for power in range(-14, 1))
+LINES = range(100)
+SHIFTS = tuple(quarter / 4 for quarter in range(-20, 21))
+DECAYS = (*OPTION_CHOICES["l2"][1:], 30.0, 100.0)
 
 
 @dataclass
-class ExplainState(TabState):
-    """The open section and its controls. None leaves the value to the page."""
+class ExplainState(TableState):
+    """What the page shows. None stands for a default that the page works out from the run."""
 
-    section: int = linked(range(1, 8))
+    section: int = linked(SECTION_NUMBERS)
+    panel: int = linked(range(1, 6))  # the one that a presentation shows
+    deeper: bool = linked((False, True))
+    row: int = linked(range(GENERATOR_CHOICES["rows"][-1] + 1))  # counted from 1; 0 is a close call
+    features: int = linked(range(1, 1000))  # the page of them
+    temperature: float = linked(TEMPERATURES, 1.0)
+    added: int = linked(ADDED, 750)
+    epsilon: float = linked(EPSILONS, 1e-5)
     descent: str = linked(("batch", "stochastic"))
-    temperature: float = 1.0
-    added: int = 750
-    nudge: float = 1e-5
-    pin: bool = False
-    psi: float = 2.0
-    step_size: float | None = None
-    path_l2: float | None = None
+    line: int = linked(LINES)
+    psi: float = linked(SHIFTS, 2.0)
+    pin: bool = linked((False, True))
+    rival: int | None = linked(range(1000), None)
+    library: str = linked(("NumPy", "scikit-learn", "PyTorch"))
+
+    # These stand in for settings of the run itself, so they last only as long as the run that they were chosen on.
+    step: int | None = linked(range(OPTION_CHOICES["steps"][-1] + 1), None)
+    alpha: float | None = linked(RATES, None)
+    decay: float | None = linked(DECAYS, None)
+    chosen_on: Hashable = None  # that run, or None while a link's settings wait for theirs
 
 
-@dataclass
-class Example(TableState):
-    """The row, classes, feature and training step that the formulas are worked for."""
+def settings() -> ExplainState:
+    """Return the page's settings for this tab and table."""
+    return current(ExplainState)
 
-    row: int = linked(range(20_001))  # counted from 1; 0 leaves it to the page
-    slope_class: int | None = None
-    slope_column: int | None = None
-    rival: int | None = None
-    step: tuple[TrainingSpec, bool, int] | None = None  # a step belongs to its own run, and to early or late sections
+
+def change(**values: Any) -> None:
+    """Set some of the page's settings."""
+    vars(settings()).update(values)
+
+
+def control(name: str, default: Any = None, among: Container[Any] | None = None, key: str = "") -> dict[str, Any]:
+    """Return keyword arguments that tie a widget to one of the page's settings."""
+    return bind(ExplainState, name, default=default, among=among, key=key)
+
+
+def forget_other_runs() -> None:
+    """Return the step, α and λ to the run's own if they were chosen on another run."""
+    if settings().chosen_on not in (None, _run_key()):
+        change(step=None, alpha=None, decay=None)
+    change(chosen_on=_run_key())
+
+
+def remembered(slot: str, inputs: Hashable, work: Callable[[], T]) -> T:
+    """Return the result of slight work on the run, which needn't be done again when another control moves."""
+    return computed(f"explain.{slot}", (_run_key(), inputs), lambda _: work(), "Working it out")
+
+
+def shared(slot: str, work: Callable[[Progress], T], label: str) -> T:
+    """Return the result of slow work that depends on the run alone. Visitors to a public table share it."""
+    return derived(f"explain.{slot}", None, work, label)
+
+
+def _run_key() -> Hashable:
+    return tab().table.digest, tab().spec

@@ -1,7 +1,8 @@
 // A surface for mouse, touch, pen and keyboard. Positions are [x, y] in heights of the pad, from its top left corner.
 //
 // The scene: about, hint, aspect, confirmed (the last stroke taken), tool (pen, paint, erase or probe), radius, brush,
-// and any of picture, lines, axes, field, groups and probe.
+// and any of picture, lines, axes, field, groups and probe. With fleeting, the lines are an example: they are pale,
+// and hidden while the visitor draws.
 // The back canvas shows the scene. The front one shows the strokes that the server has not confirmed yet.
 
 const { paint, unpack } = await import(new URL("lab/plot.js", document.baseURI).href);
@@ -9,6 +10,7 @@ const { paint, unpack } = await import(new URL("lab/plot.js", document.baseURI).
 const TAU = 2 * Math.PI;
 const SPRAY_MS = 45; // between points while the pointer rests
 const CLICK_MS = 250; // a shorter press paints one point
+const EXAMPLE_INK = "#8a909c";
 const KEY_STEP = 0.04;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -227,7 +229,7 @@ class Pad {
     const count = groups.reduce((sum, [, places]) => sum + places.length, 0);
     look.dot = (count > 2000 ? 2.2 : look.pixels < 350 ? 3 : 4) / look.pixels;
     for (const [group, places] of groups) dots(back, places, group, look.dot, paper);
-    for (const places of scene.lines ?? []) line(back, places, 2 * scene.radius, look.ink);
+    for (const places of scene.lines ?? []) line(back, places, 2 * scene.radius, scene.fleeting ? EXAMPLE_INK : look.ink);
     if (scene.probe) probe(back, scene.probe, look);
     this.drawFront();
   }
@@ -237,6 +239,7 @@ class Pad {
     if (!look.pixels) return;
     const strokes = [...this.waiting, ...(this.stroke ? [this.stroke] : [])];
     this.element.querySelector("p").textContent = strokes.length ? "" : scene.hint;
+    this.back.canvas.style.opacity = scene.fleeting && strokes.length ? 0 : 1;
     this.wipe(front);
     for (const { tool, places, brush } of strokes) {
       if (tool === "paint") dots(front, places, brush, look.dot, look.paper);

@@ -1,8 +1,10 @@
 """Each code listing and the notebook is run, and must print the app's numbers."""
 
 import io
+import os
 import re
 from dataclasses import astuple
+from importlib.util import find_spec
 
 import nbformat
 import numpy as np
@@ -48,21 +50,29 @@ def assert_agree(found, expected, same_steps):
     assert accuracy == pytest.approx(expected.test_accuracy, abs=1e-4 if same_steps else 0.011)
 
 
+def need_pytorch():
+    if find_spec("torch") is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("This test needs PyTorch's CPU build.")
+
+
+@pytest.mark.parametrize("library", LISTINGS)
 @pytest.mark.parametrize("name", RUNS)
-def test_each_listing_prints_the_apps_numbers(name, points, messages, tmp_path, monkeypatch, capsys):
+def test_each_listing_prints_the_apps_numbers(name, library, points, messages, tmp_path, monkeypatch, capsys):
+    if library == "PyTorch":
+        need_pytorch()
     classes, options = RUNS[name]
     run = points(classes, **options) if classes else messages(**options)
     reproduction, curves = Reproduction.of(run.holdout, unwatched), measure(run.holdout)
     assert astuple(reproduction.at_end)[:2] == pytest.approx((curves.loss[-1], curves.penalised[-1]), abs=1e-5)
     monkeypatch.chdir(tmp_path)
     (tmp_path / SPLIT_FILE).write_bytes(split_file(run.holdout))
-    for library, listing in LISTINGS.items():
-        exec(script(reproduction.settings, listing(reproduction.settings)), {})
-        (found,) = numbers_in(capsys.readouterr().out)
-        assert_agree(found, expected_numbers(reproduction, library), run.spec.descends and library != "scikit-learn")
+    exec(script(reproduction.settings, LISTINGS[library](reproduction.settings)), {})
+    (found,) = numbers_in(capsys.readouterr().out)
+    assert_agree(found, expected_numbers(reproduction, library), run.spec.descends and library != "scikit-learn")
 
 
 def test_the_notebook_runs_by_itself_and_users_text_is_only_data_in_it(tmp_path):
+    need_pytorch()
     X, y = generate("overlapping", rows=200, classes=3, noise=1, seed=0)
     table = Table.of(AWKWARD[0], {AWKWARD[0]: X[:, 0], AWKWARD[1]: X[:, 1], "class": np.array(AWKWARD)[y].tolist()})
     run = train(table, TrainingSpec.of("class", optimiser="batch", steps=30))
