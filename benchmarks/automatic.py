@@ -22,15 +22,15 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_core import fit
-from softmax_lab.features.rows import Rows
 from softmax_lab.io import read
 from softmax_lab.progress import unwatched
 from softmax_lab.schema import match
 from softmax_lab.tables import Table
+from softmax_lab.training.choice import WORDS
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.training.design import FeatureSpec, design
 from softmax_lab.training.run import train
-from softmax_lab.training.search import WORDS, choose
+from softmax_lab.training.search import choose
 from softmax_lab.training.specs import AutoFit, SplitSpec, propose
 from softmax_lab.training.splits import train_test_split
 from tests.support.samples import wide_csv
@@ -50,7 +50,7 @@ def quality(folder: Path, entries: list[dict[str, Any]]) -> Iterator[list[object
     for entry in entries:
         training, test = _split(_table(folder, entry))
         model = train(training, propose(training, entry["target"])).model
-        y, probabilities = match(test[model.target], model.classes), model.probabilities(Rows.of(test))
+        y, probabilities = match(test[model.target], model.classes), model.probabilities(model.parse(test))
         loss = log_loss(y, probabilities, labels=range(len(model.classes)))
         ratio = loss / entry["peers"]["logistic_cv"]["log_loss"]
         ratios += [ratio] if "boosting" in entry["peers"] else []

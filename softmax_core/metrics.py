@@ -90,7 +90,7 @@ def interval(right: np.ndarray, groups: np.ndarray, weights: np.ndarray | None =
     """
     weights = np.ones(len(right)) if weights is None else weights / np.mean(weights)
     share = np.average(right, weights=weights)
-    errors = right - share if 0 < share < 1 else np.ones(len(right))
+    errors = right - share if np.ptp(1.0 * right) else np.ones(len(right))
     design_effect = max(np.sum(np.bincount(groups, weights * errors) ** 2) / np.sum(weights * errors**2), 1)
     low, high = wilson(share, len(right) / design_effect)
     return float(low), float(high)

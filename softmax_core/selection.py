@@ -1,36 +1,39 @@
 """Splitting rows, and choosing between models by their loss on rows that they did not see."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.intp]
+Integers = NDArray[np.intp]
 Losses = NDArray[np.float64]
 
 
-def _deal(y: Rows, groups: Rows, seed: int) -> Rows:
+def _deal(y: Integers, groups: Integers, seed: int) -> Integers:
     """Each row's place in a queue of its groups, shuffled within each class.
 
     Every k-th group of that queue is a stratified sample. A group of mixed classes queues with its rarest.
     """
     counts = np.bincount(y)
-    rarity = np.argsort(np.argsort(counts, kind="stable"))
+    rank = np.argsort(np.argsort(counts, kind="stable"))
     _, groups = np.unique(groups, return_inverse=True)
     strata = np.full(groups.max() + 1, len(counts))
-    np.minimum.at(strata, groups, rarity[y])
+    np.minimum.at(strata, groups, rank[y])
     queue = np.lexsort((np.random.default_rng(seed).random(len(strata)), strata))
     return np.argsort(queue)[groups]
 
 
-def folds(y: Rows, groups: Rows, count: int, seed: int = 0) -> list[tuple[Rows, Rows]]:
-    """Stratified (training, test) pairs that test each row once and keep each group on one side."""
+def folds(y: Integers, groups: Integers, count: int, seed: int = 0) -> list[tuple[Integers, Integers]]:
+    """Return the positions of stratified (training, test) pairs that test each row once and keep each group whole."""
     fold = _deal(y, groups, seed) % count
     return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
 
 
-def hold_out(y: Rows, groups: Rows, share: float, seed: int = 0) -> tuple[Rows, Rows]:
-    """One stratified (training, test) pair. Groups stay on one side, and every class keeps some training rows."""
+def hold_out(y: Integers, groups: Integers, share: float, seed: int = 0) -> tuple[Integers, Integers]:
+    """Return the positions of a stratified (training, test) pair, given labels and group numbers, (m,) each.
+
+    Groups stay on one side, and every class keeps some training rows.
+    """
     place = _deal(y, groups, seed)
     share = max(share, 1 / (place.max() + 1))
     held = np.floor((place + 1) * share + 1e-9) > np.floor(place * share + 1e-9)
@@ -38,29 +41,41 @@ def hold_out(y: Rows, groups: Rows, share: float, seed: int = 0) -> tuple[Rows, 
     return np.flatnonzero(~held), np.flatnonzero(held)
 
 
-def until_worse(path: Iterable[Losses], gain: float = 1e-3) -> Iterator[Losses]:
-    """Follow validation losses along a path of falling penalties, until they clearly rise or twice fail to improve.
+def is_past_best(losses: Sequence[float], gain: float = 1e-3, floor: float = 1e-4) -> bool:
+    """Whether weaker penalties can't matter, given the mean validation losses so far along falling penalties.
 
-    Gains that are small but growing count: they show a penalty that is still far too strong.
+    A step matters if it saves more than `gain` of the loss plus `floor`. The path is over when the loss has clearly
+    risen, when two steps in a row did not matter, or when the savings shrink so fast that all those to come, as a
+    geometric series, would not. Savings that are small but growing count: they show a penalty that is far too strong.
     """
-    best, saved, idle = np.inf, np.inf, 0
-    for losses in path:
-        yield losses
-        loss = losses.mean()
-        idle = 0 if best - loss > gain * loss + 1e-4 or best - loss > 1.5 * saved > 0 else idle + 1
-        best, saved = min(best, loss), best - loss
-        if idle == 2 or loss > best * (1 + 10 * gain):
-            return
+    if len(losses) > 1 and losses[-1] > min(losses) * (1 + 10 * gain):
+        return True
+    if len(losses) < 3:
+        return False
+    earlier, latest = losses[-3] - losses[-2], losses[-2] - losses[-1]
+    enough = gain * losses[-1] + floor
+    if latest > 1.5 * earlier > 0:
+        return False
+    if earlier > enough and latest < earlier:
+        return latest <= 0 or latest**2 / (earlier - latest) < enough
+    return latest <= enough
 
 
-def simplest_good(candidates: Sequence[Losses], errors: float = 1.5, gain: float = 5e-3) -> int:
-    """The candidate to keep, given each one's loss per row, simplest first.
+def best_penalty(path: Sequence[Losses], errors: float = 0.25) -> int:
+    """Return the index of the penalty to keep, given each validation row's loss, (m,), at each falling penalty.
 
-    A richer one has to win by `errors` standard errors of the paired difference and by `gain` of the loss.
+    It is the one with the least loss, or the next weaker if that is within `errors` standard errors of it. The final
+    fit has more rows than a fold had, so it needs less of a penalty, and that settles a near tie.
     """
-    kept = 0
-    for index, losses in enumerate(candidates):
-        saved = candidates[kept] - losses
-        if saved.mean() > max(errors * saved.std() / np.sqrt(len(saved)), gain * candidates[kept].mean()):
-            kept = index
-    return kept
+    best = int(np.argmin([losses.mean() for losses in path]))
+    is_tied = best + 1 < len(path) and not clearly_better(path[best], path[best + 1], errors, gain=0)
+    return best + 1 if is_tied else best
+
+
+def clearly_better(losses: Losses, rival: Losses, errors: float = 1.5, gain: float = 5e-3) -> bool:
+    """Whether one model beats a rival, given their losses on the same rows, (m,) each.
+
+    It has to win by `errors` standard errors of the paired difference, and by `gain` of the rival's loss.
+    """
+    saved = rival - losses
+    return bool(saved.mean() > max(errors * saved.std() / np.sqrt(len(saved)), gain * rival.mean()))

@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from softmax_lab.api.options import SHAPES, TrainOptions
-from softmax_lab.api.train import TrainResult, training_notices
+from softmax_lab.api.train import TrainResult, train_table
 from softmax_lab.cli.options import file_arguments, read_table
 from softmax_lab.cli.output import check_output, notify, print_json, save, show_progress
 from softmax_lab.cli.text import aligned
 from softmax_lab.errors import InputError
-from softmax_lab.evaluation import Remedy, listings, sentences
+from softmax_lab.evaluation import SET_COSTS, Remedy, listings, sentences
 from softmax_lab.models.storage import to_json
 from softmax_lab.schema import Kind
 from softmax_lab.training.specs import TrainingSpec
-from softmax_lab.wording import quoted
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +39,24 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the model (chosen by cross-validation unless given)").add_argument
     add("--shape", choices=SHAPES, help="the shape of the features")
     add("--l2", type=penalty, metavar="λ", help="the weight decay, or auto")
+    add("--max-columns", type=int, metavar="N", help="need at most this many columns, which a lasso chooses")
+    add("--embeddings", action="store_true", help="also try sentence embeddings of text; needs softmax-lab[embeddings]")
+    add("--sentence-encoder", metavar="NAME", help="another hub model or a folder to make them with")
     add("--balanced", action=argparse.BooleanOptionalAction, help="weigh all classes equally in the fit")
 
+    add = parser.add_argument_group("how it decides (the likeliest class, unless given)").add_argument
+    add(
+        "--costs",
+        type=Path,
+        metavar="COSTS.csv",
+        help="each mistake's cost: rows are actual classes, columns predicted",
+    )
+    add(
+        "--target-accuracy", type=share, metavar="SHARE", help="mark rows for review so that the rest are this accurate"
+    )
+
     add = parser.add_argument_group("how it is tested").add_argument
+    add("--test", type=Path, metavar="FILE", help="score on this table, and learn from every row of the other")
     add("--test-share", type=float, metavar="SHARE", help="of 1,000 rows or more; 0.25")
     add("--group", metavar="COLUMN", help="keep rows that agree in this column on one side of each split")
     add("--latest", metavar="COLUMN", help="test on the latest dates in this column")
@@ -57,12 +71,10 @@ def run(options: argparse.Namespace) -> None:
         raise InputError("The model and the report need different files.")
     for path, formats in ((options.output, ["json"]), (options.report, ["html", "htm"])):
         if path:
-            check_output(path, options.file, formats=formats)
+            check_output(path, *filter(None, [options.file, options.test, options.costs]), formats=formats)
     table = read_table(options)
-    spec = chosen.spec(table)
-    notify(training_notices(table, spec))
-    result = TrainResult.of(table, spec, show_progress)
-    show_progress(1, "")
+    test = read_table(options, table.names, options.test) if options.test else None
+    result = train_table(table, chosen, test, show_progress, notify)
     if options.output:
         save(options.output, to_json(result.model))
     if options.report:
@@ -73,13 +85,19 @@ def run(options: argparse.Namespace) -> None:
     record = result.to_dict()
     for found, entry in zip(result.checks, record["checks"], strict=True):
         if found.remedy:
-            entry["remedy"]["options"] = _remedy_options(found.remedy, spec)
+            entry["remedy"]["options"] = _remedy_options(found.remedy, result.evaluation.run.spec)
     print_json(record)
 
 
 def penalty(text: str) -> float | str:
     """Parse the value of --l2. argparse puts this function's name in its message."""
     return text if text == "auto" else float(text)
+
+
+def share(text: str) -> float:
+    """Parse a share that is written as 0.98, 98 or 98%."""
+    number = float(text.removesuffix("%"))
+    return round(number / 100, 10) if text.endswith("%") or number > 1 else number
 
 
 def _column_kind(text: str) -> tuple[str, str]:
@@ -89,6 +107,8 @@ def _column_kind(text: str) -> tuple[str, str]:
 
 def _remedy_options(remedy: Remedy, spec: TrainingSpec) -> list[str]:
     """The words that apply a remedy, when they are added to the end of the command."""
+    if remedy is SET_COSTS:
+        return ["--costs", "COSTS.csv"]
     words: list[str] = []
     for field, value in remedy.changes.items():
         name = field.replace("_", "-")
@@ -107,12 +127,7 @@ def _remedy_options(remedy: Remedy, spec: TrainingSpec) -> list[str]:
 
 def _text(result: TrainResult) -> str:
     evaluation, run = result.evaluation, result.evaluation.run
-    left_out = [f"Left out {quoted(name)}: {reason}." for name, reason in sentences.left_out(run).items()]
-    parts = [
-        "\n".join([" ".join(sentences.headline(evaluation)), sentences.basis(run), sentences.overall(evaluation)]),
-        "\n".join([f"Softmax regression on {sentences.chosen(run)}", *left_out]),
-        aligned(listings.written("each class", listings.by_class(evaluation)), ["Class"]),
-    ]
+    parts = [*result.summary(), aligned(listings.written("each class", listings.by_class(evaluation)), ["Class"])]
     for found in result.checks:
         lines = [f"! {found.title}.", f"  {found.detail}"]
         if found.remedy:

@@ -37,7 +37,7 @@ def explain_near_perfect(run: Run, progress: Progress = unwatched) -> list[Leak]
     estimate, kinds = run.estimate, run.dataset.kinds
     if len(kinds) < 2 or 1 - estimate.accuracy > (1 - NEAR_PERFECT) * (1 - estimate.baseline):
         return []
-    sample = run.dataset.take(np.sort(independent_sample(run.dataset)))
+    sample = run.dataset.fresh().take(np.sort(independent_sample(run.dataset)))
     if len(sample) - np.bincount(sample.y, minlength=1).max() < FEWEST_MISTAKES:
         return []
     texts = [name for name, kind in kinds.items() if kind is Kind.TEXT]

@@ -11,11 +11,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from softmax_lab.features.rows import Rows
-from softmax_lab.features.words import Words
+from softmax_core import to_dense
+from softmax_lab.features.text import TextEncoder
 from softmax_lab.progress import Progress, unwatched
-from softmax_lab.schema import BLANK, Kind, as_categories, as_dates, as_numbers
-from softmax_lab.tables import Column, Table
+from softmax_lab.schema import BLANK, Kind, TypedRows
 from softmax_lab.tables.arrays import Flags
 from softmax_lab.training.dataset import Dataset, Index
 
@@ -44,12 +43,12 @@ def find_leaks(dataset: Dataset, progress: Progress = unwatched) -> list[Leak]:
         return []
     # Chance must leave enough disagreements that none of this many columns would remove them all by luck.
     enough = 4 + np.log(max(len(dataset.kinds), 1))
+    rows = dataset.rows.excerpt()
     found: dict[str, Leak] = {}
     suspects, groupings, lucky, rival = {}, {}, [], 0.0
     for done, (name, kind) in enumerate(dataset.kinds.items()):
         progress(done / len(dataset.kinds), "Looking for a column that gives the answer away")
-        column = dataset.rows.table[name].take(dataset.rows.index)
-        values = _values(column, kind)
+        values = _values(rows, name, kind)
         strength, repeated = _strength(values, dataset, kind in (Kind.NUMBER, Kind.DATE), enough)
         per_class = len(np.unique(values)) / len(np.unique(dataset.y))
         if _follows_class(np.isinf(values)[None], dataset.y, enough):
@@ -58,7 +57,7 @@ def find_leaks(dataset: Dataset, progress: Progress = unwatched) -> list[Leak]:
             lucky.append(name)
         elif strength >= CERTAIN or (strength >= COPY and per_class == 1):
             found[name] = Leak(name, "values" if repeated else "ranges")
-        elif kind is Kind.TEXT and _follows_class(_words(column), dataset.y, max(3 * enough, len(dataset) / 20)):
+        elif kind is Kind.TEXT and _follows_class(_words(rows, name), dataset.y, max(3 * enough, len(dataset) / 20)):
             found[name] = Leak(name, "words")
         elif (typical := _value_of_each_class(values, dataset.y, enough)) is not None:
             groupings[name] = typical
@@ -87,21 +86,20 @@ def independent_sample(dataset: Dataset) -> Index:
     return rows[np.bincount(dataset.y[rows])[dataset.y[rows]] > 1]
 
 
-def _values(column: Column, kind: Kind) -> NDArray[np.float64]:
-    """Numbers that sort as the cells do, with infinity for a blank."""
+def _values(rows: TypedRows, name: str, kind: Kind) -> NDArray[np.float64]:
+    """Numbers that sort as the column's cells do, with infinity for a blank, (rows,)."""
     if kind is Kind.NUMBER:
-        return np.nan_to_num(as_numbers(column).values, nan=np.inf)
+        return np.nan_to_num(rows.numbers(name), nan=np.inf)
     if kind is Kind.DATE:
-        dates = as_dates(column).values
+        dates = rows.dates(name)
         return np.where(np.isnat(dates), np.inf, dates.astype(np.int64))
-    codes = as_categories(column.compact()).codes
+    codes = rows.categories(name).codes
     return np.where(codes == BLANK, np.inf, codes)
 
 
-def _words(column: Column) -> Flags:
-    """(words, rows): which rows hold each of the commonest words."""
-    rows = Rows.of(Table.from_columns("", [column.compact()]))
-    return Words.learn(rows, column.name, COMMON_WORDS).encode(rows) > 0
+def _words(rows: TypedRows, name: str) -> Flags:
+    """Which rows hold each of the column's commonest words, (words, rows)."""
+    return to_dense(TextEncoder.learn(rows, name, COMMON_WORDS).encode(rows)).T > 0
 
 
 def _follows_class(marks: Flags, y: Index, enough: float) -> bool:

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softmax_lab.errors import InputError
-from softmax_lab.features.rows import Rows
-from softmax_lab.schema import Kind, as_categories, as_numbers, column_named, labels
+from softmax_lab.schema import Kind, TypedRows, as_numbers, labels
 from softmax_lab.tables import Table
 from softmax_lab.training.repeats import Index, first_identical, first_with_same_message, merge_groups
 from softmax_lab.training.specs import DataSpec, frequency_column, inputs
@@ -30,7 +29,7 @@ class Dataset:
     kinds: dict[str, Kind]  # the input columns, apart from a picture's
     pixels: tuple[str, ...]  # the columns that make up a picture
     classes: tuple[str, ...]
-    rows: Rows
+    rows: TypedRows
     y: Index  # indices into `classes`
     frequency_column: str | None = None
     frequencies: NDArray[np.float64] | None = None  # how many cases each row stands for; None when one each
@@ -45,12 +44,12 @@ class Dataset:
         found = labels(table, spec.target)
         kinds, pixels = inputs(table, spec)
         counter = frequency_column(table, spec)
-        rows = Rows.of(table, np.flatnonzero(found.y >= 0))
-        frequencies = _read_weights(rows, counter, counts=True) if counter else None
+        rows = TypedRows.of(table, np.flatnonzero(found.y >= 0), kinds=spec.kinds, missing=spec.missing)
+        frequencies = read_weights(rows, counter, counts=True) if counter else None
         classes, numbers = _merge_rare_classes(found.classes, found.y[rows.index], frequencies, spec)
         dataset = cls(
             spec, kinds, pixels, classes, rows, numbers, counter, frequencies,
-            sampling_weights=_read_weights(rows, spec.weights, counts=False) if spec.weights else None,
+            sampling_weights=read_weights(rows, spec.weights, counts=False) if spec.weights else None,
         )  # fmt: skip
         dataset = dataset._select(np.flatnonzero((numbers >= 0) & (frequencies is None or frequencies > 0)))
         if spec.drop_duplicates:
@@ -66,6 +65,11 @@ class Dataset:
         return self.rows.table
 
     @property
+    def text_columns(self) -> list[str]:
+        """The names of the inputs that hold free text."""
+        return [name for name, kind in self.kinds.items() if kind is Kind.TEXT]
+
+    @property
     def size(self) -> int:
         """The number of cases: the rows, or the sum of their counts."""
         return len(self) if self.frequencies is None else round(self.frequencies.sum())
@@ -78,6 +82,14 @@ class Dataset:
     def take(self, positions: Index) -> "Dataset":
         """Return the rows at these positions, with the groups that they have here."""
         return replace(self._select(positions), _origin=(self, positions))
+
+    def fresh(self) -> "Dataset":
+        """Return the same dataset with no column parsed yet, so that what is parsed for it is freed with it."""
+        return replace(self.take(np.arange(len(self))), rows=self.rows.fresh())
+
+    def with_pixels_as_numbers(self) -> "Dataset":
+        """Return the same rows with each pixel of a picture as a number column of its own."""
+        return replace(self, kinds=dict.fromkeys(self.pixels, Kind.NUMBER) | self.kinds, pixels=())
 
     def cases(self) -> "Dataset":
         """Return the dataset as training splits it: each row as often as it is counted, and none of weight zero."""
@@ -135,7 +147,7 @@ class Dataset:
             groups = merge_groups(groups, self._messages)
         if not self.spec.group:
             return groups
-        named = as_categories(self.table[self.spec.group]).codes[self.rows.index]
+        named = self.rows.categories(self.spec.group).codes
         merged = merge_groups(groups, named)
         # Copies that turn up in most groups would chain them all into one, which could not be split.
         chained = np.bincount(merged).max() > max(len(self) / 2, np.bincount(named + 1).max())
@@ -152,7 +164,7 @@ class Dataset:
     @cached_property
     def is_repeated_message(self) -> NDArray[np.bool_]:
         """Which rows repeat the text of an earlier row. Scores count each message once, so they leave these out."""
-        return _repeats_earlier(self._messages) if Kind.TEXT in self.kinds.values() else np.zeros(len(self), bool)
+        return _repeats_earlier(self._messages) if self.text_columns else np.zeros(len(self), bool)
 
     @property
     def duplicates(self) -> int:
@@ -194,10 +206,10 @@ def _repeats_earlier(keys: Index) -> NDArray[np.bool_]:
     return repeats
 
 
-def _read_weights(rows: Rows, name: str, *, counts: bool) -> NDArray[np.float64]:
-    """A column's cells as counts or as sampling weights, (rows,). Raises InputError naming the lines that hold none."""
-    column = column_named(rows.table, name)
-    values = as_numbers(column).values[rows.index]
+def read_weights(rows: TypedRows, name: str, *, counts: bool) -> NDArray[np.float64]:
+    """Return a column as counts or as sampling weights, (rows,). Raises InputError naming the lines that hold none."""
+    column = rows.column(name)
+    values = as_numbers(column).values[rows.index]  # as typed: 999 is a count, and no code for a missing answer
     faults = {"is missing or not a number": np.isnan(values), "is negative": values < 0}
     faults["is too large"] = values > LARGEST_WEIGHT
     if counts:

@@ -1,20 +1,46 @@
 """Fitting one model to a dataset, with features and hyperparameters that are already settled."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from softmax_core import TOLERANCE, Fit, Objective, fit
-from softmax_lab.errors import InputError
-from softmax_lab.features.encoder import Encoder, Matrix
+from softmax_core import TOLERANCE, Fit, Matrix, Objective, Snapshot, fit
+from softmax_lab.features.encoder import Encoder
 from softmax_lab.models.model import Model
-from softmax_lab.progress import Progress, unwatched
+from softmax_lab.progress import Progress, part, unwatched
+from softmax_lab.training.choice import Choice
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.training.design import FeatureSpec, design
+from softmax_lab.training.lasso import ColumnGroups
 from softmax_lab.training.optimisers import optimise
 from softmax_lab.training.specs import ManualFit
 
 MOST_SNAPSHOTS, FEWEST_SNAPSHOTS = 60, 8
 SNAPSHOT_WEIGHTS = 2_000_000  # a large model keeps fewer snapshots
+LARGE_MODEL = 200_000  # weights
+LARGE_TOLERANCE = 1e-3  # of the loss: half the steps, for a change in predictions far below their sampling error
 USUAL_STEPS = 30  # the solver's steps are not known beforehand, so progress shows a half after this many
+
+
+def fit_choice(
+    dataset: Dataset,
+    choice: Choice,
+    progress: Progress = unwatched,
+    *,
+    tolerance: float = TOLERANCE,
+    history: bool = False,
+    near: Model | None = None,
+) -> tuple[Model, Fit]:
+    """Fit as the search chose. If a lasso picks the columns, it does so from this dataset's rows alone."""
+    features = choice.features
+    if choice.l1_strength:
+        return _fit_lasso(dataset, features, choice.l1_strength / np.sqrt(len(dataset)), progress)
+    if choice.top_columns:
+        encoder, X = design(dataset, features.additive)
+        groups = ColumnGroups.of(encoder, X)
+        top = groups.choose(X, dataset, choice.top_columns, lambda _: progress(0, "Choosing columns with the lasso"))
+        features, progress = replace(features, columns=groups.named(top)), part(progress, 0.5, 1)
+    return fit_model(dataset, features, choice.l2, progress, tolerance=tolerance, history=history, near=near)
 
 
 def fit_model(
@@ -25,18 +51,24 @@ def fit_model(
     *,
     tolerance: float = TOLERANCE,
     history: bool = False,
+    near: Model | None = None,
 ) -> tuple[Model, Fit]:
-    """Fit to convergence with the core's solver. With `history`, the Fit keeps snapshots of the weights on the way."""
+    """Fit to convergence with the core's solver. With `history`, the Fit keeps snapshots of the weights on the way.
+
+    A large model starts from the weights of the model `near`, if one is given, and is fitted a little less finely.
+    """
     message = f"Fitting {dataset.size:,} rows"
     progress(0, message)
-    encoder, X = _design(dataset, features)
+    encoder, X = design(dataset, features)
+    is_large = len(dataset.classes) * encoder.width > LARGE_MODEL
     result = fit(
         X,
         dataset.y,
         l2,
         weights=dataset.weights,
         classes=len(dataset.classes),
-        tolerance=tolerance,
+        start=_carried_over(near, encoder) if near and is_large else None,
+        tolerance=max(tolerance, LARGE_TOLERANCE) if is_large else tolerance,
         snapshots=_snapshots(dataset, encoder) if history else 0,
         on_step=lambda step: progress(step / (step + USUAL_STEPS), f"{message}, step {step:,}"),
     )
@@ -47,7 +79,7 @@ def fit_manually(dataset: Dataset, spec: ManualFit, seed: int = 0, progress: Pro
     """Run the spec's optimiser for at most its number of steps. The Fit keeps snapshots of the weights on the way."""
     message, features = f"Fitting {dataset.size:,} rows", manual_features(spec)
     progress(0, message)
-    encoder, X = _design(dataset, features)
+    encoder, X = design(dataset, features)
     objective = Objective(X, dataset.y, spec.l2, dataset.weights, len(dataset.classes))
 
     def on_step(step: int) -> None:
@@ -64,11 +96,29 @@ def manual_features(spec: ManualFit) -> FeatureSpec:
     )
 
 
-def _design(dataset: Dataset, features: FeatureSpec) -> tuple[Encoder, Matrix]:
+def _fit_lasso(dataset: Dataset, features: FeatureSpec, l1: float, progress: Progress) -> tuple[Model, Fit]:
+    """The lasso's fit at one penalty, without the columns that it left out. Its history is the path that led there."""
     encoder, X = design(dataset, features)
-    if not encoder.width:
-        raise InputError("The columns in use give no features: no word occurs in more than one training row.")
-    return encoder, X
+    groups = ColumnGroups.of(encoder, X)
+    l1s = groups.penalties(X, dataset)
+    l1 = min(l1, l1s[0])  # so that some column is in
+    path = list(groups.path(X, dataset, [*l1s[l1s > l1], l1], lambda _: progress(0.5, "Fitting the lasso")))
+    norms = groups.norms(path[-1])
+    columns = np.flatnonzero(norms) if norms.any() else np.array([0])
+    kept = groups.features(columns)
+    thetas = [result.theta[:, np.append(0, 1 + kept)] for result in path]
+    thetas.insert(0, np.zeros_like(thetas[0]))
+    passes, seconds = (np.cumsum([0, *(getattr(result, cost) for result in path)]) for cost in ("passes", "seconds"))
+    history = tuple(map(Snapshot, range(len(thetas)), passes.tolist(), seconds.tolist(), thetas))
+    result = replace(path[-1], theta=thetas[-1], steps=len(path), history=history)
+    return _model(dataset, features, 0.0, encoder.select(groups.named(columns)), X[:, kept], result), result
+
+
+def _carried_over(model: Model, encoder: Encoder) -> np.ndarray:
+    """The weights of a model for the features of the same names in another encoder, and zero for the rest."""
+    places = {name: place for place, name in enumerate(model.encoder.feature_names, 1)}
+    padded = np.column_stack([model.theta, np.zeros(len(model.theta))])
+    return padded[:, [0, *(places.get(name, -1) for name in encoder.feature_names)]]
 
 
 def _snapshots(dataset: Dataset, encoder: Encoder) -> int:

@@ -1,14 +1,13 @@
 """Rows that repeat one another. They stay on one side of every split, so that memory can't pass for skill."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from softmax_lab.features.rows import Rows
-from softmax_lab.schema import Kind, as_categories, as_dates, as_numbers
-from softmax_lab.tables.table import folded
+from softmax_lab.schema import Kind, TypedRows
+from softmax_lab.tables.arrays import to_numpy
 
 Index = NDArray[np.intp]
 
@@ -16,10 +15,9 @@ CHANCE_TWINS = 5  # when chance alone gives a row this many twins, repeats are r
 STOCK_PHRASE_ROWS = 10  # with fewer copies, a text's labels can't show that it says nothing about the class
 STOCK_PHRASE_IMPURITY = 0.8  # of the table's Gini impurity
 STOCK_PHRASE_LETTERS = 12  # "no comment" and "see above" are shorter
-_NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
-def first_identical(rows: Rows, kinds: Mapping[str, Kind]) -> Index:
+def first_identical(rows: TypedRows, kinds: Mapping[str, Kind]) -> Index:
     """For each row, the position of the first row with the same values in these columns, (rows,).
 
     Where the columns have so few values that twins arise by chance, each row gets its own position.
@@ -37,7 +35,7 @@ def first_identical(rows: Rows, kinds: Mapping[str, Kind]) -> Index:
     return _first_equal(keys)
 
 
-def first_with_same_message(rows: Rows, kinds: Mapping[str, Kind], y: Index) -> Index:
+def first_with_same_message(rows: TypedRows, kinds: Mapping[str, Kind], y: Index) -> Index:
     """For each row, the position of the first row whose text columns say the same, (rows,).
 
     Case, spacing and punctuation are ignored. Beside other columns, a stock phrase such as "no comment" repeats no
@@ -48,12 +46,10 @@ def first_with_same_message(rows: Rows, kinds: Mapping[str, Kind], y: Index) -> 
         return own
     keys, letters = np.zeros(len(rows), np.intp), np.zeros(len(rows), np.intp)
     for name in names:
-        column = rows.column(name)
-        texts = [_NOT_A_LETTER.sub("", folded(text)) for text in column.values.to_pylist()]
-        numbers = {text: number for number, text in enumerate(texts)}
-        cells = column.codes[rows.index]
-        keys = _first_equal(keys * len(texts) + np.array([numbers[text] for text in texts])[cells])
-        letters += np.array([len(text) for text in texts])[cells]
+        lowered = pc.utf8_lower(pc.utf8_normalize(rows.distinct_texts(name), "NFKC"))
+        texts, cells = pc.replace_substring_regex(lowered, r"[\pP\pZ\pC]+", ""), rows.cell_codes(name)
+        keys = _first_equal(keys * len(texts) + to_numpy(texts.dictionary_encode().indices)[cells])
+        letters += to_numpy(pc.utf8_length(texts))[cells]
     if len(names) == len(kinds):
         return np.where(letters > 0, keys, own)
     return np.where((letters < STOCK_PHRASE_LETTERS) | _has_mixed_labels(keys, y), own, keys)
@@ -77,15 +73,14 @@ def _first_equal(keys: NDArray[np.integer]) -> Index:
     return firsts[numbers]
 
 
-def _hashable_cells(rows: Rows, name: str, kind: Kind) -> NDArray[np.uint64]:
-    column = rows.column(name)
+def _hashable_cells(rows: TypedRows, name: str, kind: Kind) -> NDArray[np.uint64]:
     if kind is Kind.NUMBER:
-        return np.nan_to_num(as_numbers(column).values[rows.index] + 0.0, nan=np.inf).view(np.uint64)
+        return np.nan_to_num(rows.numbers(name) + 0.0, nan=np.inf).view(np.uint64)
     if kind is Kind.DATE:
-        return as_dates(column).values[rows.index].view(np.uint64)
+        return rows.dates(name).view(np.uint64)
     if kind is Kind.TEXT:
-        return column.codes[rows.index].astype(np.uint64)
-    return as_categories(column).codes[rows.index].astype(np.uint64)
+        return rows.cell_codes(name).astype(np.uint64)
+    return rows.categories(name).codes.astype(np.uint64)
 
 
 def _has_mixed_labels(groups: Index, y: Index) -> NDArray[np.bool_]:

@@ -6,22 +6,29 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from msgspec import structs
+from msgspec import json, structs
 from numpy.typing import NDArray
 
 from softmax_core import Fit, Objective, Stop, metrics
-from softmax_lab.features.rows import Rows
-from softmax_lab.models.model import HoldoutMetrics, Model
+from softmax_lab.features.embedder import open_embedder
+from softmax_lab.features.embeddings import embed_column
+from softmax_lab.models.model import HoldoutMetrics, Model, Provenance
 from softmax_lab.progress import Progress, part, unwatched
 from softmax_lab.tables import Table
+from softmax_lab.training.choice import Choice
 from softmax_lab.training.dataset import Dataset
-from softmax_lab.training.fitting import fit_manually, fit_model, manual_features
-from softmax_lab.training.search import TOLERANCE, Choice, choose
-from softmax_lab.training.specs import AutoFit, ManualFit, TrainingSpec
+from softmax_lab.training.fitting import fit_choice, fit_manually, manual_features
+from softmax_lab.training.search import choose
+from softmax_lab.training.separate_test import labelled_test_rows
+from softmax_lab.training.specs import AutoFit, DataSpec, ManualFit, SplitSpec, TrainingSpec
 from softmax_lab.training.splits import fold_positions, train_test_split
+from softmax_lab.training.validation import TOLERANCE
+from softmax_lab.version import __version__
+from softmax_lab.wording import counted
 
 Probabilities = NDArray[np.float64]  # (rows, classes)
 
+EMBEDDING_SHARE = 0.6  # of the progress bar
 SMALL = 1000  # with fewer rows, one held-out quarter is too noisy a score, so each row takes a turn
 
 
@@ -37,7 +44,7 @@ class HoldoutFit:
 
     def objective(self, dataset: Dataset) -> Objective:
         """Return this fit's objective on its `train` or `test` rows, or a part of them. The rows are encoded anew."""
-        X = self.model.encoder.encode(Rows.of(dataset.table, dataset.rows.index))
+        X = self.model.encoder.encode(dataset.rows.fresh())
         return Objective(X, dataset.y, self.model.l2, dataset.weights, len(dataset.classes))
 
 
@@ -87,14 +94,13 @@ class Run:
         """Return a model of other rows with this run's features and penalty, fitted as finely as validation needs."""
         if manual := self.spec.manual:
             return fit_manually(dataset, manual, self.spec.split.seed, progress)[0]
-        return fit_model(dataset, self.choice.features, self.choice.l2, progress, tolerance=TOLERANCE)[0]
+        return fit_choice(dataset, self.choice, progress, tolerance=TOLERANCE)[0]
 
 
 def train(table: Table, spec: TrainingSpec, progress: Progress = unwatched) -> Run:
     """Fit the model that the spec describes, and score it on rows that it has not seen."""
     began = time.perf_counter()
-    progress(0, "Reading the columns")
-    dataset = Dataset.of(table, spec.data).cases()
+    dataset, progress = _prepare(table, spec, progress)
     training, test = train_test_split(dataset, spec.split)
     cross_validated = None
     if isinstance(spec.fit, ManualFit):
@@ -102,24 +108,54 @@ def train(table: Table, spec: TrainingSpec, progress: Progress = unwatched) -> R
         model, result = fit_manually(training, spec.fit, spec.split.seed, progress)
         holdout = HoldoutFit(spec, model, result, training, test)
     else:
-        if len(dataset.without_repeated_messages()) < SMALL and spec.split.is_random:
-            choice = choose(dataset, spec.fit, spec.split, part(progress, 0, 0.2))
-            cross_validated = _nested_cross_validation(dataset, spec.fit, spec, part(progress, 0.2, 0.9))
-            searched = 0.9
+        nested = spec.split.is_random and len(dataset.without_repeated_messages()) < SMALL
+        searched = 0.9 if nested else 0.7
+        if nested:
+            choice = choose(dataset, spec.fit, spec.split, part(progress, 0, 0.3))
+            cross_validated = _nested_cross_validation(dataset, spec.fit, spec.split, part(progress, 0.3, searched))
         else:
-            searched = 0.7
             choice = choose(training, spec.fit, spec.split, part(progress, 0, searched))
         refitting = (1 + searched) / 2
-        model, result = fit_model(
-            training, choice.features, choice.l2, part(progress, searched, refitting), history=True
-        )
-        holdout = HoldoutFit(spec, model, result, training, test)
-        model, result = fit_model(dataset, choice.features, choice.l2, part(progress, refitting, 1))
+        holdout_fit = fit_choice(training, choice, part(progress, searched, refitting), history=True)
+        holdout = HoldoutFit(spec, *holdout_fit, training, test)
+        model, result = fit_choice(dataset, choice, part(progress, refitting, 1), near=holdout.model)
 
-    tested, probabilities, estimate = _score(dataset, holdout, cross_validated)
-    dataset.rows.parsed.clear()  # it can be many times the size of the table
-    model, seconds = structs.replace(model, estimate=estimate), time.perf_counter() - began
+    tested, probabilities, method = _held_out_predictions(dataset, holdout, cross_validated)
+    estimate = _metrics(holdout.train if cross_validated is None else dataset, tested, probabilities, method)
+    model, seconds = _finished(model, dataset, spec, estimate), time.perf_counter() - began
     return Run(dataset, model, result.stop, choice, holdout, tested, probabilities, estimate, seconds, cross_validated)
+
+
+def train_without_score(table: Table, data: DataSpec, fit: AutoFit, split: SplitSpec) -> Model:
+    """Choose and fit the automatic model on all the rows, for a caller who tests it in their own way."""
+    spec = TrainingSpec(data, split, fit)
+    dataset, _ = _prepare(table, spec, unwatched)
+    return _finished(fit_choice(dataset, choose(dataset, fit, split, unwatched))[0], dataset, spec, None)
+
+
+def train_and_test(
+    table: Table,
+    data: DataSpec,
+    fit: AutoFit,
+    split: SplitSpec,
+    test_table: Callable[[Model], Table],
+    progress: Progress = unwatched,
+) -> Run:
+    """Choose and fit the automatic model on all of a table's rows, and score it on another table.
+
+    `test_table` gives that table, with its columns under the names that the fitted model knows them by.
+    """
+    began, spec = time.perf_counter(), TrainingSpec(data, split, fit)
+    dataset, progress = _prepare(table, spec, progress)
+    choice = choose(dataset, fit, split, part(progress, 0, 0.8))
+    model, result = fit_choice(dataset, choice, part(progress, 0.8, 1), history=True)
+    tested = labelled_test_rows(test_table(model), dataset, model)
+    probabilities = model.probabilities(tested.rows)
+    method = f"{counted(tested.size, 'row')} of {tested.table.name or 'a separate test table'}"
+    estimate = _metrics(dataset, tested, probabilities, method)
+    holdout = HoldoutFit(spec, model, result, dataset, tested)
+    model, seconds = _finished(model, dataset, spec, estimate), time.perf_counter() - began
+    return Run(dataset, model, result.stop, choice, holdout, tested, probabilities, estimate, seconds)
 
 
 def out_of_fold_probabilities(run: Run, progress: Progress = unwatched) -> Probabilities:
@@ -136,16 +172,30 @@ def out_of_fold_probabilities(run: Run, progress: Progress = unwatched) -> Proba
     return probabilities
 
 
-def _nested_cross_validation(
-    dataset: Dataset, search: AutoFit, spec: TrainingSpec, progress: Progress
-) -> Probabilities:
+def _prepare(table: Table, spec: TrainingSpec, progress: Progress) -> tuple[Dataset, Progress]:
+    """The rows to train on, with any text embedded, and the progress callback for the rest of the work."""
+    progress(0, "Reading the columns")
+    dataset, fit = Dataset.of(table, spec.data).cases(), spec.fit
+    if isinstance(fit, ManualFit):
+        return dataset, progress
+    if dataset.pixels and fit.max_columns and fit.max_columns < len(dataset.pixels) + len(dataset.kinds):
+        dataset = dataset.with_pixels_as_numbers()  # so that the lasso can choose them one by one
+    if not (fit.embeddings and (texts := dataset.text_columns)):
+        return dataset, progress
+    embedder, share = open_embedder(fit.sentence_encoder), EMBEDDING_SHARE / len(texts)
+    for number, name in enumerate(texts):
+        embed_column(dataset.rows, name, embedder, part(progress, number * share, (number + 1) * share))
+    return dataset, part(progress, EMBEDDING_SHARE, 1)
+
+
+def _nested_cross_validation(dataset: Dataset, fit: AutoFit, split: SplitSpec, progress: Progress) -> Probabilities:
     """Predict each fold with a model that was both chosen and fitted on the others."""
 
     def choose_and_fit(training: Dataset, progress: Progress) -> Model:
-        choice = choose(training, search, spec.split, progress)
-        return fit_model(training, choice.features, choice.l2, part(progress, 1, 1))[0]
+        choice = choose(training, fit, split, progress, repeat_folds=False)
+        return fit_choice(training, choice, part(progress, 1, 1), tolerance=TOLERANCE)[0]
 
-    return cross_validate(dataset, choose_and_fit, spec.split.seed, progress)
+    return cross_validate(dataset, choose_and_fit, split.seed, progress)
 
 
 def cross_validate(
@@ -160,33 +210,44 @@ def cross_validate(
     return probabilities
 
 
-def _score(
+def _held_out_predictions(
     dataset: Dataset, holdout: HoldoutFit, cross_validated: Probabilities | None
-) -> tuple[Dataset, Probabilities, HoldoutMetrics]:
-    """The rows that the score counts, their probabilities, and the score."""
+) -> tuple[Dataset, Probabilities, str]:
+    """The rows that the score counts, their probabilities, and a phrase that says how they were held out."""
     if cross_validated is None:
-        learned, tested = holdout.train, holdout.test.without_repeated_messages()
+        tested = holdout.test.without_repeated_messages()
         probabilities = holdout.model.probabilities(tested.rows)
         method = f"a test set of {tested.size:,} rows"
     else:
-        learned, tested = dataset, dataset.without_repeated_messages()
-        probabilities = cross_validated[~dataset.is_repeated_message]
+        tested, probabilities = dataset.without_repeated_messages(), cross_validated[~dataset.is_repeated_message]
         method = f"{'all ' if tested is dataset else ''}{tested.size:,} rows by cross-validation"
-    data, split, weights = holdout.spec.data, holdout.spec.split, tested.case_weights
+    latest, group = holdout.spec.split.latest, dataset.spec.group
     qualifiers = {
-        f"the latest by “{split.latest}”": split.latest,
-        f"with each “{data.group}” kept together": data.group,
+        f"the latest by “{latest}”": latest,
+        f"with each “{group}” kept together": group,
         "with each repeated message counted once": dataset.is_repeated_message.any(),
-        f"weighted by “{data.weights}”": data.weights,
     }
-    estimate = HoldoutMetrics(
-        method=", ".join([method, *(words for words, holds in qualifiers.items() if holds)]),
+    return tested, probabilities, ", ".join([method, *(words for words, holds in qualifiers.items() if holds)])
+
+
+def _metrics(learned: Dataset, tested: Dataset, probabilities: Probabilities, method: str) -> HoldoutMetrics:
+    weights = tested.case_weights
+    return HoldoutMetrics(
+        method=f"{method}, weighted by “{tested.spec.weights}”" if tested.spec.weights else method,
         rows=tested.size,
         accuracy=float(np.average(probabilities.argmax(axis=1) == tested.y, weights=weights)),
         baseline=float(np.average(tested.y == _commonest(learned), weights=weights)),
         log_loss=metrics.log_loss(tested.y, probabilities, weights),
     )
-    return tested, probabilities, estimate
+
+
+def _finished(model: Model, dataset: Dataset, spec: TrainingSpec, estimate: HoldoutMetrics | None) -> Model:
+    """The model with its score and provenance. The dataset's parsed columns, which can be large, are freed."""
+    dataset.rows.parsed.clear()
+    options = vars(spec.data) | vars(spec.split) | {"optimiser": spec.fit.optimiser} | vars(spec.fit)
+    options.pop("sentence_encoder", None)  # it may be a private path, and the encoder records its own name and digest
+    provenance = Provenance(json.decode(json.encode(options)), dataset.table.digest, __version__)
+    return structs.replace(model, estimate=estimate, provenance=provenance)
 
 
 def _commonest(dataset: Dataset) -> int:

@@ -1,136 +1,146 @@
-"""Choosing the shape of the features and the penalty by cross-validation."""
+"""Choosing the features, the columns and the penalty by cross-validation.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+The choices are made in turn, each with its own best λ: the text features, the shape, and then whether the lasso should
+pick the columns. A newcomer has to beat the best so far clearly, or small tables would overfit the choice.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from softmax_core import fit_path, log_softmax, scores
-from softmax_core.selection import hold_out, simplest_good, until_worse
-from softmax_lab import limits
-from softmax_lab.features.encoder import CURVE_CELLS, Encoder, FeatureSet, affordable_pieces
-from softmax_lab.features.products import PAIR_CELLS
-from softmax_lab.features.scales import FEWEST_PIECES
+from softmax_core.selection import best_penalty, clearly_better, is_past_best
 from softmax_lab.progress import Progress, part
-from softmax_lab.schema import Kind
+from softmax_lab.training.candidates import lasso_can_help, shapes, text_features
+from softmax_lab.training.choice import Choice, ColumnCurve, ValidationCurve, feature_words
+from softmax_lab.training.column_search import search_columns
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.training.design import FeatureSpec, design
 from softmax_lab.training.specs import AutoFit, SplitSpec
-from softmax_lab.training.splits import validation_folds
+from softmax_lab.training.validation import FoldMatrices, Outcome, Validation
+
+__all__ = ["PENALTIES", "Choice", "choose"]
 
 PENALTIES = tuple(float(f"{10 ** (-half / 2):.0e}") for half in range(-1, 17))  # 3, 1, 0.3, 0.1, …, 1e-8
-SEARCHED_ROWS = 100_000  # longer tables are searched on a sample
-ENOUGH_ROWS = 3000  # further folds are skipped once this many rows have been validated
-TOLERANCE = 1e-3  # far finer than the differences that are being compared
-WORDS: dict[FeatureSet, str] = {
-    "plain": "plain features",
-    "curves": "curves",
-    "pairs": "curves and pairs",
-    "strokes": "stroke directions",
-}
+STRONGEST = 300  # λ times the rows, where a path starts
+REPEATED_ROWS, MOST_REPEATS = 750, 3
+REPEATED_WORK = 4_000_000  # rows × columns × (classes − 1) × repeats
+LEAST_SAVING, LEAST_TOTAL_SAVING = 1e-4, 0.1  # of loss that a weaker penalty must save: for each row, and over all
+USUAL_STEPS = 8  # of a path, for showing progress
 
 
-@dataclass(frozen=True)
-class Curve:
-    """One shape's validation loss along the penalties that were tried."""
-
-    shape: FeatureSet
-    l2s: tuple[float, ...]
-    losses: tuple[float, ...]
-
-    @property
-    def best_l2(self) -> float:
-        return self.l2s[int(np.argmin(self.losses))]
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    curve: ValidationCurve
+    outcome: Outcome  # at its best penalty
 
 
-@dataclass(frozen=True)
-class Choice:
-    """The features and the penalty that a model is fitted with, and the validation losses that chose them."""
+def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress, repeat_folds: bool = True) -> Choice:
+    """Return the best way to fit the dataset that `spec` leaves open. Only the dataset's own rows are seen.
 
-    features: FeatureSpec
-    l2: float
-    curves: tuple[Curve, ...] = ()  # empty when there was nothing to choose
-    validated: int = 0  # rows
+    With `repeat_folds`, a small table is folded several times over, which steadies the choice.
+    """
+    texts, all_shapes = text_features(dataset, spec), shapes(dataset, spec)
+    limit = spec.max_columns if spec.max_columns and spec.max_columns < len(dataset.kinds) else None
+    tries_lasso = bool(limit) or (spec.choose_l2 and lasso_can_help(dataset))
+    first = FeatureSpec(all_shapes[0], texts[0], spec.sentence_encoder)
+    repeats = _affordable_repeats(dataset) if repeat_folds and split.is_random else 1
+    validation = Validation.of(dataset, split, repeats)
+    if not validation.folds or not (spec.choose_l2 or len(texts) > 1 or len(all_shapes) > 1 or tries_lasso):
+        return Choice(first, 1 / len(dataset) if spec.choose_l2 else spec.l2, top_columns=limit)
 
-    @property
-    def shape(self) -> FeatureSet:
-        """The shape of the chosen features."""
-        return self.features.shape
-
-    @property
-    def description(self) -> list[str]:
-        """Short phrases that name the features and the penalty."""
-        return [WORDS[self.shape], f"λ = {self.l2:g}"]
-
-    @property
-    def searched(self) -> list[str]:
-        """Short phrases that name what validation had a choice of."""
-        options = {"the shape": len(self.curves) > 1, "λ": any(len(curve.l2s) > 1 for curve in self.curves)}
-        return [words for words, varied in options.items() if varied]
-
-
-def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress) -> Choice:
-    """The simplest shape that is not clearly beaten, with its best penalty. It sees only the dataset's rows."""
-    shapes = _shapes(dataset) if spec.shape == "auto" else [spec.shape]
-    sample = dataset
-    if len(dataset) > SEARCHED_ROWS:
-        sample = dataset.take(hold_out(dataset.y, dataset.groups, 1 - SEARCHED_ROWS / len(dataset), split.seed)[0])
-    folds = [(train, test.without_repeated_messages()) for train, test in validation_folds(sample, split)]
-    folds = folds[: 1 + int(np.searchsorted(np.cumsum([len(test) for _, test in folds]), ENOUGH_ROWS))]
-    judged = sum(np.isin(test.y, train.y).sum() for train, test in folds)
-    if not judged or (len(shapes) == 1 and not spec.choose_l2):
-        return Choice(FeatureSpec(shapes[0]), 1 / len(dataset) if spec.choose_l2 else spec.l2)
-    l2s = tuple(l2 for l2 in PENALTIES if l2 <= max(300 / len(dataset), 1e-4)) if spec.choose_l2 else (spec.l2,)
-    tried = tuple(l2 * len(dataset) / len(sample) for l2 in l2s)  # λ times the rows is what stays comparable
-    curves, best = [], []
-    for number, shape in enumerate(shapes):
-        stretch = part(progress, number / len(shapes), (number + 1) / len(shapes))
-        paths = zip(*(_validate(train, test, shape, tried, stretch) for train, test in folds), strict=True)
-        losses = list(until_worse(map(np.concatenate, paths)))
-        curves.append(Curve(shape, l2s[: len(losses)], tuple(float(loss.mean()) for loss in losses)))
-        best.append(min(losses, key=np.mean))
-    chosen = curves[simplest_good(best)]
-    return Choice(FeatureSpec(chosen.shape), chosen.best_l2, tuple(curves), int(judged))
+    l2s = [l2 for l2 in PENALTIES if l2 <= max(STRONGEST / len(dataset), 1e-4)] if spec.choose_l2 else [spec.l2]
+    search = _Search(validation, l2s, len(dataset) / len(validation.dataset))
+    changes: list[dict[str, Any]] = [{"text": text} for text in texts[1:]] + [
+        {"shape": shape} for shape in all_shapes[1:]
+    ]
+    stages = 1 + len(changes) + 2 * tries_lasso
+    best = search.tune(first, part(progress, 0, 1 / stages))
+    curves = [best.curve]
+    for number, change in enumerate(changes, 1):
+        rival = search.tune(
+            replace(best.curve.features, **change), part(progress, number / stages, (number + 1) / stages)
+        )
+        curves.append(rival.curve)
+        # Other text features can better the probabilities and yet get fewer messages right, which is no gain to users.
+        is_less_accurate = "text" in change and validation.accuracy(rival.outcome) < validation.accuracy(best.outcome)
+        if clearly_better(rival.outcome.losses, best.outcome.losses) and not is_less_accurate:
+            best = rival
+    choice = Choice(best.curve.features, best.curve.best_l2, tuple(curves), validation.rows, repeats=repeats)
+    return search.with_lasso(choice, best.outcome, limit, part(progress, 1 - 2 / stages, 1)) if tries_lasso else choice
 
 
-def _shapes(dataset: Dataset) -> list[FeatureSet]:
-    """The shapes that would differ on these columns and that fit in memory, simplest first."""
-    if dataset.pixels:
-        return ["plain", "strokes"]
-    kinds = list(dataset.kinds.values())
-    numbers = kinds.count(Kind.NUMBER) + kinds.count(Kind.DATE)
-    shapes: list[FeatureSet] = ["plain"]
-    if numbers > 200 or affordable_pieces(dataset.rows, dataset.kinds) < FEWEST_PIECES:
-        return shapes
-    cells = (
-        len(dataset.rows.table) * Encoder.learn(dataset.rows, dataset.kinds, (), "plain").width
-        + CURVE_CELLS
-        + PAIR_CELLS
-    )
-    if cells <= limits.MATRIX_CELLS:
-        shapes += ["curves"] if numbers else []
-        shapes += ["pairs"] if numbers + kinds.count(Kind.CATEGORY) > 1 else []
-    return shapes
+def _affordable_repeats(dataset: Dataset) -> int:
+    """How many times over to fold the rows: once, unless they are few and a fit is cheap."""
+    if len(dataset) >= REPEATED_ROWS or dataset.pixels or dataset.text_columns:
+        return 1
+    work = len(dataset) * len(dataset.kinds) * (len(dataset.classes) - 1)
+    return int(np.clip(REPEATED_WORK // work, 1, MOST_REPEATS))
 
 
-def _validate(
-    train: Dataset, test: Dataset, shape: FeatureSet, l2s: tuple[float, ...], progress: Progress
-) -> Iterator[NDArray]:
-    """Each validation row's loss, for each penalty in turn. A class that training lacks can't judge a choice."""
-    done = 0
+@dataclass(frozen=True, eq=False)
+class _Search:
+    validation: Validation
+    l2s: Sequence[float]  # for the whole dataset
+    thinning: float  # its rows over those that are searched; λ times the rows is what stays comparable
 
-    def report(_step: int = 0) -> None:
-        progress(done / len(l2s), f"Trying {WORDS[shape]} with λ = {l2s[min(done, len(l2s) - 1)]:.1g}")
+    def tune(
+        self, features: FeatureSpec, progress: Progress, fold_columns: list[tuple[str, ...]] | None = None
+    ) -> _Candidate:
+        """Follow the L2 path of these features, on all the columns or on each fold's own, until it is past its best."""
+        losses: list[float] = []
 
-    report()
-    test = test.take(np.flatnonzero(np.isin(test.y, train.y)))
-    encoder, X = design(train, FeatureSpec(shape))
-    X_test = encoder.encode(test.rows)
-    weights = 1.0 if test.case_weights is None else test.case_weights
-    if train.spec.balanced:
-        weights = weights * len(train) / train.class_totals[test.y] / len(train.classes)
-    k = len(train.classes)
-    for result in fit_path(X, train.y, l2s, weights=train.weights, classes=k, tolerance=TOLERANCE, on_step=report):
-        done += 1
-        yield -weights * log_softmax(scores(result.theta, X_test))[np.arange(len(test)), test.y]
+        def report(_step: int = 0) -> None:
+            l2 = self.l2s[min(len(losses), len(self.l2s) - 1)]
+            progress(min(len(losses) / USUAL_STEPS, 1), f"Trying {feature_words(features)} with λ = {l2:.1g}")
+
+        report()
+        outcomes = []
+        l2s = [l2 * self.thinning for l2 in self.l2s]
+        for outcome in self.validation.l2_path(self._matrices(features, fold_columns), l2s, report):
+            outcomes.append(outcome)
+            losses.append(outcome.loss)
+            if is_past_best(losses, floor=max(LEAST_SAVING, LEAST_TOTAL_SAVING / self.validation.rows)):
+                break
+        curve = ValidationCurve(
+            features,
+            tuple(self.l2s[: len(losses)]),
+            tuple(losses),
+            self.l2s[best_penalty([outcome.losses for outcome in outcomes])],
+        )
+        return _Candidate(curve, outcomes[int(np.argmin(losses))])
+
+    def with_lasso(self, choice: Choice, every_column: Outcome, limit: int | None, progress: Progress) -> Choice:
+        """Return the choice with the lasso's selection if there is a limit on the columns, or if that is better."""
+        validation, additive = self.validation, choice.features.additive
+        encoder, X = design(validation.dataset, additive)
+        found = search_columns(validation, encoder, X, limit, part(progress, 0, 0.8))
+        refit = self.tune(choice.features, part(progress, 0.8, 1), found.fold_columns)
+        outcomes = found.by_count | {found.count: refit.outcome, len(validation.dataset.kinds): every_column}
+        column_curve = ColumnCurve(
+            tuple(outcomes),
+            tuple(map(validation.accuracy, outcomes.values())),
+            tuple(map(validation.interval, outcomes.values())),
+        )
+        curves = (*choice.curves, replace(refit.curve, columns=found.count))
+        choice = replace(choice, curves=curves, column_curve=column_curve)
+        if limit or refit.outcome.loss <= found.lasso.loss:
+            sparse, outcome = replace(choice, l2=refit.curve.best_l2, top_columns=found.count), refit.outcome
+        else:
+            sparse, outcome = replace(choice, features=additive, l2=0.0, l1_strength=found.l1_strength), found.lasso
+        if len(validation.dataset.kinds) > len(validation.dataset):  # a short list is then the model to beat
+            return choice if not limit and clearly_better(every_column.losses, outcome.losses) else sparse
+        return sparse if limit or clearly_better(outcome.losses, every_column.losses) else choice
+
+    def _matrices(self, features: FeatureSpec, fold_columns: list[tuple[str, ...]] | None) -> list[FoldMatrices]:
+        """Each fold's matrices. Features that the labels help to choose are learned inside the fold; others once."""
+        folds = self.validation.folds
+        if fold_columns is None and features == features.additive:
+            X = design(self.validation.dataset, features)[1]
+            return [fold.split(X) for fold in folds]
+        matrices = []
+        for number, fold in enumerate(folds):
+            encoder, X = design(fold.train, replace(features, columns=fold_columns[number] if fold_columns else None))
+            matrices.append((X, encoder.encode(fold.test.rows)))
+        return matrices

@@ -55,6 +55,9 @@ class AutoFit:
     shape: FeatureSet | Literal["auto"] = "auto"
     l2: float = 1e-3  # used only when `choose_l2` is off
     choose_l2: bool = True
+    max_columns: int | None = None  # the model reads at most this many columns, which the lasso chooses
+    embeddings: bool = False  # offer sentence embeddings of the text columns to the search
+    sentence_encoder: str | None = None  # the hub model or folder that makes them, if not the installation's usual one
 
 
 @dataclass(frozen=True)
@@ -138,7 +141,7 @@ def propose(table: Table, target: str | None = None) -> TrainingSpec:
 
 def column_kinds(table: Table, spec: DataSpec) -> dict[str, Kind]:
     """Return each column's kind, with the user's changes."""
-    return {name: found.kind for name, found in profile(table).items()} | dict(spec.kinds)
+    return {name: found.kind for name, found in profile(table, spec.kinds, spec.missing).items()}
 
 
 def frequency_column(table: Table, spec: DataSpec) -> str | None:

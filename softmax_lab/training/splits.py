@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from softmax_core import selection
 from softmax_lab.errors import InputError
-from softmax_lab.schema import as_dates
 from softmax_lab.training.dataset import Dataset, Index
 from softmax_lab.training.specs import SplitSpec
 
@@ -28,10 +27,9 @@ def train_test_split(dataset: Dataset, spec: SplitSpec) -> tuple[Dataset, Datase
     return dataset.take(train), dataset.take(test)
 
 
-def validation_folds(dataset: Dataset, spec: SplitSpec) -> list[tuple[Dataset, Dataset]]:
-    """Return the training and validation rows of each fold. With dates, the past predicts what came next."""
-    pairs = [_latest(_times(dataset, spec.latest), 1 / FOLDS)] if spec.latest else fold_positions(dataset, spec.seed)
-    return [(dataset.take(train), dataset.take(test)) for train, test in pairs if len(train) and len(test)]
+def validation_positions(dataset: Dataset, spec: SplitSpec, seed: int) -> list[tuple[Index, Index]]:
+    """Return the positions of each fold's training and validation rows. With dates, the past predicts the future."""
+    return [_latest(_times(dataset, spec.latest), 1 / FOLDS)] if spec.latest else fold_positions(dataset, seed)
 
 
 def fold_positions(dataset: Dataset, seed: int) -> list[tuple[Index, Index]]:
@@ -41,8 +39,7 @@ def fold_positions(dataset: Dataset, seed: int) -> list[tuple[Index, Index]]:
 
 def _times(dataset: Dataset, name: str) -> NDArray[np.float64]:
     """Each row's time: the earliest in its group, so that groups stay whole. Undated rows count as oldest."""
-    rows, groups = dataset.rows, dataset.groups
-    dates = rows.once(("times", name), lambda: as_dates(rows.table[name]).values)[rows.index]
+    dates, groups = dataset.rows.dates(name), dataset.groups
     if np.isnat(dates).all():
         raise InputError(f"“{name}” holds no dates, so there are no latest rows to test on.")
     earliest = np.full(groups.max() + 1, np.inf)

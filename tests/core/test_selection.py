@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from softmax_core.selection import folds, hold_out, simplest_good, until_worse
+from softmax_core.selection import best_penalty, clearly_better, folds, hold_out, is_past_best
 
 labelled_groups = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 30)), min_size=2, max_size=80).map(np.array)
 
@@ -34,10 +34,12 @@ def test_splits_are_stratified():
 
 def test_a_path_is_followed_just_past_its_best():
     def followed(losses):
-        return [loss.mean() for loss in until_worse(np.array([loss]) for loss in losses)]
+        return next(losses[:count] for count in range(1, len(losses) + 1) if is_past_best(losses[:count]))
 
     assert followed([3, 2, 1, 1.5, 0.1]) == [3, 2, 1, 1.5]
-    assert followed([2, 1, 1, 1, 1]) == [2, 1, 1, 1]
+    assert followed([2, 1, 1, 1, 1]) == [2, 1, 1]
+    assert followed([2, 1, 0.99, 0.9899, 0.9898]) == [2, 1, 0.99]
+    assert followed([1, 1, 1, 1]) == [1, 1, 1]
     assert followed([1, 0.9999, 0.9996, 0.9987, 0.99, 0.9, 1]) == [1, 0.9999, 0.9996, 0.9987, 0.99, 0.9, 1]
 
 
@@ -45,6 +47,14 @@ def test_a_richer_candidate_must_win_clearly():
     random = np.random.default_rng(0)
     plain, noise = random.exponential(size=400), random.normal(size=400)
     noise -= noise.mean()
-    assert simplest_good([plain, plain - 0.02 + noise]) == 0
-    assert simplest_good([plain, plain - 0.2 + noise]) == 1
-    assert simplest_good([plain, plain - 0.2, plain - 0.21 + noise]) == 1
+    assert not clearly_better(plain - 0.02 + noise, plain)
+    assert clearly_better(plain - 0.2 + noise, plain)
+    assert not clearly_better(0.999 * plain, plain)
+
+
+def test_a_near_tie_goes_to_the_weaker_penalty():
+    random = np.random.default_rng(0)
+    best, noise = random.exponential(size=400), random.normal(size=400)
+    noise -= noise.mean()  # its standard error is 0.05
+    assert best_penalty([best + 0.01 - noise, best, best + 0.01 + noise]) == 2
+    assert best_penalty([best + 0.01 - noise, best, best + 0.1 + noise]) == 1

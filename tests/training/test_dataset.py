@@ -12,7 +12,8 @@ from softmax_lab.tables import Table
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.training.run import out_of_fold_probabilities, train
 from softmax_lab.training.specs import DataSpec, SplitSpec, TrainingSpec
-from softmax_lab.training.splits import train_test_split, validation_folds
+from softmax_lab.training.splits import train_test_split
+from softmax_lab.training.validation import Validation
 
 AGE, TOWN, CHOICE = map(list, zip(*product(["old", "young"], ["A", "B", "C"], ["bike", "bus", "car"]), strict=True))
 COUNTS = [11, 9, 31, 12, 8, 28, 13, 0, 30, 17, 22, 7, 20, 19, 6, 23, 21, 5]
@@ -120,7 +121,10 @@ def test_repeated_messages_are_not_learned_by_heart_and_count_once(beside_others
     cells = {"text": [spellings[row % 3](texts[n]) for row, n in enumerate(which)], "y": y[which]}
     table = Table.of("", cells | ({"wait": np.random.default_rng(0).random(1200)} if beside_others else {}))
     dataset = Dataset.of(table, DataSpec("y"))
-    for training, test in [train_test_split(dataset, SplitSpec()), *validation_folds(dataset, SplitSpec())]:
+    for training, test in [
+        train_test_split(dataset, SplitSpec()),
+        *((f.train, f.test) for f in Validation.of(dataset, SplitSpec()).folds),
+    ]:
         assert not set(which[training.rows.index]) & set(which[test.rows.index])
     estimate = train(table, TrainingSpec.of("y", shape="plain")).estimate
     assert (estimate.rows, estimate.accuracy) == (200, pytest.approx(0.5, abs=0.11))

@@ -5,13 +5,13 @@ from sklearn.metrics import accuracy_score, log_loss
 
 from softmax_core.synthetic import generate
 from softmax_lab.errors import InputError
-from softmax_lab.features.rows import Rows
 from softmax_lab.models.storage import from_json, to_json
 from softmax_lab.tables import Table
 from softmax_lab.training.dataset import POOLED, Dataset
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import DataSpec, SplitSpec, TrainingSpec
-from softmax_lab.training.splits import train_test_split, validation_folds
+from softmax_lab.training.splits import train_test_split
+from softmax_lab.training.validation import Validation
 
 AUTOMATIC = TrainingSpec.of("y")
 
@@ -32,7 +32,7 @@ def test_the_model_is_refitted_on_all_rows_and_equals_scikit_learns():
     Z = (X - X.mean(axis=0)) / X.std(axis=0)
     peer = LogisticRegression(C=1 / (run.model.l2 * 1200), tol=1e-10).fit(Z, y)
     assert (run.model.rows, run.holdout.model.rows, run.estimate.rows) == (1200, 900, 300)
-    np.testing.assert_allclose(run.model.probabilities(Rows.of(run.table)), peer.predict_proba(Z), atol=5e-3)
+    np.testing.assert_allclose(run.model.probabilities(run.model.parse(run.table)), peer.predict_proba(Z), atol=5e-3)
     assert run.estimate.accuracy == accuracy_score(y[run.tested.rows.index], run.probabilities.argmax(axis=1))
     assert run.estimate.log_loss == pytest.approx(log_loss(y[run.tested.rows.index], run.probabilities))
 
@@ -60,7 +60,7 @@ def test_changing_the_test_rows_changes_nothing_that_was_chosen():
     X[held] = np.random.default_rng(0).normal(5, 40, size=(len(held), 2))
     after = train(table(X, y), AUTOMATIC)
     assert after.choice == before.choice
-    assert after.holdout.model.encoder == before.holdout.model.encoder
+    assert after.holdout.model.encoder.column_encoders == before.holdout.model.encoder.column_encoders
     np.testing.assert_array_equal(after.holdout.model.theta, before.holdout.model.theta)
     assert after.estimate.accuracy < before.estimate.accuracy - 0.2
 
@@ -74,7 +74,10 @@ def test_copies_of_a_row_stay_on_one_side():
     X, y = linear(100)
     dataset = Dataset.of(table(np.tile(X, (3, 1)), np.tile(y, 3)), DataSpec("y"))
     assert dataset.duplicates == 200
-    for training, test in [train_test_split(dataset, SplitSpec()), *validation_folds(dataset, SplitSpec())]:
+    for training, test in [
+        train_test_split(dataset, SplitSpec()),
+        *((f.train, f.test) for f in Validation.of(dataset, SplitSpec()).folds),
+    ]:
         assert not set(training.rows.index % 100) & set(test.rows.index % 100)
     assert len(Dataset.of(dataset.rows.table, DataSpec("y", drop_duplicates=True))) == 100
 
@@ -92,7 +95,10 @@ def test_groups_stay_together_and_are_no_feature():
     X, y = linear(300)
     dataset = Dataset.of(table(X, y, site=[f"site {i % 12}" for i in range(300)]), DataSpec("y", group="site"))
     assert "site" not in dataset.kinds
-    for training, test in [train_test_split(dataset, SplitSpec()), *validation_folds(dataset, SplitSpec())]:
+    for training, test in [
+        train_test_split(dataset, SplitSpec()),
+        *((f.train, f.test) for f in Validation.of(dataset, SplitSpec()).folds),
+    ]:
         assert not set(training.rows.index % 12) & set(test.rows.index % 12)
 
 
@@ -133,7 +139,7 @@ def test_balanced_classes_equal_scikit_learns():
     run = train(table(X, y), AUTOMATIC.updated(shape="plain", choose_l2=False, l2=0.01, balanced=True))
     Z = (X - X.mean(axis=0)) / X.std(axis=0)
     peer = LogisticRegression(C=1 / 4, class_weight="balanced", tol=1e-10).fit(Z, y)
-    np.testing.assert_allclose(run.model.probabilities(Rows.of(run.table)), peer.predict_proba(Z), atol=5e-3)
+    np.testing.assert_allclose(run.model.probabilities(run.model.parse(run.table)), peer.predict_proba(Z), atol=5e-3)
 
 
 def test_chinese_text_is_learned():
@@ -163,12 +169,12 @@ def test_progress_only_moves_within_its_range_and_can_stop_the_work():
 
 
 def test_a_long_table_is_searched_on_a_sample_with_coarser_curves(monkeypatch):
-    monkeypatch.setattr("softmax_lab.training.search.SEARCHED_ROWS", 500)
+    monkeypatch.setattr("softmax_lab.training.validation.SEARCHED_ROWS", 500)
     monkeypatch.setattr("softmax_lab.features.encoder.CURVE_CELLS", 4000 * 2 * 8)
     X, y = generate("rings", rows=4000, classes=2, noise=0.5, seed=0)
     run = train(table(X, y), AUTOMATIC)
     assert run.choice.validated == 500
-    assert [len(source.scale.knots) for source in run.model.encoder.sources] == [7, 7]
+    assert [len(source.scale.knots) for source in run.model.encoder.column_encoders] == [7, 7]
     assert (run.model.rows, run.estimate.accuracy) == (4000, pytest.approx(1, abs=0.03))
 
 
@@ -178,7 +184,7 @@ def test_numbers_of_any_size_give_a_model_that_reloads(size):
     data = Table.of("", {"wild": X[:, 0] * size, "tame": X[:, 1], "class": y})
     model = train(data, TrainingSpec.of("class", shape="pairs")).model
     np.testing.assert_array_equal(
-        from_json(to_json(model)).probabilities(Rows.of(data)), model.probabilities(Rows.of(data))
+        from_json(to_json(model)).probabilities(model.parse(data)), model.probabilities(model.parse(data))
     )
 
 
@@ -187,3 +193,23 @@ def test_one_wild_cell_does_not_spoil_its_column():
     clean = train(table(X, y), AUTOMATIC).estimate
     X[5, 0] = 999_999_999
     assert train(table(X, y), AUTOMATIC).estimate.accuracy == pytest.approx(clean.accuracy, abs=0.02)
+
+
+def test_validation_keeps_word_pairs_when_word_order_decides():
+    random = np.random.default_rng(0)
+    y, filler = random.integers(2, size=300), ["please", "today", "again", "thanks", "soon", "hello", "there"]
+    phrases = ["move savings to checking", "move checking to savings"]
+    texts = [f"{' '.join(random.choice(filler, 5))} {phrases[label]}" for label in y]
+    run = train(Table.of("", {"text": texts, "y": y}), AUTOMATIC)
+    losses = {curve.features.text: min(curve.losses) for curve in run.choice.curves}
+    assert losses["words"] > 0.6 > 0.05 > losses["ngrams"]
+    assert (run.choice.features.text, run.estimate.accuracy) == ("ngrams", 1)
+    assert run.choice.l2 > 1e-6  # weaker penalties could no longer matter
+
+
+def test_a_long_table_of_many_levels_is_trained_without_a_dense_matrix(monkeypatch):
+    monkeypatch.setattr("softmax_lab.limits.MATRIX_CELLS", 6000 * 100)
+    levels = np.random.default_rng(0).integers(300, size=(3, 6000))
+    cells = {name: np.char.add(name, codes.astype(str)) for name, codes in zip("abc", levels, strict=True)}
+    run = train(Table.of("", cells | {"y": levels[0] % 2}), AUTOMATIC)
+    assert (run.model.encoder.width, run.estimate.accuracy) == (pytest.approx(900, abs=3), pytest.approx(1, abs=0.01))

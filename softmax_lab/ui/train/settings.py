@@ -34,6 +34,7 @@ def show(lesson: Lesson | None) -> None:
                         control(name)
                 automatic.features_control()
                 control("balanced")
+                automatic.weights_control()
     else:
         automatic.controls()
     testing = st.expander("Test set and seed", key="train_testing", on_change="rerun")
