@@ -8,13 +8,10 @@ from softmax_lab.ui.frame import next_step
 from softmax_lab.ui.predict.effects import column_effects
 from softmax_lab.ui.predict.model_choice import choose_model
 from softmax_lab.ui.predict.rows_choice import choose_file, scored_file, scored_table, way_back
-from softmax_lab.ui.predict.scored import downloads, review_control, scored_rows, wanted_columns
+from softmax_lab.ui.predict.scored import downloads, label_controls, review_control, scored_rows, wanted_columns
 from softmax_lab.ui.predict.state import PredictState
 from softmax_lab.ui.predict.what_if import what_if
-from softmax_lab.ui.runtime import (
-    bind,
-    tab,
-)
+from softmax_lab.ui.runtime import bind, tab
 from softmax_lab.ui.text import answer, literal
 from softmax_lab.wording import quoted
 
@@ -60,10 +57,11 @@ with right:
     else:
         with bar:
             st.space("stretch")
-            review_below = review_control()
-            downloads(scored, review_below)
-        scored_rows(scored, review_below)
-        headline = scored.summary(review_below)
+            options = label_controls(scored)
+            review_control(chosen)
+            downloads(scored, options)
+        scored_rows(scored, options)
+        headline = scored.summary.headline, scored.summary.detail
 with opening:
     answer(*headline)
 next_step("draw", "Draw a digit")

@@ -1,4 +1,7 @@
-"""The softmax-lab command. Each subcommand is a module with `arguments(parser)` and `run(options)`."""
+"""The softmax-lab command. Each subcommand is a module with `arguments(parser)` and `run(options)`.
+
+`run` may return an exit status.
+"""
 
 import argparse
 import os
@@ -16,6 +19,9 @@ COMMANDS = {
     "train": "train the automatic model, report its held-out scores and save it",
     "predict": "write a scored file",
     "stats": "print coefficients with their standard errors",
+    "audit": "list the labels that are likeliest to be wrong",
+    "export": "write a model as one SQL query",
+    "embeddings": "download a sentence encoder, for train --embeddings",
 }
 _OUTPUT_OPTIONS = ("output", "report")
 
@@ -28,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     name = words.pop(0) if words and words[0] in COMMANDS else None
     command = import_module(f"{__name__}.{name or 'serve'}")  # only the one in use, so that it starts fast
-    listing = "commands:\n" + "\n".join(f"  {key:10}{purpose}" for key, purpose in COMMANDS.items())
+    listing = "commands:\n" + "\n".join(f"  {key:12}{purpose}" for key, purpose in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog=f"softmax-lab {name}" if name else "softmax-lab",
         description=COMMANDS[name].capitalize() + "." if name else "Start the app, or run one of the commands below.",
@@ -38,10 +44,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command.arguments(parser)
     options = parser.parse_args(words)
     outputs = [path for option in _OUTPUT_OPTIONS if (path := getattr(options, option, None))]
+    status = None
     try:
         # When a saved file goes to standard output, it has that stream to itself.
         with redirect_stdout(sys.stderr if any(map(is_standard_output, outputs)) else sys.stdout):
-            command.run(options)
+            status = command.run(options)
             sys.stdout.flush()
     except InputError as error:
         return _refuse(str(error))
@@ -54,7 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _refuse("This machine ran out of memory. Use fewer rows or columns.")
     except KeyboardInterrupt:
         return 130
-    return 0
+    return status or 0
 
 
 def _refuse(message: str) -> int:

@@ -1,9 +1,11 @@
 """The options that say which table a command reads, and how."""
 
 import argparse
+import shutil
 import sys
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -56,14 +58,25 @@ def chosen_dialect(options: argparse.Namespace) -> Dialect:
     )
 
 
-def open_input(path: Path) -> AbstractContextManager[BinaryIO]:
-    """Open a file for reading, or standard input for `-`."""
+@contextmanager
+def open_seekable(path: Path) -> Iterator[BinaryIO]:
+    """Open a file, or standard input for `-`, so that it can be read twice. A pipe is copied to a temporary file."""
+    with _open_input(path) as file:
+        if file.seekable() and not file.tell():
+            yield file
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy)
+            yield copy
+
+
+def _open_input(path: Path) -> AbstractContextManager[BinaryIO]:
     return nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb")
 
 
 def read_table(options: argparse.Namespace, expect: Sequence[str] = (), path: Path | None = None) -> Table:
     """Read the command's FILE, or `path`, with the reading options. `expect` is as in `softmax_lab.io.read`."""
     path = path or options.file
-    with open_input(path) as file:
+    with _open_input(path) as file:
         data = file.read(limits.FILE_BYTES + 1)  # one byte past the limit is enough to be refused
     return read(data, "table" if path == STANDARD_STREAM else path.name, chosen_dialect(options), expect=expect)

@@ -8,7 +8,18 @@ from numpy.typing import NDArray
 from softmax_lab.errors import InputError
 from softmax_lab.exploration.plane import Plane, through_columns
 from softmax_lab.features.images import find_pixels, pictures
-from softmax_lab.schema import Kind, all_notices, as_categories, as_dates, as_numbers, labels, profile
+from softmax_lab.schema import (
+    ColumnFormat,
+    Kind,
+    TypedRows,
+    all_notices,
+    as_categories,
+    as_dates,
+    as_numbers,
+    labels,
+    profile,
+)
+from softmax_lab.schema.kinds import CodeChanges, KindChanges
 from softmax_lab.tables import Table
 from softmax_lab.tables.arrays import Floats, Ints, remembered
 from softmax_lab.training.history import sample
@@ -22,16 +33,19 @@ _SAMPLE = 5000  # rows that a column's distribution is drawn from
 
 @dataclass(frozen=True, eq=False)
 class Overview:
+    """A table's classes, and what needs attention before training."""
+
     sizes: dict[str, int]  # rows in each class; empty when there is no usable target
     y: Ints  # (rows,) class indices, or -1
     objection: str | None  # why the target can't be used
-    notices: list[str]
     doubts: dict[int, str]  # row index -> why it is left out of training, in order
     pixels: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
+    """Some labelled rows, in two columns."""
+
     names: tuple[str, str]
     xy: Floats  # (points, 2)
     y: Ints
@@ -39,6 +53,8 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
+    """Some of a table's pictures, laid out as one."""
+
     headings: tuple[str, ...]  # the class of each column of pictures, if there are classes
     mosaic: NDArray[np.float32]  # from 0 to 1, with NaN between the pictures
     step: int  # from one picture to the next
@@ -46,27 +62,37 @@ class Gallery:
 
 @remembered
 def overview(table: Table, target: str) -> Overview:
+    """Return the classes of `target`, or why it has none, and the rows that training would leave out."""
     pixels, doubts = find_pixels(table, target), dict(table.problems)
     try:
         if not target:
             raise InputError("No column looks like a set of classes. Choose the one to predict.")
         found = labels(table, target)
     except InputError as error:
-        return Overview({}, np.full(len(table), -1), str(error), all_notices(table), doubts, pixels)
+        return Overview({}, np.full(len(table), -1), str(error), doubts, pixels)
     doubts = dict.fromkeys(np.flatnonzero(found.y < 0).tolist(), "It has no label.") | doubts
-    return Overview(found.sizes, found.y, None, all_notices(table, target), doubts, pixels)
+    return Overview(found.sizes, found.y, None, doubts, pixels)
 
 
 @remembered
-def telling_points(table: Table, target: str, numbers: tuple[str, ...]) -> Points | None:
-    """Some labelled rows, in two of these columns that between them separate the classes well."""
-    y, profiles = overview(table, target).y, profile(table)
+def table_notices(table: Table, target: str, kinds: KindChanges, missing: CodeChanges) -> list[str]:
+    """Return the notices on the file, on its labels if `target` can be used, and on its columns as now set."""
+    return all_notices(table, None if overview(table, target).objection else target, kinds, missing)
+
+
+@remembered
+def telling_points(
+    table: Table, target: str, numbers: tuple[str, ...], kinds: KindChanges = (), missing: CodeChanges = ()
+) -> Points | None:
+    """Return some labelled rows, in two of these columns that between them separate the classes well."""
+    y, profiles = overview(table, target).y, profile(table, kinds, missing)
     names = [name for name in numbers if profiles[name].distinct > 10 or len(numbers) == 2][:200]
     rows = np.flatnonzero(y >= 0)
     if len(names) < 2 or not len(rows):
         return None
     rows = np.sort(np.random.default_rng(0).choice(rows, min(len(rows), MOST_POINTS), replace=False))
-    X, y = np.column_stack([as_numbers(table[name].take(rows)).values for name in names]), y[rows]
+    typed = TypedRows.of(table, rows, kinds=kinds, missing=missing)
+    X, y = np.column_stack([typed.numbers(name) for name in names]), y[rows]
     ranks = np.where(np.isnan(X), len(X) / 2, X.argsort(0).argsort(0))  # so that no outlier or unit counts
     ranks -= ranks.mean(0)
     first = _between_classes(ranks, y).argmax()
@@ -78,7 +104,7 @@ def telling_points(table: Table, target: str, numbers: tuple[str, ...]) -> Point
 
 
 def trained_plane(run: Run, names: tuple[str, str]) -> tuple[Plane, NDArray[np.intp]]:
-    """The model's plane through two columns, with some rows on it, and their classes."""
+    """Return the model's plane through two columns, with some rows on it, and their classes."""
     shown = sample(run.dataset, MOST_POINTS)
     return through_columns(run.model, shown.rows, names), shown.y
 
@@ -92,7 +118,7 @@ def _between_classes(centred: Floats, y: Ints) -> Floats:
 
 @remembered
 def gallery(table: Table, target: str) -> Gallery:
-    """The first pictures of each class, a class to a column; or just the first pictures, if the classes are few."""
+    """Return the first pictures of each class, a class to a column; or, of few classes, just the first pictures."""
     found, (down, across) = overview(table, target), GALLERY
     headings = tuple(found.sizes)[:across] if len(found.sizes) >= across / 2 else ()
     groups = [np.flatnonzero(found.y == index)[:down] for index in range(len(headings))]
@@ -108,17 +134,20 @@ def gallery(table: Table, target: str) -> Gallery:
 
 
 @remembered
-def distribution(table: Table, name: str, kind: Kind) -> tuple[int, ...]:
-    """Bar heights: a histogram of numbers, dates or lengths of text, or the sizes of the largest categories."""
-    column = table[name].take(_some_rows(table))
+def distribution(table: Table, name: str, format: ColumnFormat) -> tuple[int, ...]:
+    """Return bar heights: a histogram of numbers, dates or lengths of text, or the sizes of the largest categories."""
+    rows, kind = TypedRows(table, _some_rows(table), {name: format}), format.kind
+    column = table[name].take(rows.index)
     if kind == Kind.NUMBER:
-        values = as_numbers(column).values
+        values = rows.numbers(name)
     elif kind == Kind.DATE:
-        values = (as_dates(column).values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        values = (rows.dates(name) - np.datetime64(0, "s")) / np.timedelta64(1, "s")
     elif kind == Kind.TEXT:
         values = np.array([len(cell.strip()) or np.nan for cell in column.cells()])
+    elif format.separator:
+        return tuple(sorted(rows.choices(name).ticked.sum(axis=0).tolist(), reverse=True)[:MOST_BARS])
     else:
-        codes = as_categories(column.compact()).codes
+        codes = as_categories(column.compact(), format.missing_codes).codes
         return tuple(sorted(np.bincount(codes[codes >= 0]).tolist(), reverse=True)[:MOST_BARS])
     values = values[np.isfinite(values)]
     levels, sizes = np.unique(values, return_counts=True)
@@ -132,7 +161,7 @@ def distribution(table: Table, name: str, kind: Kind) -> tuple[int, ...]:
 
 @remembered
 def possible_kinds(table: Table, name: str) -> tuple[Kind, ...]:
-    """The kinds as which a column could be read to any purpose, and the one that it was found to be."""
+    """Return the kinds as which a column could be read to any purpose, and the one that it was found to be."""
     found, column = profile(table)[name], table[name].glance()
     fits = {
         Kind.NUMBER: np.isfinite(as_numbers(column).values).any(),
@@ -144,6 +173,6 @@ def possible_kinds(table: Table, name: str) -> tuple[Kind, ...]:
 
 
 @remembered
-def _some_rows(table: Table) -> Ints:
+def _some_rows(table: Table) -> NDArray[np.intp]:
     """At random, since every nth row of a table that repeats a pattern would all be alike."""
     return np.random.default_rng(0).choice(len(table), min(len(table), _SAMPLE), replace=False)

@@ -26,7 +26,7 @@ def detect_encoding(data: bytes) -> str:
     return found
 
 
-def as_utf8(data: bytes, encoding: str, first_line: int = 1) -> bytes:
+def as_utf8(data: bytes, encoding: str) -> bytes:
     """Return the text in UTF-8, without a byte-order mark. Raises InputError if it is not in that encoding."""
     if encoding in ("ascii", "utf-8") and data.isascii():
         return data
@@ -35,7 +35,7 @@ def as_utf8(data: bytes, encoding: str, first_line: int = 1) -> bytes:
     except LookupError:
         raise InputError(f"There is no encoding called “{encoding}”. Try one of {', '.join(ENCODINGS)}.") from None
     except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + first_line
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"Line {line} is not {encoding} text. Choose another encoding.") from None
 
 

@@ -36,27 +36,59 @@ class Grid:
     notices: tuple[str, ...] = ()
 
 
-def to_table(name: str, grid: Grid, layout: Layout, keep: Collection[int] = (), expect: Sequence[str] = ()) -> Table:
-    """Return the grid's rows as a table. Lines in `keep` are rows whatever they look like."""
+@dataclass(frozen=True)
+class Part:
+    """Where a grid lies in a file that is read in blocks."""
+
+    lines_before: int = 0
+    until: int | None = None  # the first line that is left for the next block
+    places: Sequence[int] = ()  # of the columns that every block has
+
+
+def to_table(
+    name: str,
+    grid: Grid,
+    layout: Layout,
+    keep: Collection[int] = (),
+    expect: Sequence[str] = (),
+    part: Part | None = None,
+) -> Table:
+    """Return the grid's rows as a table. Lines in `keep` are rows whatever they look like.
+
+    Raises InputError if there are none, unless the grid is only a `part` of its file.
+    """
     filled = _filled_cells(grid)
     after_gap = np.isin(grid.lines - 1, np.append(grid.blank_lines, grid.lines[filled == 0]))
     found = non_data_rows(Body(grid.columns, layout.names, filled, grid.fields != len(grid.columns), after_gap))
     if keep:
         found = {reason: flags & ~np.isin(grid.lines, list(keep)) for reason, flags in found.items()}
     kept = ~np.logical_or.reduce(list(found.values()))
-    if not kept.any():
+    if part and part.until:
+        within = grid.lines < part.until
+        kept, found = kept & within, {reason: flags & within for reason, flags in found.items()}
+        grid = replace(grid, blank_lines=grid.blank_lines[grid.blank_lines < part.until])
+    if not kept.any() and part is None:
         raise InputError(f"The file has a header ({on_lines([layout.header or 1])}) but no rows under it.")
     skipped = _skipped(grid, layout, found)
     notices = [*(_notice(one, layout) for one in skipped if one.texts), *layout.notices, *grid.notices]
     # A blank line may be a missing value where there is only one column. Elsewhere it is mere spacing.
     empty = grid.lines[found["empty"]]
     empty = np.union1d(empty, grid.blank_lines) if len(grid.columns) == 1 else empty
-    if len(empty := empty[(empty >= layout.start) & (empty < grid.lines[kept][-1])]):
+    if len(empty := empty[(empty >= layout.start) & (empty < grid.lines[kept].max(initial=0))]):
         notices.append(f"Skipped {counted(len(empty), 'row')} with every cell empty ({on_lines(empty)}).")
 
-    columns = grid.columns if kept.all() else [column.take(kept).compact() for column in grid.columns]
-    places = _real_columns(columns, layout, expect)
+    columns = grid.columns
+    if any(flags.any() for flags in found.values()):  # a skipped line's cells must not count as evidence
+        columns = [column.take(kept).compact() for column in columns]
+    elif not kept.all():
+        columns = [column.take(slice(kept.sum())) for column in columns]
+    places = part.places if part else real_columns(columns, layout, expect)
     problems, habits = _problems(grid, kept, columns[places[-1]], places[-1] + 1)
+    for column in (*columns[: places[0]], *columns[places[-1] + 1 :]):  # empty, unless an earlier block dropped them
+        for row in np.flatnonzero(~column.blank[column.codes]).tolist():
+            problems[row] = (
+                f"Line {grid.lines[kept][row]} has a cell in a column with no name: “{column.cells([row])[0]}”."
+            )
     typed = [layout.names[place] for place in places]
     names = unique_names(typed)
     if renamed := [new for old, new in zip(typed, names, strict=True) if old != new and tidy(old) not in ("", new)]:
@@ -100,7 +132,7 @@ def _notice(skipped: Skipped, layout: Layout) -> str:
     return f"Skipped {count} {where}: {quoted(skipped.texts[0], 60)} ({on_lines(skipped.lines)})."
 
 
-def _real_columns(columns: Sequence[Column], layout: Layout, expect: Sequence[str]) -> list[int]:
+def real_columns(columns: Sequence[Column], layout: Layout, expect: Sequence[str]) -> list[int]:
     """Return the places of all but the nameless, empty columns at the edges, which stray separators make."""
     expected = set(expect)
 

@@ -36,12 +36,12 @@ def is_json_lines(text: bytes) -> bool:
     return next(lines, None) is not None or not any(isinstance(value, list | dict) for value in first.values())
 
 
-def read_json_lines(text: bytes, name: str, progress: Progress = unwatched, first_line: int = 1) -> Table:
+def read_json_lines(text: bytes, name: str, progress: Progress = unwatched) -> Table:
     """Read UTF-8 JSON Lines. A nested object gives columns such as `user.age`; a list stays as its JSON text."""
     cells: dict[str, list[str]] = {}
     lines: list[int] = []
     blank_lines: list[int] = []
-    for line, row in enumerate(stream := io.BytesIO(text), first_line):
+    for line, row in enumerate(stream := io.BytesIO(text), 1):
         if row.isspace():
             blank_lines.append(line)
             continue

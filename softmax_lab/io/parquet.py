@@ -1,8 +1,10 @@
 """Parquet files, read by Arrow once their size is known to be safe."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -21,14 +23,15 @@ PARQUET = b"PAR1\x15"  # the bytes that it starts with
 PARQUET_ERRORS = (pa.ArrowException, OSError, OverflowError)
 
 
-def read_parquet(data: bytes, name: str) -> Table:
-    """Read a Parquet file whole. Columns of lists or records are skipped, with a notice."""
+def read_parquet(data: bytes, name: str, *, keep_all: bool) -> Table:
+    """Read a Parquet file whole. `keep_all` is as in `arrow_table`."""
     try:
         file = open_parquet(pa.BufferReader(data))
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        plain = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
+        schema = file.metadata.schema.to_arrow_schema()
+        plain = [field.name for field in schema if not pa.types.is_nested(field.type)]
         _check_size(file, plain)
-        return arrow_table(name, file.read(list(dict.fromkeys(plain))), file.schema_arrow)
+        return arrow_table(name, file.read(None if keep_all else list(dict.fromkeys(plain))), schema, keep_all=keep_all)
     except PARQUET_ERRORS as error:
         raise damaged_parquet(error) from None
 
@@ -55,21 +58,54 @@ def open_parquet(source: object) -> "ParquetFile":
         read_dictionary=[name for name in plain if name not in delta],
         coerce_int96_timestamp_unit="us",
         pre_buffer=False,
+        buffer_size=1 << 20,
     )
 
 
-def arrow_table(name: str, rows: pa.Table, schema: pa.Schema, first_line: int = 1) -> Table:
-    """Return the plain columns of some rows of a file with this `schema`, as a table."""
-    plain = [place for place, field in enumerate(rows.schema) if not pa.types.is_nested(field.type)]
-    if not rows.num_rows or not plain:
+def arrow_table(name: str, rows: pa.Table, schema: pa.Schema, first_line: int = 1, *, keep_all: bool) -> Table:
+    """Return some rows of a file with this `schema` as a table.
+
+    With `keep_all`, for rows that will be written out again, every cell keeps its original, and lists and records
+    become JSON text. Otherwise their columns are skipped, with a notice.
+    """
+    if not rows.num_rows or not rows.num_columns:
         raise InputError("The Parquet file has no rows of plain values.")
-    names = unique_names([rows.schema.field(place).name for place in plain])
-    columns = tuple(
-        _column(name, rows.schema.field(at), rows.column(at)) for name, at in zip(names, plain, strict=True)
-    )
-    nested = [field.name for field in schema if pa.types.is_nested(field.type)]
+    each_row, columns = np.arange(rows.num_rows, dtype=np.int32), []
+    for new_name, field, cells in zip(unique_names(rows.column_names), rows.schema, rows.columns, strict=True):
+        column = _column(new_name, field, cells)
+        if keep_all or column.native is None:
+            stored = schema.field(schema.get_all_field_indices(field.name)[0])
+            column = replace(column, original=Original(cells.combine_chunks(), each_row, field=stored))
+        columns.append(column)
+    nested = [] if keep_all else [field.name for field in schema if pa.types.is_nested(field.type)]
     notices = (f"Skipped the columns that hold lists or records: {some(nested)}.",) if nested else ()
-    return Table(name, columns, np.arange(rows.num_rows) + first_line, notices=notices)
+    return Table(name, tuple(columns), np.arange(rows.num_rows) + first_line, notices=notices)
+
+
+def write_parquet(blocks: Iterable[pa.Table], file: BinaryIO) -> None:
+    """Write Arrow tables with the same schema, one under another."""
+    import pyarrow.parquet as pq
+
+    first = next(tables := iter(blocks))
+    with pq.ParquetWriter(file, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def as_arrow(table: Table) -> pa.Table:
+    """Return the table's columns with the types that they had in Parquet, or else as the text that was typed."""
+    fields, arrays = [], []
+    for column in table.columns:
+        if (original := column.original) and original.field is not None:
+            cells = pc.take(original.values, to_arrow(original.codes))
+            is_unpacked = pa.types.is_dictionary(cells.type) and not pa.types.is_dictionary(original.field.type)
+            cells = cells.cast(original.field.type) if is_unpacked else cells
+            fields.append(original.field.with_name(column.name).with_type(cells.type))
+        else:
+            cells = column.values.take(to_arrow(column.codes))
+            fields.append(pa.field(column.name, pa.string()))
+        arrays.append(cells)
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
 
 
 def _delta_encoded(about: "FileMetaData") -> set[str]:
@@ -88,20 +124,18 @@ def _check_size(file: "ParquetFile", plain: list[str]) -> None:
 
 
 def _column(name: str, field: pa.Field, cells: pa.ChunkedArray) -> Column:
+    if pa.types.is_nested(field.type):
+        values = cells.to_pylist()
+        return Column.of(
+            name, (None if one is None else json.dumps(one, ensure_ascii=False, default=str) for one in values)
+        )
     if (periods := _periods(field, cells)) is not None:
         return Column.of(name, periods)
     column = Column.from_arrow(name, cells)
     if pa.types.is_dictionary(field.type) and field.type.ordered:
         levels = tuple(map(spell, cells.chunk(0).dictionary.to_pylist()))
         column = replace(column, declared=Declared("category", levels=levels))
-    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
-    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
-        return replace(column, original=Original(column.values, column.codes))
-    if not (pa.types.is_boolean(kind) or pa.types.is_temporal(kind)):
-        return column
-    row_of_value = np.zeros(len(column.values), np.int64)
-    row_of_value[column.codes] = np.arange(len(column))
-    return replace(column, original=Original(pc.take(cells, to_arrow(row_of_value)).combine_chunks(), column.codes))
+    return column
 
 
 def _periods(field: pa.Field, cells: pa.ChunkedArray) -> list[str] | None:

@@ -64,12 +64,33 @@ def parse(
     width: int,
     taken_back: Sequence[Record] = (),
     progress: Progress = unwatched,
+    *,
+    lines_before: int = 0,
 ) -> Grid:
-    """Return the records from line `start` on, after those `taken_back` from above it, as `width` columns."""
+    """Return the records from line `start` on, after those `taken_back` from above it, as `width` columns.
+
+    `lines_before` is added to the grid's line numbers, for text that is not the start of its file.
+    """
     check_shape(len(lines) - start, width)
-    first = min(start - 1, len(lines))
-    if not taken_back and separator not in (SPACES, GAPS) and (grid := _plain_grid(lines, separator, first, width)):
-        return grid
+    grid, mended = None, np.zeros(0, int)
+    if not taken_back and separator not in (SPACES, GAPS):
+        grid = _plain_grid(lines, separator, min(start - 1, len(lines)), width)
+    if grid is None:
+        grid, mended = _checked_grid(lines, separator, start, width, taken_back, progress)
+    how = "doubled tabs were read as one" if separator == "\t" else "commas were read as part of the last cell's text"
+    notice = f"In {counted(len(mended), 'row')} with too many fields, {how} ({on_lines(mended + lines_before)})."
+    return replace(
+        grid,
+        lines=grid.lines + lines_before,
+        blank_lines=grid.blank_lines + lines_before,
+        notices=(notice,) if len(mended) else (),
+    )
+
+
+def _checked_grid(
+    lines: TextLines, separator: str, start: int, width: int, taken_back: Sequence[Record], progress: Progress
+) -> tuple[Grid, Ints]:
+    """Rewrite each irregular line before Arrow sees it. Also returns the lines whose surplus fields were mended."""
     progress(0.2, "Reading the rows")
     mark = delimiter(separator)
     regular = np.zeros(len(lines), bool) if separator in (SPACES, GAPS) else lines.regular(mark, width)
@@ -94,7 +115,7 @@ def parse(
 
     for record in taken_back:
         rewrite(record)
-    done = first
+    done = min(start - 1, len(lines))
     for count, index in enumerate(np.flatnonzero(~regular).tolist()):
         if count % _REPORT_EVERY == 0:
             progress(0.3 + 0.4 * index / len(lines), "Reading the rows")
@@ -111,10 +132,10 @@ def parse(
     progress(0.7, "Reading the rows")
     starts = np.flatnonzero(fields > 0)
     by_row = dict(zip(np.searchsorted(starts, list(surplus)).tolist(), surplus.values(), strict=True))
-    how = "doubled tabs were read as one" if separator == "\t" else "commas were read as part of the last cell's text"
-    notices = (f"In {counted(len(mended), 'row')} with too many fields, {how} ({on_lines(mended)}).",) if mended else ()
     cells = _split(text, mark, width, _block_size(lines, starts), spanning=b"\r" in lines.data or fields.min() < 0)
-    return Grid(_encoded(cells), starts, fields[starts], by_row, np.flatnonzero(fields[start:] == 0) + start, notices)
+    return Grid(_encoded(cells), starts, fields[starts], by_row, np.flatnonzero(fields[start:] == 0) + start), np.array(
+        mended, int
+    )
 
 
 def _plain_grid(lines: TextLines, separator: str, first: int, width: int) -> Grid | None:

@@ -38,7 +38,7 @@ def read(
     if not data or data.isspace():
         raise InputError("The file is empty.")
     if data.startswith(PARQUET):
-        table = read_parquet(data, name)
+        table = read_parquet(data, name, keep_all=bool(expect))
     elif data.startswith((ZIP, XLS)):
         table = read_workbook(data, name, dialect, expect, part(progress, 0, 0.9))
     elif SPSS.match(data) or STATA.match(data):

@@ -33,11 +33,14 @@ def check_stream(stream: IO[bytes] | BufferedIOBase) -> None:
         check_unpacked(size)
         if lines > limits.ROWS + 1:
             raise InputError(f"The file has more lines than the limit of {limits.ROWS:,}. {_WAY_OUT}")
-        if unbroken >= limits.LINE_BYTES:
-            limit = limits.LINE_BYTES // limits.MEGABYTE
-            raise InputError(
-                f"Line {lines + 1:,} is longer than the limit of {limit} MB. A table has a row on each line."
-            )
+        check_line(unbroken, lines + 1)
+
+
+def check_line(size: int, line: int) -> None:
+    """Refuse a line of more bytes than the limit."""
+    if size >= limits.LINE_BYTES:
+        limit = limits.LINE_BYTES // limits.MEGABYTE
+        raise InputError(f"Line {line:,} is longer than the limit of {limit} MB. A table has a row on each line.")
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from python_calamine import CellError
 
 from softmax_lab.errors import InputError
-from softmax_lab.tables import Column, NumberFormat, Table
+from softmax_lab.tables import Column, NumberFormat, Original, Table
+from softmax_lab.tables.arrays import to_arrow
 
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CHARACTERS = 1_048_576, 16_384, 32_767
 _EXCEL_DIGITS = 15
@@ -102,9 +103,13 @@ def stored_cells(column: Column, mark: str) -> tuple[list[StoredCell], np.ndarra
 
     `mark` is the decimal mark of the file that the column's text came from.
     """
-    if (original := column.original) is not None:
-        if isinstance(original.values, pa.Array):
-            return _from_arrow(original.values, column.values), original.codes
+    original = column.original
+    if original is not None and isinstance(original.values, pa.Array):
+        if original.field is None:
+            return [(cell, 0) for cell in original.values.to_pylist()], original.codes
+        if column.native is None:
+            return _from_parquet(column, original), column.codes
+    elif original is not None:
         formats = original.formats or [0] * len(original.values)
         pairs = zip(original.values, formats, strict=True)
         return [(value, code or _TEMPORAL_FORMATS.get(type(value), 0)) for value, code in pairs], original.codes
@@ -117,19 +122,25 @@ def stored_cells(column: Column, mark: str) -> tuple[list[StoredCell], np.ndarra
     return [number or (text, 0) for number, text in zip(numbers, texts, strict=True)], column.codes
 
 
-def _from_arrow(values: pa.Array, texts: pa.Array) -> list[StoredCell]:
-    """Dates that a spreadsheet can't hold, being too early or in a time zone, are written as text."""
+def _from_parquet(column: Column, original: Original) -> list[StoredCell]:
+    """Truth values and dates keep their types. Dates that are too early or in a time zone, and all else, are text."""
+    texts = column.values.to_pylist()
+    if not (original.field and (pa.types.is_boolean(original.field.type) or pa.types.is_temporal(original.field.type))):
+        return [(text, 0) for text in texts]
+    places = np.zeros(len(texts), np.int64)  # of a row that holds each text
+    places[column.codes] = original.codes
+    values = pc.take(original.values, to_arrow(places))
 
     def stored(index: int) -> StoredCell:
         try:
             value = values[index].as_py()
         except (OverflowError, ValueError):
-            return texts[index].as_py(), 0
+            return texts[index], 0
         if value is None or isinstance(value, str | bool):
             return "" if value is None else value, 0
         is_early = isinstance(value, datetime.date) and value.toordinal() < _FIRST_DATE.toordinal()
         if is_early or getattr(value, "tzinfo", None):
-            return texts[index].as_py(), 0
+            return texts[index], 0
         return value, next(code for kind, code in _TEMPORAL_FORMATS.items() if isinstance(value, kind))
 
     return list(map(stored, range(len(values))))

@@ -43,7 +43,7 @@ def write_csv(blocks: Iterable[Table], file: BinaryIO, *, separator: str | None 
             mark = "," if dialect.decimal == "," and separator != "," else "."
             header = separator.join(_escaped(strings(table.names), separator, alone).to_pylist())
             file.write((codecs.BOM_UTF8 if bom else b"") + header.encode() + b"\r\n")
-        fields = [_escaped(_with_mark(column, mark), separator, alone) for column in table.columns]
+        fields = [_fields(column, mark, separator, alone) for column in table.columns]
         step = min(_BATCH_ROWS, max(_BATCH_CELLS // len(fields), 1))
         for start in range(0, len(table), step):
             codes = (to_arrow(column.codes[start : start + step]) for column in table.columns)
@@ -64,10 +64,13 @@ def count_guarded(table: Table) -> int:
     return sum(int(column.counts[looks_like_formula(column.values)].sum()) for column in table.columns)
 
 
-def _with_mark(column: Column, mark: str) -> pa.Array:
-    if column.native is None or mark == ".":
-        return column.values
-    return pc.if_else(to_arrow(column.native), pc.replace_substring(column.values, ".", mark), column.values)
+def _fields(column: Column, mark: str, separator: str, alone: bool) -> pa.Array:
+    """Return the column's distinct cells as they are written. Real numbers take the decimal `mark`."""
+    values = column.values
+    if column.native is not None and mark != ".":
+        values = pc.if_else(to_arrow(column.native), pc.replace_substring(values, ".", mark), values)
+    is_all_numbers = column.native is not None and column.native.all() and not alone
+    return values if is_all_numbers else _escaped(values, separator, alone)
 
 
 def _escaped(values: pa.Array, separator: str, alone: bool) -> pa.Array:

@@ -14,24 +14,33 @@ from softmax_lab.wording import counted, percent, quoted, some
 
 @dataclass(frozen=True)
 class Agreement:
+    """The accuracy on a scored table's labelled rows."""
+
     rows: int
     right: int
     trained_on: bool  # these are the rows that the model learned from, so the figure flatters it
 
     @property
     def accuracy(self) -> float:
+        """The share of the rows that were predicted right."""
         return self.right / self.rows
 
     @property
     def sentence(self) -> str:
+        """The accuracy in words."""
         said = f"{percent(self.accuracy)} of the {counted(self.rows, 'row')} with a label are predicted right"
         return said + (", but the model was trained on this table, which flatters it." if self.trained_on else ".")
 
 
-def known_labels(model: Model, table: Table) -> tuple[NDArray[np.intp], tuple[str, ...]]:
-    """Each row's class, or BLANK, or UNSEEN for a class that the model doesn't have, and what to say about them."""
+def label_column(model: Model, table: Table) -> Column | None:
+    """Return the table's column of labels, if it has one that is not also an input."""
     column = table.find(model.target)
-    if column is None or any(column is table.find(name) for name in model.encoder.columns):
+    return None if column is None or any(column is table.find(name) for name in model.encoder.columns) else column
+
+
+def known_labels(model: Model, table: Table) -> tuple[NDArray[np.intp], tuple[str, ...]]:
+    """Return each row's class (rows,), or BLANK, or UNSEEN for one that the model lacks; and notices on them."""
+    if (column := label_column(model, table)) is None:
         return np.full(len(table), BLANK), ()
     y = np.where(table.trusted, match(column, model.classes), BLANK).astype(np.intp)
     strange = y == UNSEEN

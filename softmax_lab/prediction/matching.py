@@ -10,8 +10,7 @@ import numpy as np
 from softmax_lab.errors import InputError
 from softmax_lab.models.model import Model
 from softmax_lab.schema import UNSEEN, TypedRows, match
-from softmax_lab.tables import NO_HEADER, Table
-from softmax_lab.tables.table import PLACEHOLDER, folded
+from softmax_lab.tables import NO_HEADER, PLACEHOLDER, Table, folded
 from softmax_lab.wording import counted, listed, quoted, some
 
 SAMPLE = 300  # rows that a possible order of columns is tried on
@@ -22,15 +21,20 @@ _FROM_PANDAS = re.compile(r"(?:Unnamed: |(.+)\.)([0-9]{1,5})")
 
 @dataclass(frozen=True, eq=False)
 class Matched:
+    """A table whose columns have been matched with a model's."""
+
     table: Table  # with the model's names for the columns that it knows
     names: dict[str, str] = field(default_factory=dict)  # the file's own name for a column that moved
     notices: tuple[str, ...] = ()
 
 
 def line_up(model: Model, table: Table) -> Matched:
-    """Raises InputError if a column is missing, or if places leave it open which column is which."""
-    headless = table.dialect is not None and table.dialect.header == NO_HEADER
-    nameless = all(map(PLACEHOLDER.fullmatch, model.layout))
+    """Return the table under the model's column names.
+
+    Raises InputError if a column is missing, or if places leave it open which column is which.
+    """
+    headless = table.dialect is not None and table.dialect.header == NO_HEADER and table.names[0] == "column_1"
+    nameless = all(map(PLACEHOLDER.fullmatch, model.layout))  # the model's table had no header
     table, notices = _with_like_names(model, _with_own_names(model, table))
     missing = _missing(model, table)
     if headless or (nameless and len(missing) == len(model.encoder.columns)):

@@ -1,60 +1,87 @@
-"""From a model and a table to the scored table, and what there is to say about it."""
+"""From a model and a table to each row's probabilities, decision, reasons and notes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from msgspec import structs
 from numpy.typing import NDArray
 
 from softmax_lab import limits
 from softmax_lab.errors import InputError
 from softmax_lab.features.drift import Drift
+from softmax_lab.models.decision import Decisions
 from softmax_lab.models.model import Model
-from softmax_lab.prediction.agreement import Agreement, known_labels
+from softmax_lab.prediction.agreement import Agreement, known_labels, label_column
 from softmax_lab.prediction.drift import drift
 from softmax_lab.prediction.explanations import notes, reasons_in_words
 from softmax_lab.prediction.matching import Matched, line_up
 from softmax_lab.prediction.reasons import explain
+from softmax_lab.prediction.summary import Summary
 from softmax_lab.progress import Progress, unwatched
-from softmax_lab.schema import BLANK, Kind, TypedRows, profile
-from softmax_lab.tables import Column, Table
-from softmax_lab.tables.arrays import scalar, strings, to_arrow, to_numpy
-from softmax_lab.tables.table import GLANCE, folded
-from softmax_lab.wording import counted, listed, on_lines, quoted
+from softmax_lab.schema import BLANK, Kind, TypedRows, match, profile
+from softmax_lab.tables import GLANCE, Column, Table
+from softmax_lab.tables.arrays import Flags, Floats, lengths
+from softmax_lab.wording import counted, on_lines
 
 TEXT_BYTES = 2**31 - 1  # what one Arrow array of strings can hold
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
+    """A table's rows with a model's answers. `prediction.sheet` lays them out as the scored file."""
+
     model: Model
     table: Table  # as it was given
     matched: Matched
     parsed: TypedRows
-    probabilities: NDArray[np.float64]  # (rows, classes)
-    predicted: NDArray[np.intp]
-    labels: NDArray[np.intp]  # each row's own class, or BLANK, or UNSEEN
-    reasons: Column
+    probabilities: Floats  # (rows, classes)
+    decisions: Decisions
+    labels: NDArray[np.intp]  # (rows,) each row's own class, or BLANK, or UNSEEN
+    reasons: Column | None  # None if they were not asked for
     notes: Column
-    agreement: Agreement | None
-    drift: list[Drift]
     notices: tuple[str, ...]
+    drift: tuple[Drift, ...] = ()
+    trained_on: bool = False  # these are the rows that the model learned from
 
     @property
     def rows(self) -> TypedRows:
         """The table's rows as the model read them."""
         return self.parsed.fresh()
 
+    @property
+    def predicted(self) -> NDArray[np.intp]:
+        """(rows,) each row's predicted class."""
+        return self.decisions.predicted
+
+    @property
+    def wrong(self) -> Flags:
+        """(rows,) which rows have a label other than their prediction."""
+        return (self.labels != BLANK) & (self.labels != self.predicted)
+
     @cached_property
-    def confidence(self) -> NDArray[np.float64]:
-        """Each row's top probability."""
-        return self.probabilities.max(axis=1)
+    def noted(self) -> Flags:
+        """(rows,) which rows have a note."""
+        return (lengths(self.notes.values) > 0)[self.notes.codes]
+
+    @cached_property
+    def label_place(self) -> int | None:
+        """The place of the column of labels among the table's, if it has one."""
+        column = label_column(self.model, self.matched.table)
+        return None if column is None else self.matched.table.columns.index(column)
+
+    @cached_property
+    def unlabelled(self) -> Flags:
+        """(rows,) which rows have no label. That is all of them, if the table has no column of labels."""
+        if self.label_place is None:
+            return np.ones(len(self.table), bool)
+        return match(self.table.columns[self.label_place], self.model.classes) == BLANK
 
     @cached_property
     def key(self) -> str | None:
-        """The first column that says which row is which."""
+        """The name of the first column that says which row is which."""
         used = {self.matched.table.find(name) for name in (*self.model.encoder.columns, self.model.target)}
         pairs = zip(self.table.columns, self.matched.table.columns, strict=False)
         spare = [own for own, matched in pairs if matched not in used]
@@ -62,131 +89,118 @@ class Scored:
         return next((name for name, about in found.items() if about.kind == Kind.IDENTIFIER), None)
 
     @property
-    def wrong(self) -> NDArray[np.bool_]:
-        return (self.labels != BLANK) & (self.labels != self.predicted)
+    def agreement(self) -> Agreement | None:
+        """The accuracy on the labelled rows, if there are any."""
+        labelled, right = int(np.sum(self.labels != BLANK)), int(np.sum(self.labels == self.predicted))
+        return Agreement(labelled, right, self.trained_on) if labelled else None
 
     @cached_property
-    def noted(self) -> NDArray[np.bool_]:
-        return to_numpy(pc.not_equal(self.notes.values, scalar("")))[self.notes.codes]
+    def summary(self) -> Summary:
+        """What there is to say about the rows as a whole."""
+        return Summary(
+            self.model,
+            np.bincount(self.predicted, minlength=len(self.model.classes)),
+            int(self.noted.sum()),
+            int(self.decisions.needs_review.sum()),
+            self.agreement,
+            tuple(replace(one, column=self.matched.names.get(one.column, one.column)) for one in self.drift),
+            self.notices,
+        )
 
-    def doubtful(self, review_below: float) -> NDArray[np.bool_]:
-        return self.confidence < review_below
-
-    def sheet(self, review_below: float = 0.0, rows: NDArray[np.intp] | slice = slice(None)) -> Table:
-        """The table that is saved: the input as typed, then the prediction, probabilities, reasons and notes."""
-        table, probabilities = self.table.take(rows), self.probabilities[rows]
-        added = [
-            Column("", strings(self.model.classes), self.predicted[rows]),
-            *map(_in_digits, probabilities.T),
-            self.reasons.take(rows),
-            self.marked_notes(review_below, rows),
-        ]
-        named = (replace(column, name=name) for column, name in zip(added, self.added_names, strict=True))
-        return replace(table, columns=(*table.columns, *named))
-
-    def marked_notes(self, review_below: float, rows: NDArray[np.intp] | slice = slice(None)) -> Column:
-        """The notes, with a mark before those of the doubtful rows."""
-        notes, doubtful = self.notes.take(rows), self.doubtful(review_below)[rows]
-        if not doubtful.any():
-            return notes
-        notes, mark = notes.compact(), scalar(f"Review: less than {review_below * 100:g}% sure.")
-        marked = pc.utf8_rtrim_whitespace(pc.binary_join_element_wise(mark, notes.values, scalar(" ")))
-        return Column("", pa.concat_arrays([notes.values, marked]), notes.codes + len(marked) * doubtful)
-
-    @property
-    def added_names(self) -> list[str]:
-        """A name that the input already has, in any case, gets a suffix."""
-        taken, names = set(map(folded, self.table.names)), []
-        for stem in ("prediction", *(f"p({name})" for name in self.model.classes), "reasons", "notes"):
-            name, number = stem, 1
-            while folded(name) in taken:
-                name = f"{stem}_{(number := number + 1)}"
-            names.append(name)
-        return names
-
-    def summary(self, review_below: float = 0.0) -> tuple[str, str]:
-        """What was predicted, and then how far to trust it."""
-        counts = np.bincount(self.predicted, minlength=len(self.model.classes))
-        order = [j for j in np.argsort(-counts, kind="stable").tolist() if counts[j]]
-        tally = [f"{counts[j]:,} as {quoted(self.model.classes[j])}" for j in order]
-        if len(tally) > 4:
-            tally[3:] = [f"the rest as {len(tally) - 3} other classes"]
-        said = [self.agreement.sentence] if self.agreement else []
-        if doubtful := int(self.doubtful(review_below).sum()):
-            said.append(f"Marked for review, as less than {review_below * 100:g}% sure: {counted(doubtful, 'row')}.")
-        if noted := int(self.noted.sum()):
-            said.append(f"{counted(noted, 'row')} {'has a note' if noted == 1 else 'have notes'}.")
-        return f"Scored {counted(len(self.table), 'row')}: {listed(tally)}.", " ".join(said)
-
-    @property
-    def warnings(self) -> list[str]:
-        """A sentence on each column that has drifted."""
-        return [f"{quoted(self.matched.names.get(one.column, one.column))} {one.detail}." for one in self.drift]
-
-    @property
-    def messages(self) -> list[str]:
-        """All that the user should hear of besides the summary, the gravest first."""
-        return [*(f"Drift: {warning}" for warning in self.warnings), *self.notices]
+    def reviewed_by(self, model: Model) -> "Scored":
+        """Return the same answers under a model that differs only in its review threshold, without scoring again."""
+        needs_review = self.decisions.confidence < model.decision.review_below
+        return replace(self, model=model, decisions=replace(self.decisions, needs_review=needs_review))
 
 
-def _in_digits(probabilities: NDArray[np.float64]) -> Column:
-    """Seven digits each, however small it is. They are too seldom alike to look for repeats."""
-    digits = to_arrow(probabilities.astype(np.float32)).cast(pa.string())
-    return Column("", digits, np.arange(len(digits)), np.ones(len(digits), bool))
-
-
-def check_threshold(review_below: float) -> None:
+def with_threshold(model: Model, review_below: float | None) -> Model:
+    """Return the model with this review threshold in place of its own, or as it is for None."""
+    if review_below is None:
+        return model
     if not 0 <= review_below <= 1:
         raise InputError(f"The review threshold must be a probability from 0 to 1, such as 0.8, not {review_below:g}.")
+    rule = structs.replace(model.decision, review_below=float(review_below), target_accuracy=None)
+    return structs.replace(model, decision=rule)
 
 
-def score(model: Model, table: Table, progress: Progress = unwatched, *, trained_on: bool = False) -> Scored:
-    """`trained_on` says that the model came from this table. Failing that, its rows are known by their means."""
+def score(
+    model: Model, table: Table, progress: Progress = unwatched, *, trained_on: bool = False, reasons: bool = True
+) -> Scored:
+    """Score a whole table, and compare it with the training table. Raises InputError if it lacks a column.
+
+    `trained_on` says that the model came from this table. Failing that, its rows are known by their means.
+    """
+    scored = score_rows(model, table, progress, reasons=reasons)
+    if trained_on or are_training_rows(model, int(np.sum(scored.labels != BLANK)), lambda: labelled_sums(scored)):
+        return replace(scored, parsed=scored.rows, trained_on=True)
+    found = drift(model, scored.parsed.take(np.flatnonzero(table.trusted)))
+    return replace(scored, parsed=scored.rows, drift=tuple(found))
+
+
+def score_rows(model: Model, table: Table, progress: Progress = unwatched, *, reasons: bool = True) -> Scored:
+    """Score each row of a table, which may be only a part of its file, without looking for drift."""
     if not len(table):
         raise InputError("The table has no rows to score.")
     if len(table) * len(model.classes) > limits.CELLS:
         raise InputError(
             f"{len(table):,} rows with {len(model.classes):,} probabilities each are more than the limit of "
-            f"{limits.CELLS:,} cells. Score the file in parts."
+            f"{limits.CELLS:,} cells. The command softmax-lab predict scores files of any length."
         )
     progress(0, "Reading the columns")
     matched = line_up(model, table)
     rows = model.parse(matched.table)
-    y, on_labels = known_labels(model, matched.table)
-    labelled = y != BLANK
-    may_be_training = labelled.sum() == model.rows
-
-    probabilities, predicted = np.empty((len(rows), len(model.classes)), order="F"), np.empty(len(rows), np.intp)
-    reasons, total, written = [], np.zeros(len(model.means)), 0
-    for block in explain(model, rows):
-        index = block.rows.index
-        probabilities[index], predicted[index] = block.probabilities, block.winner
-        reasons.append(reasons_in_words(model, block, matched.names))
-        if (written := written + reasons[-1].nbytes) > TEXT_BYTES:
-            raise InputError("The reasons for so many rows come to more than 2 GB. Score the file in parts.")
-        if may_be_training:
-            total += labelled[index].astype(np.float64) @ block.X
-        progress(0.95 * (index[-1] + 1) / len(rows), f"Row {index[-1] + 1:,} of {len(rows):,}")
-
-    trained_on = trained_on or bool(may_be_training and np.allclose(total / model.rows, model.means, atol=1e-6))
-    right = int(np.sum(predicted == y))
+    model.encoder.prepare(rows, progress)
+    labels, on_labels = known_labels(model, matched.table)
+    if reasons:
+        probabilities, decisions, texts = _explained(model, rows, matched, progress)
+    else:
+        probabilities = model.probabilities(rows)
+        decisions, texts = model.decision.decide(probabilities), None
     return Scored(
         model,
         table,
         matched,
-        rows.fresh(),
+        rows,
         probabilities,
-        predicted,
-        y,
-        Column("reasons", pa.concat_arrays(reasons), np.arange(len(rows))),  # too seldom alike to look for repeats
+        decisions,
+        labels,
+        texts,
         Column.from_arrow("notes", notes(model, rows, matched.names)),
-        Agreement(int(labelled.sum()), right, trained_on) if labelled.any() else None,
-        [] if trained_on else drift(model, rows.take(np.flatnonzero(table.trusted))),
         (*table.notices, *matched.notices, *_on_problems(table), *rows.notices(), *on_labels),
     )
 
 
+def labelled_sums(scored: Scored) -> Floats:
+    """Return the sum of each feature over the labelled rows: (features,)."""
+    blocks = scored.model.blocks(scored.parsed.take(np.flatnonzero(scored.labels != BLANK)))
+    return sum((np.ones(X.shape[0]) @ X for X in blocks), np.zeros(len(scored.model.means)))
+
+
+def are_training_rows(model: Model, labelled: int, sums: Callable[[], Floats]) -> bool:
+    """Return whether so many labelled rows, whose features add up to `sums()`, are those that trained the model."""
+    return labelled == model.rows and np.allclose(sums() / labelled, model.means, atol=1e-6)
+
+
+def _explained(model: Model, rows: TypedRows, matched: Matched, progress: Progress) -> tuple[Floats, Decisions, Column]:
+    probabilities = np.empty((len(rows), len(model.classes)), order="F")
+    predicted, runner_up = np.empty(len(rows), np.intp), np.empty(len(rows), np.intp)
+    texts, written = [], 0
+    for block in explain(model, rows):
+        index = slice(block.rows.index[0], block.rows.index[-1] + 1)
+        probabilities[index], predicted[index], runner_up[index] = block.probabilities, block.winner, block.runner_up
+        texts.append(reasons_in_words(model, block, matched.names))
+        if (written := written + texts[-1].nbytes) > TEXT_BYTES:
+            raise InputError("The reasons for so many rows come to more than 2 GB. Score the file in parts.")
+        progress(0.95 * index.stop / len(rows), f"Row {index.stop:,} of {len(rows):,}")
+    each = np.arange(len(rows))
+    confidence = probabilities[each, predicted]
+    decisions = Decisions(predicted, runner_up, confidence, confidence < model.decision.review_below)
+    return probabilities, decisions, Column("reasons", pa.concat_arrays(texts), each)  # too seldom alike to encode
+
+
 def _on_problems(table: Table) -> list[str]:
+    if not table.problems:
+        return []
     lines = table.lines[~table.trusted]
     told = f"{counted(len(lines), 'row')} with too few or too many fields got a prediction that may be wrong"
-    return [f"{told} ({on_lines(lines)})."] if len(lines) else []
+    return [f"{told} ({on_lines(lines)})."]

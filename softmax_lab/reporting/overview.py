@@ -9,6 +9,7 @@ from softmax_lab.reporting import style
 
 
 def scatter(points: Points, classes: Sequence[str]) -> style.Figure:
+    """Return a scatter plot of the points, with a colour and a marker for each class."""
     size = 8 if len(points.y) < 500 else 5.5
     traces = [
         {
@@ -26,7 +27,7 @@ def scatter(points: Points, classes: Sequence[str]) -> style.Figure:
 
 
 def mosaic(gallery: Gallery) -> style.Figure:
-    """Strokes on blank paper take the page's ink; anything else keeps its own greys."""
+    """Return the gallery as a figure. Strokes on blank paper take the page's ink; anything else keeps its greys."""
     strokes = np.nanmedian(gallery.mosaic) < 0.1
     scale = [[0, "rgba(140,150,170,0.1)"], [1, style.INK]] if strokes else [[0, "#000"], [1, "#fff"]]
     pictures = {"type": "heatmap", "z": gallery.mosaic, "colorscale": scale, "showscale": False, "hoverinfo": "skip"}

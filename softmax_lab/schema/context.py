@@ -8,7 +8,7 @@ import numpy as np
 
 from softmax_lab.schema.dates import ambiguous_date, could_hold_dates, distinct_dates, order_evidence
 from softmax_lab.schema.numbers import ambiguous_number, decimal_evidence, distinct_numbers
-from softmax_lab.tables.arrays import holds, matching
+from softmax_lab.tables.arrays import holds, matching, plain_numbers
 from softmax_lab.tables.table import AUTOMATIC, Column, Context, Dialect, Table
 
 Clue = TypeVar("Clue")
@@ -23,7 +23,9 @@ def with_context(table: Table, chosen: Dialect) -> Table:
     found = table.dialect or AUTOMATIC
     evidence = ((decimal_evidence(column), column) for column in table.columns)
     marks: list[str] = [mark for mark, column in evidence if mark in (".", ",") and _mostly_numbers(column)]
-    dated = [column for column in table.columns if could_hold_dates(column.values)]
+    dated = [
+        column for column in table.columns if plain_numbers(column.values) is None and could_hold_dates(column.values)
+    ]
     orders = [order for column in dated if (order := order_evidence(column)) is not None]
     seen = Dialect(separator=found.separator, decimal=_unanimous(marks), day_first=_unanimous(orders))
     context = Context(Dialect(decimal=chosen.decimal, day_first=chosen.day_first, missing=chosen.missing), seen)
@@ -47,6 +49,8 @@ def with_context(table: Table, chosen: Dialect) -> Table:
 
 
 def _mostly_numbers(column: Column) -> bool:
+    if plain_numbers(column.values) is not None:
+        return len(column.values) > 1 or not column.empty
     numbers = distinct_numbers(column)
     return bool(np.isfinite(numbers.values).sum() > numbers.unreadable.sum())
 

@@ -9,7 +9,17 @@ from msgspec import structs
 from softmax_lab.schema import numerals, units
 from softmax_lab.schema.formats import ColumnFormat, DecimalMark, Extent, Kind, LimitRule
 from softmax_lab.schema.missing import code_values, detect_codes, is_code, missing_markers, stated_codes
-from softmax_lab.tables.arrays import Flags, Floats, Ints, first_of, holds, matching, remembered, to_arrow
+from softmax_lab.tables.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    first_of,
+    holds,
+    matching,
+    plain_numbers,
+    remembered,
+    to_arrow,
+)
 from softmax_lab.tables.table import GLANCE, Column
 
 LARGEST_SHARE = 1.5  # a column that goes no higher holds shares, in which 45% is 0.45
@@ -38,6 +48,9 @@ class Numbers:
 
 def parse_numbers(column: Column, format: ColumnFormat) -> Numbers:
     """Parse each of the column's distinct cells, `column.values`, by a format."""
+    needs_no_rule = not (format.clock or format.missing_codes or (format.shares and format.percent))
+    if needs_no_rule and (plain := _plain_values(column, format.decimal)) is not None:
+        return Numbers(plain, np.zeros(len(plain), bool), format)
     limits = numerals.limits(column.values)
     cells = limits.cells
     values = numerals.hours(cells) if format.clock else _with_decimal(column, format.decimal)
@@ -67,14 +80,12 @@ def parse_numbers(column: Column, format: ColumnFormat) -> Numbers:
 
 def distinct_numbers(column: Column, missing_codes: tuple[str, ...] | None = None) -> Numbers:
     """Parse each of `column.values` by the column's own spelling. Only stated missing codes count as missing."""
+    codes = stated_codes(column) if missing_codes is None else missing_codes
+    format = ColumnFormat(Kind.NUMBER, codes, decimal=settled_decimal(column) or _customary_decimal(column))
+    if _plain_values(column, format.decimal) is not None:
+        return parse_numbers(column, format)
     cells = numerals.limits(column.values).cells
-    format = ColumnFormat(
-        Kind.NUMBER,
-        stated_codes(column) if missing_codes is None else missing_codes,
-        decimal=settled_decimal(column) or _customary_decimal(column),
-        percent=holds(cells, "%"),
-        clock=is_clock(column),
-    )
+    format = structs.replace(format, percent=holds(cells, "%"), clock=is_clock(column))
     if units.any_in(cells):
         readable = np.isfinite(numerals.hours(cells) if format.clock else _with_decimal(column, format.decimal))
         format = structs.replace(format, unit=units.commonest(cells, np.where(readable, column.counts, 0)))
@@ -115,15 +126,30 @@ def with_extent(format: ColumnFormat, values: Floats, counts: Ints) -> ColumnFor
     `values` (distinct,) are finite and in rising order, and `counts` (distinct,) are their numbers of rows.
     """
     low, high, nonzero = float(values[0]), float(values[-1]), values != 0
-    size = (
-        np.quantile(np.abs(values[nonzero]), 0.5, weights=counts[nonzero], method="inverted_cdf") if low or high else 0
-    )
+    size = _weighted_median(np.abs(values[nonzero]), counts[nonzero]) if low or high else 0
     return structs.replace(
         format,
         extent=Extent(low, high, float(size)),
         binary=(low, high) == (0, 1) and bool((values[nonzero] == 1).all()),
         shares=format.shares if format.percent else 0 < max(-low, high) <= LARGEST_SHARE,
     )
+
+
+def _weighted_median(values: Floats, counts: Ints) -> float:
+    order = values.argsort()
+    running = counts[order].cumsum()
+    return values[order[running.searchsorted(running[-1] / 2)]]
+
+
+def _plain_values(column: Column, decimal: DecimalMark) -> Floats | None:
+    """Return the distinct cells as numbers if a program wrote them all, and this decimal mark changes none."""
+    if decimal != "." and holds(column.values, ".") and not _is_native(column):
+        return None
+    return plain_numbers(column.values)
+
+
+def _is_native(column: Column) -> bool:
+    return column.native is not None and bool(column.native.all())
 
 
 def has_percent_sign(column: Column) -> Flags:
@@ -159,8 +185,10 @@ def converted_number(column: Column, distinct: Numbers) -> int | None:
 
 def decimal_evidence(column: Column) -> DecimalMark | None:
     """Return the decimal mark that the column's own cells show, if they show one."""
-    if not holds(column.values, ".,") or (column.native is not None and column.native.all()):
+    if not holds(column.values, ".,") or _is_native(column):
         return None
+    if column.native is None and _shows_decimal_point(column.values):
+        return "."
     cells = numerals.limits(column.values).cells
     return _likelier_mark(cells if column.native is None else cells.filter(to_arrow(~column.native)))
 
@@ -175,7 +203,7 @@ def settled_decimal(column: Column) -> DecimalMark | None:
 
 def ambiguous_number(column: Column) -> int | None:
     """Return the index of a distinct cell, such as 1,234, whose decimal mark nothing in the file settles."""
-    if not holds(column.values, ".,") or settled_decimal(column):
+    if not holds(column.values, ".,") or _is_native(column) or settled_decimal(column):
         return None
     return first_of(readable_both_ways(column))
 
@@ -208,6 +236,15 @@ def _with_decimal(column: Column, decimal: DecimalMark) -> Floats:
     if column.native is not None and decimal == ",":
         values = np.where(column.native, numerals.with_mark(cells, "."), values)
     return values
+
+
+@remembered
+def _shows_decimal_point(values: pa.Array) -> bool:
+    """Whether all cells are plain, and one is below 1 or has over three decimals, so its point groups no thousands."""
+    if (plain := plain_numbers(values)) is None:
+        return False
+    thousandths = np.abs(plain[:GLANCE].clip(-1e6, 1e6)) * 1000
+    return bool((((thousandths > 0) & (thousandths < 1000)) | (np.abs(thousandths - thousandths.round()) > 1e-3)).any())
 
 
 @remembered

@@ -9,7 +9,7 @@ from softmax_lab import limits
 from softmax_lab.errors import InputError
 from softmax_lab.schema.categories import BLANK, as_categories
 from softmax_lab.schema.identifiers import name_words
-from softmax_lab.schema.kinds import Kind, Profile, profile
+from softmax_lab.schema.kinds import CodeChanges, Kind, KindChanges, Profile, profile
 from softmax_lab.schema.numbers import distinct_numbers
 from softmax_lab.tables import Column, Table, folded
 from softmax_lab.tables.arrays import Floats, Ints, remembered
@@ -191,8 +191,10 @@ def _measured(sizes: Ints, amounts: Floats) -> bool:
     return len(amounts) > 30 and bool(np.median(sizes) < 5 or (not numbering and sizes.min() < 3))
 
 
-def all_notices(table: Table, target: str | None = None) -> list[str]:
-    """Return everything worth telling about the file, its columns and its labels."""
+def all_notices(
+    table: Table, target: str | None = None, kinds: KindChanges = (), missing: CodeChanges = ()
+) -> list[str]:
+    """Return everything worth telling about the file, its labels, and its columns as the user has set them."""
     notices = list(table.notices)
     if table.problems:
         rows = sorted(table.problems)
@@ -201,5 +203,7 @@ def all_notices(table: Table, target: str | None = None) -> list[str]:
             f"still be scored ({on_lines(table.lines[rows])})."
         )
     chosen = None if target is None else column_named(table, target).name
-    notices += [notice for name, found in profile(table).items() if name != chosen for notice in found.notices]
+    notices += [
+        notice for name, found in profile(table, kinds, missing).items() if name != chosen for notice in found.notices
+    ]
     return notices if chosen is None else [*notices, *labels(table, chosen).notices]

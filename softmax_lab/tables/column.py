@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from softmax_lab.tables.arrays import Flags, Ints, lengths, remembered, strings, to_arrow, to_numpy
+from softmax_lab.tables.arrays import Flags, Ints, holds, lengths, remembered, strings, to_arrow, to_numpy
 from softmax_lab.tables.dialect import Context, Dialect
 from softmax_lab.tables.text import is_number, spell, trimmed
 
@@ -40,7 +40,8 @@ class Original:
 
     values: Sequence[object] | pa.Array  # (distinct,) text, numbers, truth values, dates or errors
     codes: Ints  # (rows,) indices into values
-    formats: Sequence[NumberFormat] | None = None  # (distinct,)
+    formats: Sequence[NumberFormat] | None = None  # (distinct,) from a workbook
+    field: pa.Field | None = None  # from Parquet
 
     @property
     def nbytes(self) -> int:
@@ -148,7 +149,7 @@ class Column:
         else:
             values = strings([spell(value) for value in array.dictionary.to_pylist()])
         if pa.types.is_floating(kind):
-            values = pc.replace_substring(values, "nan", "")
+            values = pc.replace_substring(values, "nan", "") if holds(values, "a") else values
         indices = array.indices
         if gaps := indices.null_count:
             indices = indices.cast(pa.int32())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -105,8 +105,9 @@ class Table:
     def digest(self) -> str:
         """A hash that differs between tables that differ in a name, in a cell or in how their cells are to be read."""
         state = hashlib.sha256(repr(list(self.problems)).encode())
+        described = cache(repr)  # most columns have the same context
         for column in self.columns:
-            about = (column.name, len(column), len(column.values), column.context, column.declared)
+            about = (column.name, len(column), len(column.values), described((column.context, column.declared)))
             state.update(repr(about).encode())
             for part in (*column.values.buffers()[1:], np.ascontiguousarray(column.codes).data):
                 state.update(part or b"")
@@ -117,7 +118,9 @@ class Table:
         """About how much memory it takes."""
         originals = sum(column.original.nbytes for column in self.columns if column.original)
         return (
-            self.lines.nbytes + originals + sum(column.values.nbytes + column.codes.nbytes for column in self.columns)
+            self.lines.nbytes
+            + originals
+            + sum(column.values.get_total_buffer_size() + column.codes.nbytes for column in self.columns)
         )
 
     def to_frame(self, rows: RowIndex | None = None) -> pd.DataFrame:
@@ -139,13 +142,33 @@ class Table:
         return Table(name, tuple(columns), np.arange(len(columns[0]) if columns else 0) + 2)
 
     @staticmethod
+    def stacked(tables: Sequence[Table]) -> Table:
+        """Make one table of the rows of several that have the same columns. Problems and originals are dropped."""
+        columns = (_stacked(parts) for parts in zip(*(table.columns for table in tables), strict=True))
+        lines = np.concatenate([table.lines for table in tables])
+        return replace(tables[0], columns=tuple(columns), lines=lines, problems={})
+
+    @staticmethod
     def from_frame(frame: pd.DataFrame, name: str = "") -> Table:
         """Make a table from a DataFrame. An ordered categorical keeps its order, as declared levels."""
         names = unique_names([str(label) for label in frame.columns])
-        return Table.from_columns(name, list(map(_from_series, names, (series for _, series in frame.items()))))
+        return Table.from_columns(name, list(map(series_column, names, (series for _, series in frame.items()))))
 
 
-def _from_series(name: str, series: pd.Series) -> Column:
+def _stacked(parts: Sequence[Column]) -> Column:
+    starts = np.cumsum([0, *(len(part.values) for part in parts)])
+    codes = np.concatenate([part.codes + start for part, start in zip(parts, starts[:-1], strict=True)])
+    native = np.concatenate(
+        [np.zeros(len(part.values), bool) if part.native is None else part.native for part in parts]
+    )
+    values = pa.concat_arrays([part.values for part in parts])
+    return replace(
+        parts[0], values=values, codes=codes, native=native if native.any() else None, original=None
+    ).compact()
+
+
+def series_column(name: str, series: pd.Series) -> Column:
+    """Return a pandas Series as a column."""
     if series.dtype == "str":
         return Column.from_arrow(name, pa.array(series))
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":

@@ -11,6 +11,7 @@ import pytest
 
 from softmax_lab.io import read
 from softmax_lab.prediction.scored import score
+from softmax_lab.prediction.sheet import sheet
 from softmax_lab.schema import as_numbers, labels, profile
 from softmax_lab.tables import Dialect
 from softmax_lab.training.run import train
@@ -139,8 +140,8 @@ def test_every_form_reads_the_same(form, expect):
 
 
 def probabilities(model, table):
-    sheet = score(model, table).sheet()
-    return np.column_stack([as_numbers(sheet[f"p({name})"]).values for name in ("elm", "oak")])
+    written = sheet(score(model, table))
+    return np.column_stack([as_numbers(written[f"p({name})"]).values for name in ("elm", "oak")])
 
 
 @pytest.fixture(scope="module")

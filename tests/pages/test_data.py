@@ -141,7 +141,7 @@ def test_many_columns_are_paged_and_can_be_searched(open_page):
     frame = pd.DataFrame({f"gene {n}": [n, 0.5, 3, 7] for n in range(40)} | {"k": list("abab")})
     app = upload(open_page("data"), frame.to_csv(index=False))
     assert shown(app).count('class="lab-card') == 24
-    app.text_input[0].set_value("GENE 3").run()
+    next(box for box in app.text_input if box.label == "Find a column").set_value("GENE 3").run()
     assert shown(app).count('class="lab-card') == 11
 
 
@@ -153,3 +153,41 @@ def test_names_and_classes_stay_text(open_page):
     assert "&lt;i&gt;.csv" in shown(app)
     assert ">$x$!<" in shown(app)
     assert not any("![x]" in widget.label for widget in app.selectbox)
+
+
+def test_a_skipped_line_can_be_taken_back(open_page):
+    app = upload(open_page("data"), "x,k\n" + "1,a\n2,b\n" * 4 + "Total,12\n")
+    next(box for box in app.checkbox if "Line 10, total" in box.label.replace("\\", "")).check().run()
+    assert app.mine.table.lines[-1] == 10
+    next(box for box in app.checkbox if "Line 10" in box.label).uncheck().run()
+    assert app.mine.table.lines[-1] == 9
+
+
+def test_the_headline_counts_only_labelled_rows_as_in_classes(open_page):
+    app = upload(open_page("data"), "x,label\n" + "1,a\n2,b\n3,\n" * 4)
+    assert "12 rows, of which 8 are labelled, in 2 classes" in shown(app)
+
+
+def test_a_card_shows_its_missing_codes_and_can_overrule_them(open_page):
+    app = upload(
+        open_page("data"), "age,k\n" + "".join(f"{20 + n if n % 4 else 999},{'ab'[n % 2]}\n" for n in range(40))
+    )
+    codes = next(box for box in app.text_input if box.label == "Codes for “no answer”")
+    assert codes.value == "999" and "25% missing" in shown(app)
+    codes.set_value("").run()
+    assert app.mine.spec.data.missing == (("age", ()),)
+    assert "25% missing" not in shown(app) and "from 21 to 999" in shown(app)
+
+
+def test_a_card_and_the_notices_follow_a_changed_kind(open_page):
+    app = upload(open_page("data"), "size,k\n" + "1,a\n2,b\nbig,a\nsmall,b\n" * 5)
+    box(app, "Kind of size").set_value("number").run()
+    assert "50% missing" in shown(app) and "could not be read as a number" in shown(app)
+
+
+def test_a_column_of_counts_says_so_and_can_be_made_an_input(open_page):
+    rows = "".join(f"{town},{k},{n}\n" for n, (town, k) in enumerate([(t, k) for t in "xyz" for k in "ab"], 11))
+    app = upload(open_page("data"), "town,label,Freq\n" + rows)
+    assert box(app, "Kind of Freq").value == "counts the rows" and "from 1 column" in shown(app)
+    box(app, "Kind of Freq").set_value("number").run()
+    assert "from 2 columns" in shown(app)

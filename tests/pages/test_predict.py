@@ -10,6 +10,7 @@ import pytest
 import softmax_lab
 from softmax_lab.io import read
 from softmax_lab.models.storage import to_json
+from softmax_lab.prediction.scored import with_threshold
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.predict import model_choice
@@ -54,8 +55,8 @@ def test_the_page_scores_a_file_as_python_does(open_page, penguins, model, birds
     app = open_page("predict", penguins)
     assert "Scored 344 rows" in said(app) and "flatters" in said(app)
     upload(app, "Rows", "birds.csv", birds.to_csv(index=False, sep=";").encode())
-    app.slider(key="review_below").set_value(1.0).run()
-    expected, shown = softmax_lab.score(model, birds, 1.0), app.dataframe[0].value
+    app.select_slider(key="review_below").set_value(0.99).run()
+    expected, shown = softmax_lab.score(model, birds, 0.99), app.dataframe[0].value
     assert "Scored 17 rows" in said(app) and "flatters" not in said(app)
     assert (
         shown.iloc[:, [1, 5, 6]].to_numpy().tolist() == expected[["prediction", "notes", "reasons"]].to_numpy().tolist()
@@ -154,3 +155,23 @@ def test_every_view_holds_up(open_page, source):
     for column in app.selectbox[0].options[:5] if app.selectbox else ():
         app.selectbox[0].set_value(column).run()
         assert " moves " in said(app)
+
+
+def test_a_partly_labelled_file_can_be_shown_alone_and_filled_in(open_page, penguins, birds):
+    app = open_page("predict", penguins)
+    labels = ["Adelie"] * 5 + [""] * (len(birds) - 5)
+    upload(app, "Rows", "birds.csv", birds.assign(species=labels, extra="=1+1").to_csv(index=False).encode())
+    assert "an apostrophe before 17 cells" in said(app)
+    app.set(PredictState, group="Unlabelled", fill_labels=True, unlabelled_only=True)
+    written = read(app.downloaded("Download CSV")).to_frame()
+    assert len(app.dataframe[0].value) == len(written) == 12
+    assert written.species.equals(written.prediction)
+
+
+def test_a_saved_models_threshold_is_in_force_until_it_is_moved(open_page, penguins, model):
+    app = open_page("predict", penguins)
+    upload(app, "A model", "strict.json", to_json(with_threshold(model, 0.95)))
+    assert "less than 95% sure" in said(app)
+    app.slider(key="predict_review_below").set_value(0.9).run()
+    assert "less than 90% sure" in said(app)
+    assert json.loads(app.downloaded("Save model"))["model"]["decision"]["review_below"] == 0.9

@@ -16,7 +16,17 @@ from softmax_lab.models.storage import to_json
 from softmax_lab.schema import TypedRows
 from softmax_lab.tables import Table
 
-ADDED = ["prediction", "p(leave)", "p(stay)", "p(upgrade)", "reasons", "notes"]
+ADDED = [
+    "prediction",
+    "p(leave)",
+    "p(stay)",
+    "p(upgrade)",
+    "reasons",
+    "notes",
+    "confidence",
+    "runner_up",
+    "needs_review",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +68,9 @@ def test_command_and_python_agree(new):
     pd.testing.assert_frame_equal(frame[ADDED], written[ADDED], rtol=1e-6)
     doubtful = frame[ADDED[1:4]].max(axis=1) < 0.7
     assert 0 < doubtful.sum() < len(new)
-    assert list(frame.notes) == ["Review: less than 70% sure." * flag for flag in doubtful]
+    assert list(frame.notes) == ["Review: less than 70% sure." if flag else "" for flag in doubtful]
+    assert frame.needs_review.equals(doubtful) and frame.confidence.equals(frame[ADDED[1:4]].max(axis=1))
+    assert list(frame.runner_up) == [ADDED[1:4][j][2:-1] for j in frame[ADDED[1:4]].to_numpy().argsort()[:, 1]]
 
 
 def test_the_summary_goes_to_standard_output_and_drift_to_standard_error(new, capsys):
@@ -74,7 +86,7 @@ def test_the_summary_goes_to_standard_output_and_drift_to_standard_error(new, ca
 def test_input_columns_with_our_names_are_kept(new):
     new.assign(Notes="mine", prediction="old").to_csv("new.csv", index=False)
     header, first, *_ = predict()
-    assert header[8:] == ["Notes", "prediction", "prediction_2", *ADDED[1:5], "notes_2"]
+    assert header[8:] == ["Notes", "prediction", "prediction_2", *ADDED[1:5], "notes_2", *ADDED[6:]]
     assert first[8:10] == ["mine", "old"]
 
 
@@ -87,12 +99,12 @@ def test_formulas_stay_text_in_cells_names_classes_reasons_and_notes(fit, as_tab
     frame.to_csv("new.csv", index=False)
     rows = predict(output=output)
     if output.endswith(".xlsx"):
-        assert {cell.data_type for row in rows for cell in row} == {"s", "n"}
+        assert {cell.data_type for row in rows for cell in row} == {"s", "n", "b"}
         assert [cell.value for cell in rows[1][:3]] == ["=2+2", -3.5, "=B1"]
         assert rows[2][4].value + rows[2][5].value == pytest.approx(1)
     else:
         assert rows[1][:3] == ["'=2+2", "-3.5", "'=B1"]
-        assert rows[1][-1].startswith("'=A2 “=2+2”") and rows[2][-2].startswith("'=A2 is @SUM(A1)")
+        assert rows[1][-4].startswith("'=A2 “=2+2”") and rows[2][-5].startswith("'=A2 is @SUM(A1)")
         assert not [cell for row in rows for cell in row[:1] + row[2:] if cell.startswith(tuple("=+-@"))]
 
 

@@ -7,6 +7,7 @@ import pytest
 from softmax_lab import InputError
 from softmax_lab.io import read
 from softmax_lab.prediction.scored import score
+from softmax_lab.prediction.sheet import sheet
 from softmax_lab.schema import TypedRows
 from softmax_lab.tables import Table
 from softmax_lab.training.run import train
@@ -82,7 +83,7 @@ def test_names_as_other_programs_write_them_are_matched_with_a_notice(names):
     model = trained_on(flagged())
     scored = score(model, flagged(names=names))
     np.testing.assert_array_equal(scored.probabilities, score(model, flagged()).probabilities)
-    assert f"“{names[1]}” for “Signed Up”" in scored.notices[0] and scored.sheet().names[:3] == names
+    assert f"“{names[1]}” for “Signed Up”" in scored.notices[0] and sheet(scored).names[:3] == names
     with pytest.raises(InputError, match="lacks: “Signed Up”"):
         score(model, flagged(names=("Is Active", "signed_up", "Signed.Up")))
 
@@ -176,7 +177,9 @@ def test_the_training_rows_are_known_again_in_any_order(model, customers, as_tab
 
 @pytest.mark.parametrize("rows", [1, 5, 30, 300, 3000])
 def test_rows_like_the_training_rows_have_not_drifted(model, customers, rows):
-    assert [score(model, Table.from_frame(customers(rows, seed))).warnings for seed in range(10, 14)] == [[]] * 4
+    assert [score(model, Table.from_frame(customers(rows, seed))).summary.warnings for seed in range(10, 14)] == [
+        []
+    ] * 4
 
 
 @pytest.mark.parametrize(
@@ -192,7 +195,7 @@ def test_rows_like_the_training_rows_have_not_drifted(model, customers, rows):
 )
 def test_drift_names_the_column_that_moved(model, customers, as_table, column, change, words):
     frame = customers(400, 3)
-    (warning,) = score(model, as_table(frame.assign(**{column: change(frame[column])}))).warnings
+    (warning,) = score(model, as_table(frame.assign(**{column: change(frame[column])}))).summary.warnings
     assert warning.startswith(f"“{column}”") and words in warning
 
 

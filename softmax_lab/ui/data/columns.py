@@ -2,41 +2,67 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import streamlit as st
 
+from softmax_lab.errors import InputError
 from softmax_lab.exploration.overview import MOST_BARS, Overview, distribution, possible_kinds
 from softmax_lab.reporting.style import colour
 from softmax_lab.schema import Kind, profile
-from softmax_lab.tables.table import folded
-from softmax_lab.training.specs import column_kinds
+from softmax_lab.tables import Table, folded
+from softmax_lab.tables.arrays import remembered
+from softmax_lab.training.specs import column_kinds, roles
+from softmax_lab.ui.data.intake import split_codes
 from softmax_lab.ui.data.state import DataState
-from softmax_lab.ui.runtime import (
-    bind,
-    bound,
-    tab,
-)
+from softmax_lab.ui.runtime import adjusting, bind, bound, tab
 from softmax_lab.ui.text import literal
 
 PAGE = 24  # cards
-LEAVE_OUT = "leave out"
+MOST_PAGES = 200  # a search finds the columns beyond them
+MOST_TARGETS = 2000
+LEAVE_OUT, COUNTS, SET_CODES = "leave out", "counts the rows", "set “no answer” codes…"
 _UNUSED = (LEAVE_OUT, Kind.IDENTIFIER, Kind.CONSTANT)
 
 
-def input_kinds() -> dict[str, Kind]:
-    """The columns that the model will read. Blank pixels apart, these are the cards that are not dimmed."""
+def column_roles() -> tuple[dict[str, str], str]:
+    """Return what each column that is not an input does, such as counting the rows; or else why that is unclear."""
+    try:
+        return roles(tab().table, tab().spec.data), ""
+    except InputError as error:
+        return {}, str(error)
+
+
+def input_kinds(parts: Mapping[str, str]) -> dict[str, Kind]:
+    """Return the columns that the model will read, given `column_roles`. Blank pixels apart, their cards are lit."""
     mine = tab()
-    left_out = {mine.spec.target, mine.spec.data.group, *mine.spec.data.ignore}
+    left_out = {mine.spec.target, *parts, *mine.spec.data.ignore}
     kinds = column_kinds(mine.table, mine.spec.data)
     return {name: kind for name, kind in kinds.items() if name not in left_out and kind not in _UNUSED}
 
 
+def unclear_roles(reason: str) -> None:
+    """Say that a column may count the rows, and offer the answer that none does."""
+    st.warning(literal(reason))
+    st.button("No column counts the rows", on_click=adjusting(frequency=""))
+
+
 def choose_target() -> None:
+    """Show the choice of the column to predict."""
     mine = tab()
     tied = bound(f"data_target_{mine.table.digest}", mine.spec.target or None, _set_target)
-    st.selectbox("Column to predict", mine.table.names, **tied)
+    st.selectbox("Column to predict", _target_options(mine.table, mine.spec.target), **tied)
+
+
+@remembered
+def _target_options(table: Table, target: str) -> Sequence[str]:
+    """Of a very wide table, only the columns with the fewest values are offered."""
+    if len(table.names) <= MOST_TARGETS:
+        return table.names
+    profiles = profile(table)
+    fewest = {target, *sorted(table.names, key=lambda name: profiles[name].distinct)[:MOST_TARGETS]}
+    return [name for name in table.names if name in fewest]
 
 
 def _set_target(name: str | None) -> None:
@@ -47,6 +73,7 @@ def _set_target(name: str | None) -> None:
 
 
 def class_bars(sizes: dict[str, int]) -> None:
+    """Show the rows in each class as bars."""
     largest, total = max(sizes.values()), sum(sizes.values())
     rows = "".join(
         f'<li><span title="{html.escape(name)}">{html.escape(name)}</span>'
@@ -57,7 +84,8 @@ def class_bars(sizes: dict[str, int]) -> None:
     st.html(f'<ul class="lab-classes" tabindex="0" aria-label="Rows in each class">{rows}</ul>')
 
 
-def column_cards(found: Overview) -> None:
+def column_cards(found: Overview, parts: Mapping[str, str]) -> None:
+    """Show a card for each column, a page at a time. `parts` are from `column_roles`."""
     mine, pixels = tab(), set(found.pixels)
     names = mine.table.names
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -69,7 +97,7 @@ def column_cards(found: Overview) -> None:
     with st.container(horizontal=True, key="data_cards"):
         for name in names:
             with st.container(border=True, gap="xsmall"):
-                _card(name, found)
+                _card(name, found, parts.get(name, ""))
 
 
 def _one_page(names: Sequence[str]) -> tuple[str, ...]:
@@ -80,8 +108,10 @@ def _one_page(names: Sequence[str]) -> tuple[str, ...]:
         width=220,
         **bind(DataState, "search", key=f"data_find_{tab().key}"),
     )
-    names = [name for name in names if folded(wanted) in folded(name)]
-    starts = range(0, len(names), PAGE)
+    if wanted := folded(wanted):
+        texts = _folded_names(tab().table)
+        names = [name for name in names if wanted in texts[name]]
+    starts = range(0, min(len(names), MOST_PAGES * PAGE), PAGE)
     start = st.selectbox(
         "Columns shown",
         starts or [0],
@@ -93,45 +123,77 @@ def _one_page(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(names[start : start + PAGE])
 
 
-def _card(name: str, found: Overview) -> None:
-    table, spec = tab().table, tab().spec
-    about, changed = profile(table)[name], dict(spec.data.kinds).get(name)
-    kind, is_target = changed or about.kind, name == spec.target
-    value = LEAVE_OUT if name in spec.data.ignore else kind
+@remembered
+def _folded_names(table: Table) -> dict[str, str]:
+    """What each column is found by: its name and its variable label."""
+    return {column.name: folded(f"{column.name} {column.declared.label}") for column in table.columns}
+
+
+def _card(name: str, found: Overview, part: str) -> None:
+    """`part` is what the column does if it is not an input, such as "Counts the rows"."""
+    table, data = tab().table, tab().spec.data
+    about, is_target = profile(table, data.kinds, data.missing)[name], name == data.target
+    value = LEAVE_OUT if name in data.ignore else part.lower() or about.kind
     classes = list(found.sizes.values())[:MOST_BARS] if is_target else []
-    sizes = classes or distribution(table, name, kind)
+    sizes = classes or distribution(table, name, about.format)
     tints = [f"background:{colour(index)}" if classes else "" for index in range(len(sizes))]
-    heights = [math.ceil(100 * size / max(sizes)) for size in sizes]
+    heights = [math.ceil(100 * size / max(*sizes, 1)) for size in sizes]
     bars = "".join(f'<i style="height:{height}%;{tint}"></i>' for height, tint in zip(heights, tints, strict=True))
-    gaps = f"{_share(about.missing, len(table))} missing" if about.missing else "none missing"
-    reason = html.escape(about.reason + (f". You made it {changed}" if changed else ""))
+    missing = len(table) - sum(found.sizes.values()) if classes else about.missing
+    gaps = (
+        f'<small class="gaps">{_share(missing, len(table))} missing</small>'
+        if missing
+        else "<small>none missing</small>"
+    )
+    changed = f"You made it {about.kind}" if name in dict(data.kinds) else ""
+    reason = html.escape(". ".join(filter(None, [table[name].declared.label, about.reason, changed])))
+    is_unused = (value in _UNUSED or bool(part)) and not is_target
     st.html(
-        f'<div class="lab-card{" unused" * (value in _UNUSED and not is_target)}">'
-        f'<b title="{html.escape(name)}">{html.escape(name)}</b>'
-        f'<small class="{"gaps" * bool(about.missing)}">{gaps}</small>'
+        f'<div class="{"lab-card unused" if is_unused else "lab-card"}">'
+        f'<b title="{html.escape(name)}">{html.escape(name)}</b>{gaps}'
         f'<div aria-hidden="true">{bars}</div><p title="{reason}">{reason}</p></div>'
     )
     if is_target:
         st.html('<div class="lab-target">The column to predict</div>')
         return
+    key = f"{table.digest}_{table.names.index(name)}"
+    has_codes = bool(about.format.missing_codes) or name in dict(data.missing)
+    options = [*possible_kinds(table, name), about.kind, value]
+    if about.reason.startswith("Whole numbers") and about.format.extent and about.format.extent.low >= 0:
+        options.append(COUNTS)
+    options += [LEAVE_OUT] if has_codes or not about.used else [LEAVE_OUT, SET_CODES]
     st.selectbox(
         literal(f"Kind of {name}"),
-        list(dict.fromkeys([*possible_kinds(table, name), kind, LEAVE_OUT])),
-        format_func=lambda option: option.capitalize() + " (left out)" * (option in _UNUSED[1:]),
+        list(dict.fromkeys(options)),
+        format_func=lambda option: option.capitalize() + (" (left out)" if option in _UNUSED[1:] else ""),
         label_visibility="collapsed",
-        **bound(f"data_kind_{table.digest}_{table.names.index(name)}", value, partial(_set_kind, name)),
+        **bound(f"data_kind_{key}", value, partial(_set_kind, name, part)),
     )
+    if has_codes:
+        tied = bound(f"data_codes_{key}", "; ".join(about.format.missing_codes), partial(_set_codes, name))
+        st.text_input("Codes for “no answer”", placeholder="None; or such as 999; -1", **tied)
 
 
-def _set_kind(name: str, choice: str) -> None:
-    mine = tab()
-    kinds = dict(mine.spec.data.kinds)
-    if choice != LEAVE_OUT:
-        kinds[name] = Kind(choice)
-    mine.adjust(
-        ignore=tuple(other for other in mine.spec.data.ignore if other != name) + (name,) * (choice == LEAVE_OUT),
-        kinds=tuple((other, kind) for other, kind in kinds.items() if kind != profile(mine.table)[other].kind),
-    )
+def _set_kind(name: str, part: str, choice: str) -> None:
+    mine, data = tab(), tab().spec.data
+    if choice == SET_CODES:
+        _set_codes(name, "")
+        return
+    kinds, ignore = dict(data.kinds), [other for other in data.ignore if other != name]
+    frequency = "" if part.lower() == COUNTS else data.frequency
+    if choice == LEAVE_OUT:
+        ignore.append(name)
+    elif choice == COUNTS:
+        frequency = name
+    elif choice not in list(Kind) or (choice == profile(mine.table)[name].kind and not part):
+        kinds.pop(name, None)
+    else:
+        kinds[name] = Kind(choice)  # even the kind that was found, which makes a survey's weight an input
+    mine.adjust(ignore=tuple(ignore), kinds=tuple(kinds.items()), frequency=frequency)
+
+
+def _set_codes(name: str, text: str) -> None:
+    tab().adjust(missing=tuple((dict(tab().spec.data.missing) | {name: split_codes(text)}).items()))
 
 
 def _share(part: int, whole: int) -> str:

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,15 +11,15 @@ import streamlit as st
 from softmax_lab.io import ENCODINGS, SEPARATORS
 from softmax_lab.io.assumptions import MARKS, ORDERS, assumptions, header_words
 from softmax_lab.tables import Dialect, Table
-from softmax_lab.ui.runtime import (
-    bound,
-    uploader,
-)
+from softmax_lab.ui.runtime import bound, uploader
 from softmax_lab.ui.runtime.widgets import offer
 from softmax_lab.ui.sources import File
+from softmax_lab.ui.text import literal
+from softmax_lab.wording import counted, quoted
 
 _HEADERS = {line: header_words(line) for line in range(101)}
 _WORK_OUT = "automatic"
+_MOST_SKIPPED = 30  # lines that are listed
 
 
 def take_file(
@@ -41,7 +42,7 @@ def take_file(
 
 
 def reading_facts(table: Table) -> None:
-    """The file's name, and what was assumed in reading it."""
+    """Show the file's name, and what was assumed in reading it."""
     facts = {"file": table.name} | assumptions(table.dialect)
     rows = "".join(f"<dt>{key.capitalize()}</dt><dd>{html.escape(value)}</dd>" for key, value in facts.items())
     st.html(f'<dl class="lab-facts">{rows}</dl>')
@@ -71,6 +72,8 @@ def reading_controls(
 
     if table is not None and table.dialect and len(table.sheets) > 1:
         st.selectbox("Sheet", table.sheets, **bound(f"{key}_sheet", chosen.sheet or table.dialect.sheet, on_sheet))
+    if table is not None:
+        _skipped_lines(key, chosen, table, on_change)
     with st.expander("Change how it is read"):
         if table is None or "encoding" in assumed:
             choice("encoding", "encoding", {name: name for name in ENCODINGS})
@@ -79,3 +82,38 @@ def reading_controls(
             choice("header", "header", _HEADERS)
         choice("decimal", "decimal mark", MARKS)
         choice("day_first", "date order", ORDERS)
+        tied = bound(
+            f"{key}_missing",
+            "; ".join(chosen.missing or ()),
+            lambda text: on_change(replace(chosen, missing=split_codes(text) or None)),
+        )
+        st.text_input("Codes for “no answer”, in every column", placeholder="Automatic; or such as 999; -1", **tied)
+
+
+def split_codes(text: str) -> tuple[str, ...]:
+    """Return the codes in text such as "999; -1" or "98, 99"."""
+    return tuple(filter(None, map(str.strip, text.split(";" if ";" in text else ","))))
+
+
+def _skipped_lines(key: str, chosen: Dialect, table: Table, on_change: Callable[[Dialect], object]) -> None:
+    """List the lines that were not read as rows, each with a box that takes it back."""
+
+    def store(line: int, is_row: bool) -> None:
+        on_change(replace(chosen, keep=tuple(sorted({*chosen.keep, line} if is_row else set(chosen.keep) - {line}))))
+
+    skipped = [one for one in table.skipped if one.texts]
+    texts = {
+        line: f"Line {line:,}, {one.reason}: {quoted(text, 50)}"
+        for one in skipped
+        for line, text in zip(one.lines.tolist(), one.texts, strict=False)
+    }
+    if not texts and not chosen.keep:
+        return
+    count = sum(len(one.lines) for one in skipped)
+    with st.expander(f"{counted(count, 'line')} skipped", icon=":material/remove_selection:", key=f"{key}_skipped"):
+        st.caption("Tick a line to read it as a row.")
+        for line in sorted({*sorted(texts)[:_MOST_SKIPPED], *chosen.keep}):
+            tied = bound(f"{key}_keep_{line}", line in chosen.keep, partial(store, line))
+            st.checkbox(literal(texts.get(line, f"Line {line:,} is read as a row")), **tied)
+        if count > _MOST_SKIPPED:
+            st.caption(f"These are the first {_MOST_SKIPPED}.")

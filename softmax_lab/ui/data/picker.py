@@ -12,11 +12,7 @@ from softmax_core.synthetic import GENERATORS
 from softmax_lab.examples import EXAMPLES
 from softmax_lab.ui.data.upload import upload, upload_controls
 from softmax_lab.ui.links import GENERATOR_CHOICES
-from softmax_lab.ui.runtime import (
-    bound,
-    tab,
-    uploads,
-)
+from softmax_lab.ui.runtime import bound, tab, uploads
 from softmax_lab.ui.sources import GENERATED, File, Generator, Origin
 from softmax_lab.ui.text import literal
 

@@ -12,7 +12,7 @@ from softmax_lab.ui.text import literal
 
 def upload() -> None:
     """Show the uploader and, under it, why the last file could not be opened and the way to try again."""
-    label = "Your own table: CSV, text, Excel or Parquet"
+    label = "Your own table: CSV, Excel, SPSS and more"
     take_file(label, "data_file", uploads.open_file, replaces=uploads.own_tables)
     if pending := tab().pending:
         st.error(literal(f"{pending.file.name} was not opened. {pending.error}"))

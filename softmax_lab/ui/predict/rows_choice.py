@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from softmax_lab.errors import InputError
-from softmax_lab.io import read
+from softmax_lab.prediction.files import read_for, reads_messages
 from softmax_lab.prediction.scored import Scored, score
 from softmax_lab.tables import Dialect, Table
 from softmax_lab.ui.data.intake import reading_controls, reading_facts, take_file
@@ -22,7 +22,7 @@ OWN_FILE, LOADED_TABLE = "Your file", "Loaded table"
 
 def choose_file() -> RowsFile | None:
     """Show the uploader, and return the file to score, or None for the loaded table."""
-    label = "Rows to score: CSV, text, Excel or Parquet"
+    label = "Rows to score: CSV, Excel, Parquet and more"
     take_file(label, "predict_file", _take, replaces=lambda: [current(PredictState).rows])
     state = current(PredictState)
     if state.rows is None:
@@ -69,8 +69,8 @@ def _read(chosen: Chosen, rows: RowsFile) -> Table:
     try:
         table = computed(
             "file to score",
-            (file.digest, dialect, expect),
-            lambda progress: read(file.data, file.name, dialect, expect=expect, progress=progress),
+            (file.digest, dialect, expect, reads_messages(chosen.model)),
+            lambda progress: read_for(chosen.model, file.data, file.name, dialect, progress),
             "Reading",
             size=file.job_size,
         )
@@ -86,7 +86,8 @@ def _read(chosen: Chosen, rows: RowsFile) -> Table:
 def _scored(slot: str, chosen: Chosen, table: Table, key: tuple[object, ...], shared: bool) -> Scored:
     trained_on = chosen.trained_here and table.digest == tab().table.digest
     work = partial(score, chosen.model, table, trained_on=trained_on)
-    return computed(slot, (chosen.model, *key), work, "Scoring", size=table.nbytes, shared=shared)
+    scored = computed(slot, (chosen.key, *key), work, "Scoring", size=table.nbytes, shared=shared)
+    return scored.reviewed_by(chosen.model)
 
 
 def _take(file: File) -> None:

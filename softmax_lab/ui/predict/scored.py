@@ -11,17 +11,16 @@ from numpy.typing import NDArray
 from softmax_lab.errors import InputError
 from softmax_lab.io import check_sheet, write
 from softmax_lab.models.model import Model
-from softmax_lab.prediction.cases import expectations
 from softmax_lab.prediction.scored import Scored
+from softmax_lab.prediction.sheet import SheetOptions, added_names, full_notes, guarded_cells, sheet
+from softmax_lab.prediction.what_if import expectations
 from softmax_lab.tables import Table
 from softmax_lab.ui.data.preview import ROWS, cells, notice_list
-from softmax_lab.ui.evaluate.state import EvaluateState
+from softmax_lab.ui.evaluate.decisions import review_threshold
+from softmax_lab.ui.predict.model_choice import Chosen
 from softmax_lab.ui.predict.state import PredictState
 from softmax_lab.ui.predict.what_if import open_row
-from softmax_lab.ui.runtime import (
-    bind,
-    download,
-)
+from softmax_lab.ui.runtime import bind, bound, current, download
 from softmax_lab.ui.text import literal
 from softmax_lab.wording import counted
 
@@ -29,16 +28,39 @@ MOST_BARS = 4  # with more classes, the grid shows only the top probability
 WORKBOOK_CELLS = 3_000_000  # a workbook is built whole in the server's memory, and takes far more than CSV does
 
 
-def review_control() -> float:
-    """The threshold that the Evaluate page sets too, here also for models that were not trained in this app."""
-    tied = bind(EvaluateState, "review_below")
+def review_control(chosen: Chosen) -> None:
+    """Show the review threshold. A trained model's is shared with Evaluate; a saved one starts from its own."""
+
+    def store(value: float) -> None:
+        current(PredictState).review_below = chosen.fitted, value
+
+    threshold = chosen.model.decision.review_below
     with st.popover("Review", icon=":material/flag:", key="predict_review"):
-        return st.slider("Mark rows for review when less sure than", 0.0, 1.0, step=0.01, format="percent", **tied)
+        if chosen.trained_here:
+            review_threshold(threshold)
+        else:
+            tied = bound("predict_review_below", min(threshold, 1.0), store)
+            label = "Send a row to a person when its confidence is below"
+            st.slider(label, 0.0, 1.0, step=0.01, format="percent", **tied)
 
 
-def downloads(scored: Scored, review_below: float) -> None:
+def label_controls(scored: Scored) -> SheetOptions:
+    """For a table in which only some rows have labels, show what the download can do about the others."""
+    if not _is_part_labelled(scored):
+        return SheetOptions()
+    blank = counted(int(scored.unlabelled.sum()), "unlabelled row")
+    with st.popover("Labels", icon=":material/label:", key="predict_labels"):
+        fill = st.checkbox("Fill in the blank labels in the download", **bind(PredictState, "fill_labels"))
+        st.caption("Each gets its prediction, and a note that says so. Rows marked for review stay blank.")
+        alone = st.checkbox(f"Download only the {blank}", **bind(PredictState, "unlabelled_only"))
+    return SheetOptions(alone, fill)
+
+
+def downloads(scored: Scored, options: SheetOptions) -> None:
+    """Show the buttons that download the scored file."""
+
     def content(format: Literal["csv", "xlsx"]) -> bytes:
-        return write(scored.sheet(review_below), format)
+        return write(sheet(scored, options), format)
 
     name = f"{scored.table.stem}-scored"
     download("Download CSV", f"{name}.csv", partial(content, "csv"), type="primary")
@@ -50,23 +72,36 @@ def downloads(scored: Scored, review_below: float) -> None:
         download("Excel", f"{name}.xlsx", partial(content, "xlsx"))
 
 
-def scored_rows(scored: Scored, review_below: float) -> None:
-    notice_list(scored.messages)
-    flags = {"Wrong": scored.wrong, "For review": scored.doubtful(review_below), "With notes": scored.noted}
+def scored_rows(scored: Scored, options: SheetOptions) -> None:
+    """Show the notices, and the first rows of all or of one group."""
+    messages = scored.summary.messages
+    if guarded := guarded_cells(scored):
+        messages.append(
+            f"The CSV puts an apostrophe before {counted(guarded, 'cell')} that a spreadsheet would run as a formula. "
+            "The Excel file needs none."
+        )
+    notice_list(messages)
+    flags = {"Unlabelled": scored.unlabelled} if _is_part_labelled(scored) else {}
+    flags |= {"Wrong": scored.wrong, "For review": scored.decisions.needs_review, "With notes": scored.noted}
     groups = {"All": np.arange(len(scored.table))} | {key: np.flatnonzero(f) for key, f in flags.items() if f.any()}
     with st.container(horizontal=True, vertical_alignment="center"):
         group = "All"
         if len(groups) > 1:
             tied = bind(PredictState, "group", among=groups, key="predict_group")
             group = st.pills("Rows shown", list(groups), required=True, label_visibility="collapsed", **tied)
-        rows = groups[group][:ROWS]
-        cut = f"The first {ROWS} of " * (len(groups[group]) > ROWS)
-        st.caption(f"{cut}{counted(len(groups[group]), 'row')}. The download has every row and column.")
-    _grid(scored, rows, review_below)
+        cut = f"The first {ROWS} of " if len(groups[group]) > ROWS else ""
+        held = "only the unlabelled rows" if options.unlabelled_only else "every row and column"
+        filled = ", with labels filled in" if options.fill_labels else ""
+        st.caption(f"{cut}{counted(len(groups[group]), 'row')}. The download has {held}{filled}.")
+    _grid(scored, groups[group][:ROWS], 430 if messages else 530)
+
+
+def _is_part_labelled(scored: Scored) -> bool:
+    return scored.label_place is not None and bool(scored.unlabelled.any())
 
 
 def wanted_columns(model: Model) -> None:
-    """What stands in for the scored file until there is one."""
+    """Show the columns that the model needs, in place of the scored file until there is one."""
     columns = model.encoder.columns
     st.markdown(f"The model needs {counted(len(columns), 'column')}, in any order. Any others are passed through.")
     st.dataframe(pd.DataFrame(expectations(model).items(), columns=["Column", "In training"]), hide_index=True)
@@ -75,7 +110,7 @@ def wanted_columns(model: Model) -> None:
 
 
 def _check_workbook(scored: Scored) -> None:
-    if len(scored.table) * (len(scored.table.names) + len(scored.added_names)) > WORKBOOK_CELLS:
+    if len(scored.table) * (len(scored.table.names) + len(added_names(scored.model, ()))) > WORKBOOK_CELLS:
         raise InputError(
             f"The app makes workbooks of up to {WORKBOOK_CELLS:,} cells. Download the CSV, which Excel opens too, or "
             "use the command softmax-lab predict."
@@ -83,34 +118,37 @@ def _check_workbook(scored: Scored) -> None:
     check_sheet(scored.table)
 
 
-def _grid(scored: Scored, rows: NDArray[np.intp], review_below: float) -> None:
+def _grid(scored: Scored, rows: NDArray[np.intp], height: int) -> None:
     """The answers come between the identifier and the other cells here, where they would otherwise be out of sight."""
     classes = scored.model.classes
-    chances = {"probability": scored.confidence[rows]}
-    if len(classes) <= MOST_BARS:
-        chances = {f"p({name})": p for name, p in zip(classes, scored.probabilities[rows].T, strict=True)}
     bar = partial(st.column_config.ProgressColumn, format="%.1f%%", min_value=0, max_value=100, width=105, color="blue")
-    notes = scored.marked_notes(review_below, rows).cells()
 
     def explain() -> None:
         open_row(scored, int(rows[st.session_state.predict_why.row]))
 
     why = st.column_config.ButtonColumn("", width=55, type="tertiary", on_click=explain, key="predict_why")
     typed = cells(scored.table, rows.tolist())
-    columns: list[tuple[Any, Any]] = [
-        ("Why?", why),
-        *[_texts(name, typed.pop(name).tolist(), widest=150) for name in list(typed) if name == scored.key],
-        _texts("prediction", [classes[j] for j in scored.predicted[rows]]),
-        *([_texts("label", scored.rows.column(scored.model.target).cells(rows))] if scored.agreement else []),
-        *((100 * p, bar(name)) for name, p in chances.items()),
-        *[_texts("notes", notes)] * any(notes),
-        _texts("reasons", scored.reasons.cells(rows), widest=560),
-    ]
+    columns: list[tuple[Any, Any]] = [("Why?", why)]
+    if scored.key in typed:
+        columns.append(_texts(str(scored.key), typed.pop(scored.key).tolist(), widest=150))
+    columns.append(_texts("prediction", [classes[j] for j in scored.predicted[rows]]))
+    if scored.agreement:
+        columns.append(_texts("label", scored.rows.column(scored.model.target).cells(rows)))
+    if len(classes) <= MOST_BARS:
+        pairs = zip(classes, scored.probabilities[rows].T, strict=True)
+        columns += [(100 * chances, bar(f"p({name})")) for name, chances in pairs]
+    else:
+        columns.append((100 * scored.decisions.confidence[rows], bar("confidence")))
+        columns.append(_texts("runner_up", [classes[j] for j in scored.decisions.runner_up[rows]]))
+    if any(notes := full_notes(scored, rows).cells()):
+        columns.append(_texts("notes", notes))
+    if scored.reasons:
+        columns.append(_texts("reasons", scored.reasons.cells(rows), widest=560))
     columns += [_texts(name, typed[name].tolist()) for name in typed]
     # Columns are known by their place, as the user's names may clash with ours or mean something to Streamlit.
     frame = pd.DataFrame({f"c{place}": values for place, (values, _) in enumerate(columns)}, typed.index)
     settings = {f"c{place}": setting for place, (_, setting) in enumerate(columns)}
-    height = min(430 if scored.messages else 530, 36 + 33 * len(rows))
+    height = min(height, 36 + 33 * len(rows))
     st.dataframe(frame, column_config=settings, height=height, alt="The scored rows")
 
 

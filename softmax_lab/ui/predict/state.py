@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from softmax_lab.models.model import Model
-from softmax_lab.prediction.cases import Value
+from softmax_lab.schema import Value
 from softmax_lab.tables import AUTOMATIC, Dialect
 from softmax_lab.ui.runtime import BrowserState, TabState, linked
 from softmax_lab.ui.sources import File
@@ -50,7 +50,12 @@ class PredictState(TabState):
     last_scored: RowsFile | None = None  # to go back to when a new file can't be scored
     use_rows_file: bool = True  # or else the loaded table
     chosen_beside: str = ""  # the key of the table that was loaded when the file was chosen
-    group: str = "All"
+    group: str = "All"  # which of the scored rows are shown
+    review_below: tuple[Model, float] | None = None  # a saved model, and the threshold that replaces its own
+    unlabelled_only: bool = False  # in the download
+    fill_labels: bool = False
+    sql_dialect: str = "duckdb"
+    sql_table: str = "my_table"
     column: str | None = None  # whose effect is drawn
     row: tuple[str, int] = ("", 0)  # the digest of a table, and the row of it in the form
     fields: list[str] | None = None  # of a model with very many columns, those in the form

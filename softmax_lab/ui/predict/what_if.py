@@ -6,22 +6,16 @@ from typing import Any
 
 import streamlit as st
 
-from softmax_lab.features.categories import Category
-from softmax_lab.features.dates import Date
-from softmax_lab.features.numbers import Number
+from softmax_lab.features.base import ColumnEncoder
 from softmax_lab.models.model import Model
-from softmax_lab.prediction import cases
-from softmax_lab.prediction.cases import Case, Changeable, Value
 from softmax_lab.prediction.scored import Scored
+from softmax_lab.prediction.what_if import RowPrediction, editable, predict_row, typical_row
 from softmax_lab.reporting import reasons
+from softmax_lab.schema import Kind, Value
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.data.preview import notice_list
 from softmax_lab.ui.predict.state import PredictState
-from softmax_lab.ui.runtime import (
-    bind,
-    bound,
-    current,
-)
+from softmax_lab.ui.runtime import bind, bound, current
 from softmax_lab.ui.text import literal
 from softmax_lab.wording import quoted
 
@@ -31,12 +25,13 @@ _EARLIEST, _LATEST = datetime.datetime(1000, 1, 1), datetime.datetime(9999, 12, 
 
 
 def open_row(scored: Scored, row: int) -> None:
+    """Turn to the One row view, on this scored row."""
     state = current(PredictState)
     state.predict_view, state.row = "row", (scored.table.digest, row)
 
 
-def what_if(model: Model, scored: Scored | None) -> Case:
-    """Without scored rows, the form starts from a typical one."""
+def what_if(model: Model, scored: Scored | None) -> RowPrediction:
+    """Show a row in a form beside its prediction, and return that. Without scored rows, it is a typical row."""
     form, result = st.columns([1.15, 2], gap="medium")
     names = scored.matched.names if scored else {}
     with form:
@@ -44,7 +39,7 @@ def what_if(model: Model, scored: Scored | None) -> Case:
         bar = top.container(horizontal=True, vertical_alignment="bottom")
         with bar:
             number = _row_number(scored) if scored else 0
-        row = cases.excerpt(model, scored.rows.take(slice(number, number + 1))) if scored else cases.typical(model)
+        row = scored.rows.take(slice(number, number + 1)).excerpt() if scored else typical_row(model)
         edits = _edits(model, (scored.table.digest, number) if scored else None)
         bar.button(
             "Undo edits",
@@ -53,27 +48,30 @@ def what_if(model: Model, scored: Scored | None) -> Case:
             icon=":material/undo:",
         )
         top.caption(literal(_origin(scored, number) + (", with your edits." if edits else ".")))
-        case = cases.case(model, row, edits, names)
-        if case.picture is not None:
-            chart(reasons.picture(case.picture), "predict_picture", "The row's picture", 280)
-        if sources := _fields(model, names):
-            with st.container(height=FORM_HEIGHT if len(sources) > 7 else "content", border=False, gap="xsmall"):
-                for source in sources:
-                    value = edits[source.name] if source.name in edits else cases.values(source, row)[0]
-                    label = literal(names.get(source.name, source.name)) + " :orange[●]" * (source.name in edits)
-                    _field(source, label, value)
+        answer = predict_row(model, row, edits, names)
+        if answer.picture is not None:
+            chart(reasons.picture(answer.picture), "predict_picture", "The row's picture", 280)
+        if encoders := _fields(model, names):
+            with st.container(height=FORM_HEIGHT if len(encoders) > 7 else "content", border=False, gap="xsmall"):
+                for encoder in encoders:
+                    value = edits[encoder.name] if encoder.name in edits else encoder.values(row)[0]
+                    label = literal(names.get(encoder.name, encoder.name))
+                    _field(encoder, f"{label} :orange[●]" if encoder.name in edits else label, value)
     with result:
-        bars = reasons.probability_bars(case)
+        bars = reasons.probability_bars(answer)
         chart(bars, "predict_chances", "Each class's probability", 16 + 28 * len(bars["data"]))
-        steps = "; ".join(f"{phrase}: {size:+.2f}" for phrase, size in case.steps)
+        steps = "; ".join(f"{phrase}: {size:+.2f}" for phrase, size in answer.steps)
         chart(
-            reasons.waterfall(case), "predict_waterfall", f"The reasons. {steps}", min(410, 170 + 34 * len(case.steps))
+            reasons.waterfall(answer),
+            "predict_waterfall",
+            f"The reasons. {steps}",
+            min(410, 170 + 34 * len(answer.steps)),
         )
         st.caption(
             "Steps to the right favour the prediction, and those to the left the runner-up. They add up exactly."
         )
-        notice_list([case.notes] if case.notes else [])
-    return case
+        notice_list([answer.notes] if answer.notes else [])
+    return answer
 
 
 def _row_number(scored: Scored) -> int:
@@ -89,12 +87,12 @@ def _edits(model: Model, row: tuple[str, int] | None) -> dict[str, Value]:
     state = current(PredictState)
     if state.edited_row != row:
         state.edited_row, state.edits = row, {}
-    kinds = {name: source.kind for name, source in cases.changeable(model).items()}
+    kinds = {name: encoder.kind for name, encoder in editable(model).items()}
     return {name: value for (name, kind), value in state.edits.items() if kinds.get(name) == kind}
 
 
-def _edit(source: Changeable, value: Value) -> None:
-    current(PredictState).edits[source.name, source.kind] = value
+def _edit(encoder: ColumnEncoder, value: Value) -> None:
+    current(PredictState).edits[encoder.name, encoder.kind] = value
 
 
 def _origin(scored: Scored | None, row: int) -> str:
@@ -105,33 +103,33 @@ def _origin(scored: Scored | None, row: int) -> str:
     return f"Line {scored.table.lines[row]:,} of {quoted(scored.table.name)}{labelled}"
 
 
-def _fields(model: Model, names: dict[str, str]) -> list[Changeable]:
+def _fields(model: Model, names: dict[str, str]) -> list[ColumnEncoder]:
     """Of very many columns, those that the visitor picks."""
-    sources = cases.changeable(model)
-    if len(sources) <= MOST_FIELDS:
-        return list(sources.values())
+    encoders = editable(model)
+    if len(encoders) <= MOST_FIELDS:
+        return list(encoders.values())
     state = current(PredictState)
-    if state.fields and not set(state.fields) <= set(sources):
+    if state.fields and not set(state.fields) <= set(encoders):
         state.fields = None
-    tied = bind(PredictState, "fields", default=list(sources)[:5], key=f"predict_fields_{hash(tuple(sources))}")
+    tied = bind(PredictState, "fields", default=list(encoders)[:5], key=f"predict_fields_{hash(tuple(encoders))}")
     picked = st.multiselect(
-        "Columns to change", list(sources), format_func=lambda n: names.get(n, n), max_selections=MOST_FIELDS, **tied
+        "Columns to change", list(encoders), format_func=lambda n: names.get(n, n), max_selections=MOST_FIELDS, **tied
     )
-    return [sources[name] for name in picked]
+    return [encoders[name] for name in picked]
 
 
-def _field(source: Changeable, label: str, value: Any) -> None:
+def _field(encoder: ColumnEncoder, label: str, value: Any) -> None:
     """An empty field is a missing cell."""
-    tied = partial(bound, f"predict_{type(source).__name__}_{source.name}", store=partial(_edit, source))
-    if isinstance(source, Number):
-        label += f" ({literal(source.unit)})" * bool(source.unit)
-        st.number_input(label, value=None, step=cases.nudge(source), format="%g", placeholder="missing", **tied(value))
-    elif isinstance(source, Category):
-        levels = list(dict.fromkeys([*source.levels, *filter(None, [value])]))
+    tied = partial(bound, f"predict_{encoder.kind}_{encoder.name}", store=partial(_edit, encoder))
+    if encoder.kind is Kind.NUMBER:
+        label += f" ({literal(encoder.unit)})" if encoder.unit else ""
+        st.number_input(label, value=None, step=encoder.step, format="%g", placeholder="missing", **tied(value))
+    elif encoder.kind is Kind.CATEGORY:
+        levels = list(dict.fromkeys([*encoder.levels, *filter(None, [value])]))
         st.selectbox(label, levels, None, placeholder="missing", accept_new_options=True, **tied(value))
-    elif not isinstance(source, Date):
+    elif encoder.kind is not Kind.DATE:
         st.text_area(label, height=130, **tied(value or ""))
-    elif "hours" in source.cycles:
+    elif encoder.has_time:
         st.datetime_input(label, None, _EARLIEST, _LATEST, format="YYYY-MM-DD", **tied(value))
     else:
         day = value.date() if isinstance(value, datetime.datetime) else value
