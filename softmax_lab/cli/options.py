@@ -11,11 +11,6 @@ from typing import BinaryIO
 
 from softmax_lab import limits
 from softmax_lab.cli.output import STANDARD_STREAM
-from softmax_lab.cli.output import check_output as check_output  # TRANSITIONAL
-from softmax_lab.cli.output import notify as notify  # TRANSITIONAL
-from softmax_lab.cli.output import print_json as print_json  # TRANSITIONAL
-from softmax_lab.cli.output import save as save  # TRANSITIONAL
-from softmax_lab.cli.output import show_progress as show_progress  # TRANSITIONAL
 from softmax_lab.io import read
 from softmax_lab.tables import NO_HEADER, SPACES, Dialect, Table
 

@@ -71,10 +71,11 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_blocks_give_the_same_file_and_figures(customers, predict, small_blocks, form):
     Path("rows").write_bytes(FORMS[form](customers(600, 3)))
-    whole, written = predict("rows"), read(Path("scored.csv").read_bytes()).to_frame()
+    options = {"sep": {"utf-16": "\t", "no header": ";"}.get(form, ","), "dtype": str}
+    whole, written = predict("rows"), pd.read_csv("scored.csv", **options)
     small_blocks()
     assert len(list(read_blocks(io.BytesIO(Path("rows").read_bytes())))) > 2
-    parts, again = predict("rows"), read(Path("scored.csv").read_bytes()).to_frame()
+    parts, again = predict("rows"), pd.read_csv("scored.csv", **options)
     assert parts.pop("metrics")["log_loss"] == pytest.approx(whole.pop("metrics")["log_loss"])
     assert parts | {"notices": None} == whole | {"notices": None}
     rounded = [*written.filter(like="p("), "confidence"]  # their last digit depends on the order of sums
