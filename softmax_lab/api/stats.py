@@ -137,7 +137,8 @@ class StatsResult:
 
         margins = self.statistics.margins
         adjusted = margins.adjusted_probabilities(column, by or margins.partner(column))
-        return plotly_figure(probability_plot(adjusted), probability_plot_height(adjusted))
+        outcome = self.statistics.only_outcome
+        return plotly_figure(probability_plot(adjusted, outcome), probability_plot_height(adjusted, outcome))
 
     def to_dict(self) -> dict[str, Any]:
         """Return what the command prints with --json."""

@@ -24,7 +24,7 @@ class Statistics:
     reference: str
     other_reference: str | None  # if no odds ratio exists against the reference, a class against which some do
     coefficients: tuple[Coefficient, ...]
-    odds_ratios: tuple[Coefficient, ...]  # the same without intercepts, and with curves as ratios between values
+    odds_ratios: tuple[Coefficient, ...]  # those to plot or print: see odds_ratios.py
     log_likelihood: float | None  # under separation, its supremum. None with sampling weights
     test_method: str  # "likelihood-ratio", "penalised likelihood-ratio" or "Wald"
     model_test: JointTest
@@ -44,6 +44,11 @@ class Statistics:
     def classes(self) -> tuple[str, ...]:
         """The classes that have a complete row."""
         return self.design.classes
+
+    @property
+    def only_outcome(self) -> str | None:
+        """Of two classes, the one that is not the reference. The other's probabilities only mirror its own."""
+        return self.coefficients[0].outcome if len(self.classes) == 2 else None
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -77,10 +77,9 @@ def methods(result: Statistics) -> str:
         if variable.knots:
             knots = listed([f"{knot:.6g}" for knot in variable.knots])
             said.append(f"{quoted(variable.title, 200)} enters as a natural cubic spline with knots at {knots}.")
-    if result.design.interactions:
-        said.append(
-            "In an interaction, each column's own odds ratio holds where the other is at its baseline, or zero."
-        )
+    for column in result.margins.derived:
+        parents = listed([quoted(parent.title, 200) for parent in column.parents])
+        said.append(f"{quoted(column.variable.title, 200)} is derived from {parents}, so their ratios go together.")
     intervals = "from the profile penalised likelihood" if result.spec.firth else "Wald's"
     said.append(f"Intervals and p-values are {intervals}, not adjusted for multiple comparisons.")
     if result.spec.chosen_by_labels:
@@ -103,7 +102,7 @@ def reported_test(test: JointTest) -> str:
 
 
 def sentence(result: Statistics, coefficient: Coefficient) -> str:
-    """Return one coefficient as it might be put in a paper."""
+    """Return one of the result's `odds_ratios` as it might be put in a paper."""
     term, p = coefficient.term, coefficient.p
     odds = f"the odds of {quoted(coefficient.outcome)} rather than {quoted(coefficient.reference)}"
     if coefficient.note == estimates.COLLINEAR:
@@ -113,19 +112,15 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
             f"The part that {quoted(term.name)} plays in {odds} has no estimate: "
             "under separation, no one value of it fits best."
         )
-    curved = {v.name for column in result.margins.derived for v in (column.variable, *column.parents)}
-    if term.in_spline or term.column in curved:
+    if any(term.column == v.name for column in result.margins.derived for v in (column.variable, *column.parents)):
         return (
-            f"{quoted(term.name)} can't change while the other terms stay fixed, so its odds ratio has no meaning "
+            f"{quoted(term.name)} can't change while the other columns stay fixed, so its odds ratio has no meaning "
             "alone. Go by the adjusted probabilities and the marginal effects."
         )
     ratio, low, high = ratio_texts(coefficient)
     interval = f"95% interval {low} to {high}, {_p_is(p)}"
-    if term.column is None:
-        return f"With every number at zero and every category at its baseline, {odds} are {ratio} ({interval})."
-
     held = ", with the other columns held fixed" if len(result.columns) > len(term.factors) else ""
-    said = [f"{_effect(result, term, odds, ratio)}{held} ({interval})."]
+    said = [f"{_effect(term, odds, ratio)}{held} ({interval})."]
     if coefficient.note == estimates.BARELY_DETERMINED:
         said.append(f"The likelihood is almost flat here, so go by the column's {result.test_method} test, not this p.")
     elif p >= SIGNIFICANCE:
@@ -135,7 +130,7 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
     return " ".join(said)
 
 
-def _effect(result: Statistics, term: Term, odds: str, ratio: str) -> str:
+def _effect(term: Term, odds: str, ratio: str) -> str:
     """What an odds ratio says, without its interval."""
     column = quoted(term.title)
     if term.partner is not None:
@@ -149,12 +144,7 @@ def _effect(result: Statistics, term: Term, odds: str, ratio: str) -> str:
             f"Where {column} is {quoted(term.level)}, {odds} are {ratio} times "
             f"what they are where it is {quoted(term.baseline)}"
         )
-    partners = [a if b == term.column else b for a, b in result.design.interactions if term.column in (a, b)]
-    settings = [
-        f"{quoted(name)} is {quoted(result.baselines[name]) if name in result.baselines else 'zero'}"
-        for name in partners
-    ]
-    return f"{effect}, in rows where {listed(settings)}" if settings else effect
+    return f"{effect}, in rows where {term.condition}" if term.condition else effect
 
 
 def _change(term: Term) -> str:

@@ -1,7 +1,7 @@
 """Variables, and the terms that they make: a number, its spline, a level against a baseline, and products of two."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ class Term:
     title: str = ""  # the file's label for the column, or else its name
     spline: int | None = None  # which of a spline's basis functions this is; 0 is the number itself
     partner: "Term | None" = None  # in an interaction, the term that this one is multiplied by
+    condition: str = field(default="", compare=False)  # where its odds ratio holds, such as "age is 48"
 
     @property
     def factors(self) -> tuple["Term", ...]:
@@ -48,10 +49,12 @@ class Term:
         if self.partner is not None:
             return " × ".join(factor.label for factor in self.factors)
         if self.level is not None:
-            return f"{self.title}: {self.level} vs {self.baseline}"
-        if self.spline is not None:
-            return f"{self.title} (spline term {self.spline + 1})"
-        return self.title if self.change == "1" else f"{self.title} (per {self.change})"
+            return self.qualified(f"{self.title}: {self.level} vs {self.baseline}")
+        return self.qualified(self.title if self.change == "1" else f"{self.title} (per {self.change})")
+
+    def qualified(self, text: str) -> str:
+        """Return the text with the term's condition after it, if it has one."""
+        return f"{text}, where {self.condition}" if self.condition else text
 
     @property
     def in_spline(self) -> bool:

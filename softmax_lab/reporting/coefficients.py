@@ -87,9 +87,9 @@ def forest(
     traces.append(ring | point | {"showlegend": False, "hoverinfo": "skip"})
     terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ticks(low, high, 4 if narrow else 7)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}, "opacity": 0.4}
-    interval = "profile interval, by Firth's method" if result.spec.firth else "interval"
+    title = "Firth's odds ratio and 95% profile interval" if result.spec.firth else "Odds ratio and 95% interval"
     xaxis = axis(
-        "Odds ratio and 95% interval" if narrow else f"Odds ratio and 95% {interval} (log scale)",
+        title if narrow else f"{title} (log scale)",
         range=[low, high],
         tickangle=0,
         zerolinecolor=MUTED,

@@ -93,7 +93,7 @@ def _panel(
         levels = [PaperRow(" × ".join(f.level or f"per {f.change}" for f in t.factors), True, cells[t]) for t in terms]
         if first.partner is None:
             levels.insert(_baseline_place(result, terms), PaperRow(first.baseline or "", True, ones * len(classes)))
-        title = " × ".join(factor.title for factor in first.factors)
+        title = first.qualified(" × ".join(factor.title for factor in first.factors))
         rows += [PaperRow(title, False, [""] * len(cells[first])), *levels]
     return PaperPanel([f"{each[0].outcome} vs {result.reference}" for each in classes], rows)
 

@@ -10,6 +10,7 @@ from softmax_lab.reporting.paper import PaperPanel, PaperTable
 
 STYLE = """
 .lab-paper { border-collapse: collapse; margin-bottom: 0.8em; border-top: 2px solid; border-bottom: 2px solid; }
+.lab-paper { display: inline-table; margin-right: 2em; vertical-align: top; }
 .lab-paper th, .lab-paper td { padding: 0.2em 0.8em; text-align: center; font-weight: normal; white-space: nowrap; }
 .lab-paper thead th { border-bottom: 1px solid; }
 .lab-paper th[scope=row] { text-align: left; }

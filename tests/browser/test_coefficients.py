@@ -69,7 +69,7 @@ def test_from_a_file_with_odd_names_to_a_table_and_a_plot_to_publish(visit):
     assert [float(row["std_error"]) for row in saved] == pytest.approx(peer.bse[:, 0])
 
     page.get_by_role("tab", name="For a paper").click()
-    expect(page.locator(".lab-paper th[scope=row]")).to_have_text([NUMBER, CATEGORY, *LEVELS], timeout=60_000)
+    expect(page.locator(".lab-paper th[scope=row]")).to_have_text(2 * [NUMBER, CATEGORY, *LEVELS], timeout=60_000)
     assert r"\$x\$" in downloaded(page, page.get_by_role("link", name="Download LaTeX"))
     document = docx.Document(live.download(page, "Download Word").path().open("rb"))
     assert [row.cells[0].text for row in document.tables[0].rows[2:]] == [NUMBER, CATEGORY, *LEVELS]

@@ -104,15 +104,18 @@ def test_adjusted_probabilities_are_mean_predictions_with_the_columns_set(curved
     assert adjusted.high - adjusted.low == pytest.approx(2 * 1.96 * adjusted.std_error, rel=0.1)
 
 
-def test_a_curve_is_reported_as_odds_ratios_between_its_values(curved):
+@pytest.mark.parametrize("column", ["age", "sex", "income"])
+def test_odds_ratios_compare_values_of_a_curve_and_hold_an_interactions_other_column_at_its_median(curved, column):
     result, peer, _ = curved
-    ratio = next(c for c in result.odds_ratios if c.term.column == "age")
-    rows = pd.DataFrame({"age": [float(ratio.term.level), float(ratio.term.baseline)], "sex": "F", "income": 0})
-    contrast = np.subtract(*np.asarray(patsy.dmatrix(peer.info, rows)))
+    ratio = next(c for c in result.odds_ratios if c.term.column == column)
+    usual = {"age": round(peer.frame.age.median()), "sex": "F", "income": round(peer.frame.income.median())}
+    compared = {"age": [round(peer.frame.age.quantile(0.1)), usual["age"]], "sex": ["M", "F"], "income": [1, 0]}
+    contrast = np.subtract(*np.asarray(patsy.dmatrix(peer.info, pd.DataFrame(usual | {column: compared[column]}))))
     assert [ratio.estimate, ratio.std_error] == pytest.approx(
         peer.with_errors(lambda params: params.reshape(2, -1) @ contrast)[:, 0], rel=1e-5
     )
-    assert "in rows where “sex” is “F” and “income” is zero" in sentence(result, ratio)
+    where = f"income is {usual['income']} and sex is F" if column == "age" else f"age is {usual['age']}"
+    assert f"where {where}" in ratio.term.label and f"in rows where {where}" in sentence(result, ratio)
 
 
 def test_interactions_are_named_after_their_factors_and_match_statsmodels():

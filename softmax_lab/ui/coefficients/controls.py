@@ -81,6 +81,12 @@ def use_columns(columns: Sequence[str], by_labels: bool = False) -> None:
     state.columns = tuple(columns)
 
 
+def use_firth(reference: str) -> None:
+    """Switch to Firth's estimates, against the class that the visitor is looking at."""
+    state = current(CoefficientsState)
+    state.firth, state.reference = True, reference
+
+
 def use_survey_design(columns: Mapping[SurveyRole, str]) -> None:
     """Give these columns their roles in the study design."""
     state = current(CoefficientsState)

@@ -7,27 +7,25 @@ from softmax_lab.inference.analysis import FIRTH_HINT
 from softmax_lab.inference.columns import survey_guess, survey_notice
 from softmax_lab.reporting.coefficients import likelihood_climb
 from softmax_lab.schema import profile
-from softmax_lab.ui.coefficients.controls import use_columns, use_survey_design
-from softmax_lab.ui.coefficients.state import CoefficientsState
+from softmax_lab.ui.coefficients.controls import use_columns, use_firth, use_survey_design
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.runtime import action, current, tab
+from softmax_lab.ui.runtime import action, tab
 from softmax_lab.ui.text import literal
 
 
 def survey_offer(result: Statistics) -> None:
     """Offer the columns that look like a survey's design, if there are any."""
     if suggested := result.suggested_design:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(literal(survey_guess(suggested)), icon=":material/balance:")
-            st.button("Use this design", on_click=action(use_survey_design, suggested), type="primary")
+        words, button = st.columns([7, 1], vertical_alignment="center")
+        words.warning(literal(survey_guess(suggested)), icon=":material/balance:")
+        button.button("Use this design", on_click=action(use_survey_design, suggested), type="primary")
 
 
 def firth_offer(result: Statistics) -> None:
     """Offer Firth's estimates, if separation withholds figures and the design allows them."""
     if FIRTH_HINT in result.notices:
         with st.container(horizontal=True, vertical_alignment="center"):
-            use_firth = action(lambda: setattr(current(CoefficientsState), "firth", True))
-            st.button("Use Firth's estimates", on_click=use_firth, type="primary")
+            st.button("Use Firth's estimates", on_click=action(use_firth, result.reference), type="primary")
             st.caption("They are finite even under separation, and have profile intervals.")
 
 

@@ -8,13 +8,13 @@ from streamlit.delta_generator import DeltaGenerator
 from softmax_lab.errors import InputError
 from softmax_lab.inference import Coefficient, Statistics, sentence
 from softmax_lab.inference.sentences import reported_test
-from softmax_lab.io import write
 from softmax_lab.reporting.adjusted import probability_plot, probability_plot_height
 from softmax_lab.reporting.coefficients import MOST_CLASSES, estimated, forest, forest_height, plotted, positions
 from softmax_lab.ui.coefficients.choices import computed_for_data
 from softmax_lab.ui.coefficients.state import ODDS_RATIOS, PICTURES, CoefficientsState
+from softmax_lab.ui.coefficients.tables import caption_with_download
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.runtime import bind, bound, current, download
+from softmax_lab.ui.runtime import bind, bound, current
 from softmax_lab.ui.text import literal
 from softmax_lab.wording import quoted
 
@@ -74,7 +74,7 @@ def _adjusted_probabilities(result: Statistics, row: DeltaGenerator) -> None:
     if others:
         tied = bound("split_by", by or None, lambda name: setattr(state, "split_by", name or ""))
         row.selectbox("Split by", others, None, placeholder="Nothing", **tied)
-    outcome = _class_choice(list(result.classes), row)
+    outcome = _class_choice(list(result.classes), row) or result.only_outcome
     work = partial(margins.adjusted_probabilities, along, by or None)
     try:
         adjusted = computed_for_data("adjusted", (result.spec, along, by), work, "Averaging probabilities")
@@ -94,10 +94,7 @@ def _adjusted_probabilities(result: Statistics, row: DeltaGenerator) -> None:
                 said.append(f"Test of the curve against a straight line: {reported_test(test)}.")
             elif test.name in (f"{along}:{by}", f"{by}:{along}"):
                 said.append(f"Test of the interaction: {reported_test(test)}.")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(" ".join(said)))
-        table = partial(result.probabilities_table, adjusted)
-        download("Download probabilities", "adjusted-probabilities.csv", lambda: write(table(), "csv"))
+    caption_with_download(" ".join(said), "probabilities", partial(result.probabilities_table, adjusted))
 
 
 def _plot_along(column: str) -> None:

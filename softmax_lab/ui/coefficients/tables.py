@@ -49,6 +49,14 @@ def tables(result: Statistics) -> None:
             _paper(result)
 
 
+def caption_with_download(caption: str, noun: str, make: Callable[[], Table]) -> None:
+    """Show a caption, and beside it a button that saves a table as CSV."""
+    words, button = st.columns([3, 1], vertical_alignment="center")
+    words.caption(literal(caption))
+    with button.container(horizontal_alignment="right"):
+        download(f"Download {noun}", f"{noun}.csv", lambda: write(make(), "csv"))
+
+
 def _paper(result: Statistics) -> None:
     try:
         table = computed_for_data("paper", result.spec, partial(paper_table, result), "Estimating crude odds ratios")
@@ -56,7 +64,6 @@ def _paper(result: Statistics) -> None:
         st.info(literal(error), icon=":material/info:")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Each plot saves as SVG from its camera button.")
         download("Download Word", "odds-ratios.docx", partial(paper_formats.paper_docx, table))
         download("Download LaTeX", "odds-ratios.tex", partial(paper_formats.paper_latex, table))
         download("Download HTML", "odds-ratios.html", partial(paper_formats.paper_html, table))
@@ -66,9 +73,7 @@ def _paper(result: Statistics) -> None:
 
 def _table(make: Callable[[bool], Table], noun: str, meaning: str, grouped_by: str | None = None) -> None:
     """A table with its caption and its download. `make(rounded)` builds it, and a rule parts each `grouped_by`."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(meaning)
-        download(f"Download {noun}", f"{noun}.csv", lambda: write(make(False), "csv"))
+    caption_with_download(meaning, noun, partial(make, False))
     table = make(True)
     styles = [' class="words"' if name in TEXT_HEADINGS else "" for name in table.names]
     head = "".join(f'<th scope="col"{style}>{name}</th>' for style, name in zip(styles, table.names, strict=True))
