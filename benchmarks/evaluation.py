@@ -42,7 +42,7 @@ def speed(table: Table, target: str) -> list[object]:
     result = evaluate(run)
     ours, peer = best_time(partial(evaluate, run)), best_time(partial(peer_figures, run.tested.y, run.probabilities))
     checking = best_time(partial(check, result))
-    checks, analysis = check(result), partial(analyse, table, target)
+    checks, analysis = check(result), partial(analyse, run.dataset)
     reporting = best_time(lambda: report(result, checks, coefficients_or_reason(analysis)), repeats=2)
     return [table.name, duration(ours), f"{peer / ours:.0f}×", duration(checking), duration(reporting)]
 

@@ -3,7 +3,7 @@
 from softmax_lab.evaluation.checks import SET_COSTS, check, in_force, outstanding
 from softmax_lab.evaluation.costs import read_costs
 from softmax_lab.evaluation.decisions import DecisionSpec, decide
-from softmax_lab.evaluation.diagnostics import Check, Remedy
+from softmax_lab.evaluation.findings import Check, Remedy
 from softmax_lab.evaluation.results import Evaluation, evaluate
 
 __all__ = [

@@ -8,7 +8,8 @@ import numpy as np
 
 from softmax_lab.evaluation.ablation import explain_near_perfect
 from softmax_lab.evaluation.audit import FLATTERS
-from softmax_lab.evaluation.diagnostics import AUTOMATIC, Check, Remedy, examine
+from softmax_lab.evaluation.diagnostics import AUTOMATIC, examine
+from softmax_lab.evaluation.findings import Check, Remedy
 from softmax_lab.evaluation.leaks import find_leaks
 from softmax_lab.evaluation.results import Evaluation
 from softmax_lab.models.decision import DecisionRule

@@ -6,9 +6,9 @@ import numpy as np
 
 from softmax_lab.evaluation.results import Evaluation
 from softmax_lab.schema import profile
+from softmax_lab.training.choice import Choice
 from softmax_lab.training.optimisers import NAMES
 from softmax_lab.training.run import Run
-from softmax_lab.training.search import Choice
 from softmax_lab.training.specs import TrainingSpec, roles
 from softmax_lab.wording import counted, listed, percent, quoted, some
 
@@ -17,7 +17,7 @@ GLOSSARY = (
     "and F1 combines the two. AUC and average precision are the areas under the ROC and precision-recall curves."
 )
 ALL_CLEAR = (
-    "No sign of a column that gives the answer away, duplicates, rare classes, overfitting or an unfinished fit."
+    "No sign of a column that gives the answer away, duplicates, tiny classes, overfitting or an unfinished fit."
 )
 
 

@@ -68,11 +68,11 @@ def cost_bars(result: Evaluation) -> Figure:
         "text": [amount(cost) for cost in bars.values()],
         "textposition": "outside",
         "cliponaxis": False,
-        "marker": {"color": [style.ACCENT, *[style.colour(9, 0.55)] * (len(bars) - 1)]},
+        "marker": {"color": style.ACCENT, "opacity": [1, 0.35, 0.35][: len(bars)]},
         "hoverinfo": "skip",
     }
     title = "Cost for each 1,000 rows" if result.costs else "Mistakes in each 1,000 rows"
-    yaxis = style.named_axis(list(bars), autorange="reversed", fixedrange=True)
+    yaxis = style.named_axis(list(bars), autorange="reversed", ticklabelstandoff=8, fixedrange=True)
     return style.figure([trace], xaxis=style.axis(title, fixedrange=True), yaxis=yaxis, margin={"r": 50})
 
 

@@ -7,8 +7,8 @@ import streamlit as st
 from softmax_lab.errors import InputError
 from softmax_lab.evaluation.comparison import RowScores
 from softmax_lab.models.model import HoldoutMetrics
+from softmax_lab.training.choice import Choice
 from softmax_lab.training.run import Run, train
-from softmax_lab.training.search import Choice
 from softmax_lab.training.specs import TrainingSpec
 from softmax_lab.ui.runtime import TabState, adjusting, current, derived, end_page, tab
 from softmax_lab.ui.text import literal

@@ -84,7 +84,7 @@ def evaluating_loans(visit, view):
     page = visit("/data")
     live.give_file(page, "loans.csv", loans().encode())
     page.get_by_text("1,200 rows").first.wait_for()
-    page.goto(page.url.replace("/data", "/evaluate"))
+    live.go_to(page, "Evaluate")
     page.get_by_role("tab", name=view).click()
     live.settle(page)
     return page
@@ -127,7 +127,7 @@ def test_costs_and_a_promised_accuracy_move_the_regions_and_reach_the_saved_mode
 def test_accepted_suggestions_make_a_corrected_table_beside_the_upload(visit):
     page = evaluating_loans(visit, "Label audit")
     for line, verdict in ((2, "Accept"), (3, "Reject")):
-        page.locator('[class*="st-key-suspect_"]', has_text=f"Line {line} ").get_by_text(verdict).click()
+        page.locator('[class*="st-key-suspect_"]', has_text=f"Line {line},").get_by_text(verdict).click()
         live.settle(page)
     saved = live.download(page, "Corrected table").path().read_text("utf-8-sig")
     assert saved.splitlines() == loans().replace(",no\n", ",yes\n", 1).splitlines()
@@ -135,6 +135,6 @@ def test_accepted_suggestions_make_a_corrected_table_beside_the_upload(visit):
     page.get_by_role("button", name="Retrain with 1 correction").click()
     expect(page.get_by_text("agree with the model flatters it").first).to_be_visible()
     live.settle(page)
-    assert page.get_by_text("Line 2 ").count() == 0
+    assert page.get_by_text("Line 2,").count() == 0
     page.goto(upload)
-    expect(page.get_by_text("Line 2 ")).to_be_visible()
+    expect(page.get_by_text("Line 2,")).to_be_visible()

@@ -39,7 +39,7 @@ class Page(HTMLParser):
 
 def made(table, spec, **decision):
     result = decide(evaluate(train(table, spec)), DecisionSpec(**decision))
-    content = report(result, check(result), coefficients_or_reason(partial(analyse, table, spec.target)))
+    content = report(result, check(result), coefficients_or_reason(partial(analyse, result.run.dataset)))
     return result, Page(content.decode())
 
 
@@ -55,7 +55,7 @@ def test_the_report_holds_the_score_the_coefficients_and_the_importance():
     result, page = made(table, TrainingSpec.of("y", shape="plain"), review_below=0.8)
     assert " ".join(sentences.headline(result)) in page.text
     assert decision_text.review(result) in page.text
-    assert set(analyse(table, "y").table(rounded=True)["Std. error"].cells()) <= set(page.texts)
+    assert set(analyse(result.run.dataset).table(rounded=True)["Std. error"].cells()) <= set(page.texts)
     figures = {figure["aria-label"]: json.loads(figure["data-figure"]) for figure in page.all("figure")}
     [importance] = [figure for about, figure in figures.items() if "importance" in about]
     assert sorted(importance["layout"]["yaxis"]["ticktext"]) == ["u", "v"]

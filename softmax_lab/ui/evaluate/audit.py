@@ -13,7 +13,7 @@ from softmax_lab.ui.evaluate.state import AuditState
 from softmax_lab.ui.runtime import action, bound, current, derived, download, picture_url, tab
 from softmax_lab.ui.sources import Source
 from softmax_lab.ui.text import literal
-from softmax_lab.wording import counted, percent
+from softmax_lab.wording import counted, percent, quoted
 
 PAGE = 5  # suspects
 MOST_CELLS, CELL_WIDTH = 8, 160
@@ -59,8 +59,8 @@ def _suspect(found: Audit, position: int) -> None:
             st.image(picture_url(1 - listings.pictures(dataset, found.rows[[position]])[0]), width=48)
         line, confidence = dataset.table.lines[row], percent(found.confidence[position])
         st.html(
-            f'<div class="lab-suspect"><p><span>Line {line}</span> {html.escape(label)} → <b>{html.escape(suggested)}'
-            f"</b> <span>{confidence}</span></p><p>{html.escape(_cells(found, row))}</p>"
+            f'<div class="lab-suspect"><p>{html.escape(quoted(label))} may be <b>{html.escape(quoted(suggested))}</b>'
+            f"<br><span>Line {line}, {confidence} sure</span></p><p>{html.escape(_cells(found, row))}</p>"
             f"<p><span>{html.escape(found.reasons[position])}</span></p></div>"
         )
         now = {suggested: ACCEPT, None: REJECT}.get(verdicts.get(row, ""))

@@ -14,6 +14,7 @@ from softmax_lab.reporting.report import coefficients_or_reason, report
 from softmax_lab.ui.coefficients.choices import current_statistics
 from softmax_lab.ui.evaluate.state import EvaluateState
 from softmax_lab.ui.frame import next_step
+from softmax_lab.ui.learn.state import is_homework
 from softmax_lab.ui.runs import RunHistory
 from softmax_lab.ui.runtime import (
     adjusting,
@@ -22,6 +23,8 @@ from softmax_lab.ui.runtime import (
     tab,
 )
 from softmax_lab.ui.text import literal
+
+FIT_CHECKS = ("no convergence", "overfitting")
 
 
 def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
@@ -47,6 +50,8 @@ def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
 
 def check_list(checks: Sequence[Check]) -> None:
     """Show the checks that failed, each with its remedy, and then the remedies in force, each with its way back."""
+    if is_homework():  # what went wrong in the fit is for the student to say
+        checks = [found for found in checks if found.kind not in FIT_CHECKS]
     with st.container(key="checks"):
         for number, found in enumerate(checks):
             with _band(f"{found.kind.replace(' ', '_')}_{number}", found.title, found.detail):
@@ -56,7 +61,7 @@ def check_list(checks: Sequence[Check]) -> None:
                     _button(found.remedy, type="primary")
                 elif found.kind != "corrected labels":
                     next_step("data", "Change the data")
-        if not checks:
+        if not (checks or is_homework()):
             _band("clear", "All checks passed", sentences.ALL_CLEAR)
         if undoings := in_force(tab().spec):
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -12,7 +12,6 @@ class EvaluateState(TabState):
 
     evaluate_view: str = "Confusion matrix"
     decision: str = "costs"
-    review_below: float = 0.0  # TRANSITIONAL
 
 
 @dataclass
