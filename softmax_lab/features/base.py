@@ -1,6 +1,6 @@
 """The one interface of column encoders. Code outside this package uses it, and never asks which encoder it has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -10,14 +10,17 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from softmax_core import Matrix
+from softmax_lab.errors import InputError
 from softmax_lab.features.drift import Drift, Reference
 from softmax_lab.features.phrases import cells_as_typed, filled_or
 from softmax_lab.progress import Progress
 from softmax_lab.schema import Kind, TypedRows, Value
 from softmax_lab.tables.arrays import Flags, Floats, spelled
+from softmax_lab.wording import quoted
 
 if TYPE_CHECKING:
     from softmax_lab.features.scales import Scale
+    from softmax_lab.features.sql import OneHot, Sql, Steps
 
 Positions = NDArray[np.intp]
 
@@ -95,6 +98,13 @@ class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unk
     def stored_numbers(self, rows: TypedRows) -> int:
         """Return about how many numbers `encode(rows)` holds, without encoding."""
         return len(rows) * self.width
+
+    def sql_features(self, steps: "Steps") -> "Sequence[Sql | OneHot]":
+        """Return the features in order as SQL, defining in `steps` what they share. Raises InputError if SQL can't."""
+        raise InputError(
+            f"{quoted(self.name)} is {self.kind}, which SQL can't encode. Train without it (--ignore), or score with "
+            "softmax-lab predict or from Python."
+        )
 
     # The column as training saw it
 

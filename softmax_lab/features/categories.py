@@ -1,7 +1,7 @@
 """Category columns: an indicator for each level that recurs, and one for the rare levels together."""
 
 from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from softmax_lab.features.fields import Share
 from softmax_lab.schema import BLANK, UNSEEN, Kind, TypedRows, Value
 from softmax_lab.tables.arrays import Flags, Floats, Ints
 from softmax_lab.wording import percent, quoted, some
+
+if TYPE_CHECKING:
+    from softmax_lab.features.sql import OneHot, Steps
 
 MOST_LEVELS = 100_000
 MOST_DENSE = 100  # a column with more features is held as a sparse matrix
@@ -115,6 +118,13 @@ class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
 
         one_hot, average = sparse.eye_array(self.width, format="csr"), sparse.csr_array(self.average_row[None])
         return sparse.vstack([one_hot, average], "csr", np.float32)[chosen]
+
+    def sql_features(self, steps: "Steps") -> "list[OneHot]":
+        feature_of = {int(slot): feature for feature, slot in enumerate(self.used_slots)}
+        known, rare = self.common + self.rare, len(self.common)
+        results = {code: feature_of.get(min(code, rare)) for code in range(len(known))}
+        results[BLANK] = feature_of.get(rare + 1)
+        return [steps.one_hot(steps.level(self.name, known, results, feature_of.get(rare)), self.average_row)]
 
     def stored_numbers(self, rows: TypedRows) -> int:
         return len(rows) * (self.dense_width or 1)

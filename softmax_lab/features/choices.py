@@ -1,6 +1,6 @@
 """Multi-select columns: an indicator for each choice."""
 
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from softmax_lab.features.fields import Share
 from softmax_lab.schema import Kind, TypedRows, Value
 from softmax_lab.tables.arrays import Flags, Floats
 from softmax_lab.wording import quoted, some
+
+if TYPE_CHECKING:
+    from softmax_lab.features.sql import Sql, Steps
 
 
 class ChoicesEncoder(ColumnEncoder, frozen=True, tag="choices"):
@@ -52,6 +55,9 @@ class ChoicesEncoder(ColumnEncoder, frozen=True, tag="choices"):
 
     def encode(self, rows: TypedRows) -> NDArray[np.float32]:
         return rows.choices(self.name, self.choices).ticked.astype(np.float32)
+
+    def sql_features(self, steps: "Steps") -> "list[Sql]":
+        return steps.includes(self.name, self.choices)
 
     def describe(self) -> str:
         return f"Any of {some(self.choices, 6)}"

@@ -1,6 +1,6 @@
 """Date columns: the passing of time as a number, and the month, weekday and time of day where they vary."""
 
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from softmax_lab.features.scales import learn_scales
 from softmax_lab.schema import Kind, TypedRows, Value
 from softmax_lab.schema.dates import Moments
 from softmax_lab.tables.arrays import Flags, Floats
+
+if TYPE_CHECKING:
+    from softmax_lab.features.sql import OneHot, Sql, Steps
 
 Cycle = Literal["month", "weekday", "hours"]
 CYCLES: dict[Cycle, tuple[str, ...]] = {
@@ -21,6 +24,13 @@ DAY = np.timedelta64(1, "D")
 EPOCH = np.datetime64("1970-01-01T00:00:00")
 FIRST_DAY, LAST_DAY = -719_162, 2_932_897  # the years 1 to 9999
 DAYS_IN_YEAR = 365.2425
+
+_SQL_SECONDS = "EXTRACT(HOUR FROM :at) * 3600 + EXTRACT(MINUTE FROM :at) * 60 + FLOOR(EXTRACT(SECOND FROM :at))"
+_SQL_STEPS: dict[Cycle, str] = {  # as `_step_in`, from a timestamp and its whole days since 1970
+    "month": "EXTRACT(MONTH FROM :at) - 1",
+    "weekday": "(:day % 7 + 10) % 7",
+    "hours": "FLOOR(EXTRACT(HOUR FROM :at) / 2e0)",
+}
 
 
 class DateEncoder(QuantityEncoder, frozen=True, tag="date"):
@@ -73,6 +83,16 @@ class DateEncoder(QuantityEncoder, frozen=True, tag="date"):
             size = len(CYCLES[cycle])
             parts.append(np.where(np.isnat(dates), 1 / size, np.arange(size)[:, None] == _step_in(cycle, dates)))
         return np.vstack(parts, dtype=np.float32).T
+
+    def sql_features(self, steps: "Steps") -> "list[Sql | OneHot]":
+        sql, moment = steps.expression, steps.timestamp(self.name)
+        day = steps.define("day", sql("DATE_DIFF('day', CAST('1970-01-01' AS DATE), CAST(:at AS DATE))", at=moment))
+        days = steps.define("days", sql(f"CAST(:day + ({_SQL_SECONDS}) / 86400e0 AS DOUBLE)", day=day, at=moment))
+        features: list[Sql | OneHot] = [*self.scale.sql_features(steps, days)]
+        for cycle in self.cycles:
+            step, size = steps.define(cycle, sql(_SQL_STEPS[cycle], at=moment, day=day)), len(CYCLES[cycle])
+            features.append(steps.one_hot(step, np.full(size, 1 / size)))
+        return features
 
     def describe(self) -> str:
         return f"Dates from {self.in_words(self.scale.low)} to {self.in_words(self.scale.high)}"

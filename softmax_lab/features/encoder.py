@@ -53,7 +53,8 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     products: tuple[Product, ...] = ()
 
     def __post_init__(self) -> None:
-        kinds = {encoder.name: encoder.kind for encoder in self.column_encoders if encoder is not self.picture}
+        picture = self.picture
+        kinds = {encoder.name: encoder.kind for encoder in self.column_encoders if encoder is not picture}
         if len(self.slices) != len(self.column_encoders):
             raise ValueError("a column is encoded twice")
         if kinds != {name: format.kind for name, format in self.formats.items()}:
@@ -134,7 +135,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     @cached_property
     def dense_width(self) -> int:
         """The number of features that are held densely."""
-        return sum(encoder.dense_width for encoder in self.column_encoders) + len(self.products)
+        return self.width - sum(encoder.width - encoder.dense_width for encoder in self._sparse_encoders)
 
     @cached_property
     def feature_names(self) -> list[str]:
@@ -184,7 +185,8 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
     def stored_numbers(self, rows: TypedRows) -> int:
         """Return about how many numbers `encode(rows)` holds, without encoding."""
-        return sum(encoder.stored_numbers(rows) for encoder in self.column_encoders) + len(rows) * len(self.products)
+        sparse = (encoder.stored_numbers(rows) - len(rows) * encoder.dense_width for encoder in self._sparse_encoders)
+        return len(rows) * self.dense_width + sum(sparse)
 
     def encode(self, rows: TypedRows) -> Any:  # TRANSITIONAL: `_encode` takes this name once its callers take sparse
         X = self._encode(rows)
@@ -215,6 +217,11 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     def encode_dense(self, rows: TypedRows) -> NDArray[np.float32]:
         """Return `encode(rows)` as a NumPy array, which for text is only wise for a few rows."""
         return to_dense(self.encode(rows))
+
+    @cached_property
+    def _sparse_encoders(self) -> list[ColumnEncoder]:
+        others = (encoder for encoder in self.column_encoders if not isinstance(encoder, NumberEncoder))
+        return [encoder for encoder in others if encoder.dense_width < encoder.width]
 
     @cached_property
     def _by_name(self) -> dict[str, ColumnEncoder]:

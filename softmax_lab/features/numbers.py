@@ -1,7 +1,7 @@
 """Number columns. They are learned and encoded several at a time, since a wide table pays for each NumPy call."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, TypeVar
 
 import numpy as np
 from msgspec import Meta
@@ -10,7 +10,11 @@ from numpy.typing import NDArray
 from softmax_lab.features.quantities import QuantityEncoder
 from softmax_lab.features.scales import encode_scales, learn_scales
 from softmax_lab.schema import Kind, TypedRows, Value
+from softmax_lab.schema.typed import SHORT_TABLE
 from softmax_lab.tables.arrays import Flags, Floats
+
+if TYPE_CHECKING:
+    from softmax_lab.features.sql import Sql, Steps
 
 T = TypeVar("T")
 
@@ -30,7 +34,7 @@ class NumberEncoder(QuantityEncoder, frozen=True, tag="number"):
 
     @property
     def width(self) -> int:
-        return self.scale.width
+        return self.scaling.width
 
     @property
     def unit(self) -> str:
@@ -55,6 +59,9 @@ class NumberEncoder(QuantityEncoder, frozen=True, tag="number"):
     def encode(self, rows: TypedRows) -> NDArray[np.float32]:
         return self.scale.encode(self.quantities(rows))
 
+    def sql_features(self, steps: "Steps") -> "list[Sql]":
+        return self.scale.sql_features(steps, steps.number(self.name))
+
     def describe(self) -> str:
         return f"Numbers from {self.in_words(self.scale.low)} to {self.in_words(self.scale.high)}"
 
@@ -76,7 +83,7 @@ class NumberEncoder(QuantityEncoder, frozen=True, tag="number"):
 def learn_numbers(rows: TypedRows, names: Sequence[str], standardise: bool, pieces: int) -> Iterator[NumberEncoder]:
     """Yield an encoder for each named column. `pieces` is the most that a curve may have, and 0 for no curve."""
     for few in _few_at_a_time(names, rows):
-        scales = learn_scales(np.array([rows.numbers(name) for name in few]), standardise, pieces)
+        scales = learn_scales(rows.number_columns(tuple(few)), standardise, pieces)
         for name, scale in zip(few, scales, strict=True):
             yield NumberEncoder(name, scale, rows.format(name, Kind.NUMBER).unit_name)
 
@@ -84,11 +91,13 @@ def learn_numbers(rows: TypedRows, names: Sequence[str], standardise: bool, piec
 def encode_numbers(rows: TypedRows, encoders: Sequence[NumberEncoder]) -> Iterator[NDArray[np.float32]]:
     """Yield the encoders' features in order, in blocks of (rows, features)."""
     for few in _few_at_a_time(encoders, rows):
-        yield encode_scales([encoder.scale for encoder in few], np.array([encoder.quantities(rows) for encoder in few]))
+        values = rows.number_columns(tuple(encoder.name for encoder in few))
+        yield encode_scales([encoder.scaling for encoder in few], values)
 
 
 def _few_at_a_time(columns: Sequence[T], rows: TypedRows) -> Iterator[Sequence[T]]:
-    size = 1 + CELLS_AT_ONCE // (1 + len(rows))
+    """Cut the columns into groups, which in a short table are the same for every fold."""
+    size = 1 + CELLS_AT_ONCE // (1 + (len(rows.table) if len(rows.table) <= SHORT_TABLE else len(rows)))
     return (columns[start : start + size] for start in range(0, len(columns), size))
 
 

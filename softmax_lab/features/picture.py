@@ -1,12 +1,13 @@
 """The pixel columns of a table of images, under one encoder: raw pixels, or the directions of their strokes."""
 
 from math import isqrt
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from softmax_lab.errors import InputError
 from softmax_lab.features.base import ColumnEncoder, Contrast, Positions
 from softmax_lab.features.drift import SAMPLE, Drift, Reference, moved_on_average
 from softmax_lab.features.fields import Ordinary
@@ -15,6 +16,9 @@ from softmax_lab.features.phrases import repeated
 from softmax_lab.features.strokes import FEATURES, GRID, stroke_features
 from softmax_lab.schema import Kind, TypedRows, Value
 from softmax_lab.tables.arrays import Flags
+
+if TYPE_CHECKING:
+    from softmax_lab.features.sql import Sql, Steps
 
 NAME = "the picture"
 REGIONS = ("top left", "top", "top right", "left", "middle", "right", "bottom left", "bottom", "bottom right")
@@ -84,6 +88,18 @@ class PictureEncoder(ColumnEncoder, frozen=True, tag="picture"):
         if len(rows) < len(whole) // 20 and self not in rows.parsed:  # a few rows are not worth the whole table
             return self._strokes(rows)
         return rows.once(self, lambda: self._strokes(whole))[rows.index]
+
+    def sql_features(self, steps: "Steps") -> "list[Sql]":
+        if self.strokes:
+            raise InputError(
+                f"The stroke directions of the picture in “{self.pixels[0]}” to “{self.pixels[-1]}” are more than SQL "
+                "can encode. Train on the plain pixels (--shape plain), or score with softmax-lab predict."
+            )
+        scaled, contrast = "(COALESCE(:pixel, 0) - :paper) / :contrast", self.ink - self.paper
+        return [
+            steps.expression(scaled, pixel=steps.number(name), paper=self.paper, contrast=contrast)
+            for name in self.pixels
+        ]
 
     def describe(self) -> str:
         return f"A picture of {self.side} × {self.side} pixels"

@@ -5,6 +5,7 @@ Several quantities are handled at once, as (quantities, rows), because a short, 
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
@@ -12,6 +13,9 @@ from numpy.typing import NDArray
 
 from softmax_lab.features.fields import LARGEST, Ordinary, Positive, Share
 from softmax_lab.tables.arrays import Flags, Floats
+
+if TYPE_CHECKING:
+    from softmax_lab.features.sql import Sql, Steps
 
 FEWEST_PIECES, MOST_PIECES = 3, 24
 FACTOR_CLIP = 2.5  # products use a number clipped to this many standard deviations, so that no outlier rules them
@@ -34,7 +38,8 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
     knots: tuple[Ordinary, ...]
 
     def __post_init__(self) -> None:
-        if len(self.quantiles) != 21 or len(self.knots) == 1 or any(low >= high for low, high in pairwise(self.knots)):
+        rising = not self.knots or (len(self.knots) > 1 and all(low < high for low, high in pairwise(self.knots)))
+        if len(self.quantiles) != 21 or not rising:
             raise ValueError("a number column's scale is inconsistent")
 
     @property
@@ -76,6 +81,24 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
     def encode(self, values: Floats) -> NDArray[np.float32]:
         """Return the features of values (rows,), in which NaN is missing: (rows, width)."""
         return encode_scales([self], values[None])
+
+    def sql_features(self, steps: "Steps", value: "Sql") -> "list[Sql]":
+        """Return what `encode` gives as SQL, for a value that is NULL where it is missing."""
+        sql, clip = steps.expression, "LEAST(GREATEST(:x, :low), :high)"
+        bounded = sql(clip, x=value, low=self.clip_bounds[0], high=self.clip_bounds[1])
+        fill = "CASE WHEN :value IS NULL THEN :median ELSE :bounded END"
+        filled = steps.define("filled", sql(fill, value=value, median=self.median, bounded=bounded))
+        scaled = sql("(:filled - :centre) / :spread", filled=filled, centre=self.centre, spread=self.spread)
+        within_reach = all(abs(bound - self.centre) < FARTHEST * self.spread for bound in self.clip_bounds)
+        features = [scaled if within_reach else sql(clip, x=scaled, low=-FARTHEST, high=FARTHEST)]
+        if self.knots:
+            clipped = sql(clip, x=scaled, low=-FACTOR_CLIP, high=FACTOR_CLIP)
+            features += [clipped, sql("ABS(:clipped)", clipped=clipped)]
+        for low, high in pairwise(self.knots):
+            features.append(sql(f"({clip} - :low) / :width", x=filled, low=low, high=high, width=high - low))
+        if self.missing:
+            features.append(sql("CASE WHEN :value IS NULL THEN 1 ELSE 0 END", value=value))
+        return features
 
     def far_outside(self, values: Floats) -> Flags:
         """Return which values lie beyond the training range by more than half of that range."""

@@ -25,6 +25,8 @@ from softmax_lab.tables.table import Column, Table, spell
 T = TypeVar("T")
 Value = float | datetime.date | str | None  # one typed cell; None is a missing one
 
+SHORT_TABLE = 4000  # rows: with fewer, a call to NumPy for each column costs more than the work that it does
+
 
 @dataclass(frozen=True, eq=False)
 class TypedRows:
@@ -74,7 +76,8 @@ class TypedRows:
 
     def in_terms_of(self, saved: Mapping[str, ColumnFormat]) -> "TypedRows":
         """Return the same rows as a model with these saved formats reads them, which may be as they are."""
-        if self.saved is saved or all(self._saved_format(name, own.kind) == own for name, own in saved.items()):
+        own = self.formats if self.saved is None else self.saved
+        if own is saved or all(own.get(name) is one or self._is_read_as(name, one) for name, one in saved.items()):
             return self
         return self.once(tuple(saved.items()), lambda: TypedRows.for_scoring(self.table, saved)).take(self.index)
 
@@ -120,6 +123,13 @@ class TypedRows:
     def numbers(self, name: str) -> Floats:
         """Return a column's numbers, with NaN where a cell is missing or unreadable: (rows,)."""
         return self._distinct_numbers(name).values.take(self.cell_codes(name))
+
+    def number_columns(self, names: tuple[str, ...]) -> Floats:
+        """Return several columns' numbers at once: (columns, rows). A short table keeps them stacked, for its folds."""
+        if len(self.table) > SHORT_TABLE:
+            return np.array([self.numbers(name) for name in names])
+        whole = self.whole_table()
+        return self.once(("numbers", names), lambda: np.array([whole.numbers(name) for name in names]))[:, self.index]
 
     def dates(self, name: str) -> Moments:
         """Return a column's dates in seconds, with NaT where a cell is missing or unreadable: (rows,)."""
@@ -169,9 +179,9 @@ class TypedRows:
             self.parsed[key] = parse()
         return self.parsed[key]
 
-    def _saved_format(self, name: str, kind: Kind) -> ColumnFormat | None:
-        """Return the format in whose terms a column is read: a model's, or else the table's own."""
-        return self.format(name, kind) if self.saved is None else self.saved.get(name)
+    def _is_read_as(self, name: str, saved: ColumnFormat) -> bool:
+        """Whether a column is read in the terms of this saved format."""
+        return saved == (self.format(name, saved.kind) if self.saved is None else self.saved.get(name))
 
     def _distinct_numbers(self, name: str) -> Numbers:
         return self.once(("numbers", name), lambda: parse_numbers(self.column(name), self.format(name, Kind.NUMBER)))
