@@ -187,6 +187,3 @@ class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
 
     def _codes(self, rows: TypedRows) -> Ints:
         return rows.level_codes(self.name, self.common + self.rare)
-
-
-Category = CategoryEncoder  # TRANSITIONAL

@@ -121,6 +121,3 @@ def _step_in(cycle: Cycle, dates: Moments) -> NDArray[np.int64]:
     if cycle == "weekday":
         return (dates.astype("datetime64[D]").astype(np.int64) + 3) % 7  # 1970 began on a Thursday
     return dates.astype("datetime64[h]").astype(np.int64) % 24 // 2
-
-
-Date = DateEncoder  # TRANSITIONAL

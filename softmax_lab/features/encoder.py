@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
@@ -188,11 +188,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         sparse = (encoder.stored_numbers(rows) - len(rows) * encoder.dense_width for encoder in self._sparse_encoders)
         return len(rows) * self.dense_width + sum(sparse)
 
-    def encode(self, rows: TypedRows) -> Any:  # TRANSITIONAL: `_encode` takes this name once its callers take sparse
-        X = self._encode(rows)
-        return to_dense(X) if X.shape[0] * X.shape[1] < 2_000_000 else X
-
-    def _encode(self, rows: TypedRows) -> Matrix:
+    def encode(self, rows: TypedRows) -> Matrix:
         """Return the rows' features in float32: (rows, width).
 
         It is a NumPy array, unless text or a category with many levels makes some of its columns sparse.
@@ -256,18 +252,6 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
                     values *= features[feature] - centre
         if not -FARTHEST < out.min(initial=0) <= out.max(initial=0) < FARTHEST:
             np.clip(np.nan_to_num(out, copy=False), -FARTHEST, FARTHEST, out=out)
-
-    @property
-    def sources(self) -> tuple[AnyColumnEncoder, ...]:  # TRANSITIONAL
-        return self.column_encoders
-
-    @property
-    def starts(self) -> list[int]:  # TRANSITIONAL
-        return [0, *(span.stop for span in self.slices.values())]
-
-    @property
-    def features(self) -> list[str]:  # TRANSITIONAL
-        return self.feature_names
 
 
 def affordable_pieces(rows: TypedRows, kinds: Mapping[str, Kind]) -> int:

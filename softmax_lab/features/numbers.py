@@ -99,6 +99,3 @@ def _few_at_a_time(columns: Sequence[T], rows: TypedRows) -> Iterator[Sequence[T
     """Cut the columns into groups, which in a short table are the same for every fold."""
     size = 1 + CELLS_AT_ONCE // (1 + (len(rows.table) if len(rows.table) <= SHORT_TABLE else len(rows)))
     return (columns[start : start + size] for start in range(0, len(columns), size))
-
-
-Number = NumberEncoder  # TRANSITIONAL

@@ -124,6 +124,3 @@ class PictureEncoder(ColumnEncoder, frozen=True, tag="picture"):
 def _all_pictures(rows: TypedRows, pixels: tuple[str, ...]) -> NDArray[np.float32]:
     """Return the picture in every row of the table, in the file's own units: (table rows, side, side)."""
     return rows.once(pixels, lambda: pictures(rows.table, tuple(rows.column(name).name for name in pixels)))
-
-
-Picture = PictureEncoder  # TRANSITIONAL

@@ -40,7 +40,7 @@ class OneHot:
     def weighted(self, weights: Floats) -> Sql:
         """Return the sum of the features times their weights (features,), as one look-up."""
         branches = [exp.If(this=exp.Literal.number(place), true=number(weight)) for place, weight in enumerate(weights)]
-        return exp.Case(this=self.index.copy(), ifs=branches, default=number(weights @ self.otherwise))
+        return exp.Case(this=self.index.copy(), ifs=branches, default=number(float(weights @ self.otherwise)))
 
     def feature(self, place: int) -> Sql:
         """Return one of the features."""
@@ -173,10 +173,11 @@ def number(value: float) -> Sql:
 
 def string(text: str) -> Sql:
     """Return a text as a literal. Spark would replace ${name} even inside quotes, so that is written in two pieces."""
-    first, *rest = (exp.Literal.string(piece) for piece in re.split(r"(?<=\$)(?=\{)", text))
+    first, *rest = re.split(r"(?<=\$)(?=\{)", text)
+    joined: Sql = exp.Literal.string(first)
     for piece in rest:
-        first = exp.Paren(this=exp.DPipe(this=first, expression=piece))
-    return first
+        joined = exp.Paren(this=exp.DPipe(this=joined, expression=exp.Literal.string(piece)))
+    return joined
 
 
 def bracketed(expression: Sql) -> Sql:
