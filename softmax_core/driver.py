@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -75,6 +75,11 @@ class Fit:
     @property
     def converged(self) -> bool:
         return self.stop is Stop.CONVERGED
+
+    def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Fit":
+        """The same run, with `change` applied to its theta and to those of its history."""
+        history = tuple(snapshot._replace(theta=change(snapshot.theta)) for snapshot in self.history)
+        return replace(self, theta=change(self.theta), history=history)
 
     def predict_proba(self, X: Matrix) -> np.ndarray:
         """Each row's probability of each class, (m, k), for X (m, n). Other columns or NaN raise a ValueError."""

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from softmax_core.driver import FLOAT32_GAP, LEAST_LOSS, TOLERANCE, Fit, Iterate, minimise
-from softmax_core.logits import label_positions
 from softmax_core.matrices import Matrix
 from softmax_core.objective import Objective
 from softmax_core.products import Precision, column_moments, products
@@ -165,10 +164,8 @@ class _Path:
 
     def _slopes(self, working_theta: np.ndarray) -> np.ndarray:
         """For each group outside the working set, the least l1 at which its zero weights are optimal."""
-        errors = self.working.objective.probabilities(self.working.uncentred(working_theta))
-        errors.ravel()[label_positions(self.data.y)] -= 1
-        errors -= errors.dot(self.weights)[:, None]  # centring the errors has the effect of centring the features
-        errors *= self.weights
+        errors = np.concatenate(self.working.objective.errors(self.working.uncentred(working_theta)), axis=1)
+        errors -= np.add.reduce(errors, 1, keepdims=True) * self.weights  # as if the features were centred
         gradient = self.X.backward(errors if len(errors) > 2 else 2**0.5 * errors[1:])  # two classes mirror each other
         squares = np.square(gradient.T) @ np.ones(len(gradient), gradient.dtype)
         return np.sqrt(self.groups.sums(squares[self.by_group])) * self.inverse_factors

@@ -64,7 +64,7 @@ def shifted_exponentials(logits: np.ndarray, exact_zeros: bool = False) -> np.nd
     logits -= np.maximum.reduce(logits)
     if exact_zeros:
         return np.exp(logits)
-    exponentials = np.maximum(logits, NEGLIGIBLE_LOGIT[logits.itemsize])
+    exponentials = logits.clip(NEGLIGIBLE_LOGIT[logits.itemsize], 0.0)
     return np.exp(exponentials, out=exponentials)
 
 

@@ -17,16 +17,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from softmax_core.logits import label_positions, losses_and_errors, scores, shifted_exponentials, softmax
+from softmax_core.logits import label_positions, losses_and_errors, shifted_exponentials
 from softmax_core.matrices import BLOCK, Matrix, as_matrix, blocks, to_dense
 from softmax_core.products import Precision, Products, column_moments, contiguous, memory_order, products, row_blocks
-
-__all__ = ["Objective", "blocks", "scores", "softmax"]  # TRANSITIONAL: import the last three from softmax_core
 
 FLATTEST = 1e-6  # the least curvature that `Objective.gap` allows for, on standardised features
 TYPICAL_ROWS = 32  # enough to tell a feature's order of magnitude
 EMPTY_CLASS_SHARE = 1e-12  # stands in for zero, whose logarithm is infinite
-_SIGNS = np.array([[-1], [1]], np.float32)
+FEW_CLASSES = 9  # up to here, leaving one class out of the dense products saves a tenth of their time or more
 
 
 class RowBlock(NamedTuple):
@@ -44,6 +42,7 @@ class Objective:
     X is (m, n), dense, sparse or mixed. y (m,) holds class numbers, and `weights` (m,) the rows' weights.
     `offsets` (m, k) are added to the logits; -inf rules a class out for a row.
     `precision` is that of the arithmetic within a block of rows. Every theta is (k, n+1).
+    For two classes, the loss and its gradient also take one row (1, n+1): the weights of the second class's log odds.
     """
 
     def __init__(
@@ -61,11 +60,16 @@ class Objective:
         self.weights, self.classes = weights, int(classes or self.y.max() + 1)
         self.offsets, self.precision = offsets, precision
         self.order = memory_order(self.X, self.classes)
+        # Only differences of logits matter, so the first class's can be left at zero. In float64, where λ may be zero,
+        # a rare first class needs its own gradient: the sum of the others would drown it in rounding error.
+        wide_and_dense = isinstance(self.X, np.ndarray) and self.X.shape[1] > 4 * self.classes
+        self._relative = self.classes == 2 or (
+            self.classes <= FEW_CLASSES and wide_and_dense and precision is np.float32
+        )
         if weights is None:
             self.normalised_weights = np.broadcast_to(1 / len(self.y), len(self.y))
         else:
             self.normalised_weights = np.divide(weights, np.sum(weights), dtype=float)
-        self.shares = self.normalised_weights  # TRANSITIONAL
         self._blocks: list[RowBlock] = []  # filled on first use, and shared by `with_l2`
 
     @property
@@ -82,6 +86,11 @@ class Objective:
                 for rows, X in row_blocks(self.X, self.classes)
             ]
         return self._blocks
+
+    @cached_property
+    def _ones(self) -> np.ndarray:
+        """The intercept's column, as long as the longest block."""
+        return np.ones(len(self.row_blocks[0].own), self.precision)
 
     def with_l2(self, l2: float) -> Self:
         """The same rows with another penalty."""
@@ -121,13 +130,30 @@ class Objective:
 
     def value_and_gradient(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         """J and ∇J, from one pass over the rows. The gradient has theta's shape and type."""
-        gradient = self.l2 * theta
-        gradient[:, 0] = 0
+        gradient = self._penalty_gradient(theta)
         return self._sweep(theta, gradient) + self.penalty(theta), gradient
 
     def gradient(self, theta: np.ndarray) -> np.ndarray:
         """∇J, (k, n+1)."""
         return self.value_and_gradient(theta)[1]
+
+    def logits(self, theta: np.ndarray) -> list[np.ndarray]:
+        """The logits of each of `row_blocks`, (k, b) each, up to a shift of each row."""
+        return [self._logits(theta, X.converted(self.precision), rows) for rows, X, _, _ in self.row_blocks]
+
+    def gradient_from_errors(self, theta: np.ndarray, errors: list[np.ndarray]) -> np.ndarray:
+        """∇J at theta, given its `errors`."""
+        gradient = self._penalty_gradient(theta)
+        for part, block in zip(errors, self.row_blocks, strict=True):
+            self._add_gradient(gradient, part, block.X.converted(self.precision))
+        return gradient
+
+    def errors(self, theta: np.ndarray) -> list[np.ndarray]:
+        """w (P − Y)ᵀ for each of `row_blocks`, (k, b) each."""
+        return [
+            losses_and_errors(self._logits(theta, X.converted(self.precision), rows), own, weights)[1]
+            for rows, X, own, weights in self.row_blocks
+        ]
 
     def hessian(self, theta: np.ndarray) -> np.ndarray:
         """The second derivatives of J: a square of side k(n+1), in the order of `theta.ravel()`."""
@@ -147,11 +173,7 @@ class Objective:
 
     def probabilities(self, theta: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
         """Each class's probability for a slice of b rows, (k, b)."""
-        return self.block_probabilities(theta, products(self.X[rows], self.precision), rows)
-
-    def block_probabilities(self, theta: np.ndarray, X: Products, rows: slice) -> np.ndarray:
-        """`probabilities`, for rows whose products are at hand."""
-        logits = self._logits(theta, X.converted(self.precision), rows)
+        logits = self._logits(theta, products(self.X[rows], self.precision).converted(self.precision), rows)
         P = shifted_exponentials(logits, exact_zeros=self.offsets is not None)
         P /= np.add.reduce(P)
         return P
@@ -202,13 +224,19 @@ class Objective:
         mean, variance = column_moments(self.X, np.array(self.normalised_weights))
         return mean, np.where(variance > 0, np.sqrt(variance), np.inf)
 
+    def _penalty_gradient(self, theta: np.ndarray) -> np.ndarray:
+        """λ Θ̃, as a new array."""
+        gradient = self.l2 * theta
+        gradient[:, 0] = 0
+        return gradient
+
     def _logits(self, theta: np.ndarray, X: Products, rows: slice) -> np.ndarray:
         """The logits of a block of b rows, (k, b) in C order."""
-        if self.classes == 2:  # only the difference of the two logits matters, and it takes half the work
-            difference = (theta[1:] - theta[:1]).astype(self.precision, copy=False)
-            (margins,) = X.forward(difference[:, 1:])
-            logits = np.zeros((2, len(margins)), self.precision)
-            np.add(margins, difference[0, 0], out=logits[1])
+        if self._relative:
+            differences = (theta if len(theta) == 1 else theta[1:] - theta[:1]).astype(self.precision, copy=False)
+            weighted = X.forward(differences[:, 1:])
+            logits = np.zeros((self.classes, weighted.shape[1]), self.precision)
+            np.add(weighted, differences[:, :1], out=logits[1:])
         else:
             theta = theta.astype(self.precision, copy=False)
             weighted = X.forward(theta[:, 1:])
@@ -216,6 +244,16 @@ class Objective:
         if self.offsets is not None:
             logits += self.offsets[rows].T
         return logits
+
+    def _add_gradient(self, gradient: np.ndarray, errors: np.ndarray, X: Products) -> None:
+        """Add errors @ X, for a block's errors (k, b) and its rows with a leading 1."""
+        gradient[:, 0] += errors[-len(gradient) :].dot(self._ones[: errors.shape[1]])
+        if not self._relative or len(gradient) == 1:
+            gradient[:, 1:] += X.backward(errors[-len(gradient) :])
+        else:  # the errors sum to zero over the classes, and so do the gradients
+            others = X.backward(errors[1:])
+            gradient[1:, 1:] += others
+            gradient[0, 1:] -= np.add.reduce(others)
 
     def _sweep(self, theta: np.ndarray, gradient: np.ndarray | None) -> float:
         """The cross-entropy, in one pass over the rows that also adds its gradient to `gradient`, if that is given."""
@@ -226,6 +264,5 @@ class Objective:
             losses, errors = losses_and_errors(logits, own, None if gradient is None else weights, exact_zeros)
             loss += float(self.normalised_weights[rows].dot(losses))
             if gradient is not None:
-                gradient[:, 0] += np.add.reduce(errors, 1)
-                gradient[:, 1:] += _SIGNS * X.backward(errors[1:]) if self.classes == 2 else X.backward(errors)
+                self._add_gradient(gradient, errors, X)
         return loss

@@ -15,6 +15,7 @@ from softmax_core.matrices import Matrix, MixedMatrix, SparseMatrix, blocks, wit
 
 Precision: TypeAlias = type[np.floating]
 
+FEW_VECTORS = 3  # BLAS multiplies this few one at a time faster than as a matrix, which it would first repack
 MANY_CLASSES = 16  # from here on, NumPy's loops along the classes are long enough to be fast
 CACHED_NUMBERS = 2**21  # what the last cache holds with room to spare
 TILE = 2**15  # numbers that are transposed at a time, so that both copies stay in the cache
@@ -31,12 +32,16 @@ class DenseProducts:
         return self if self.X.dtype == precision else DenseProducts(self.X.astype(precision))
 
     def forward(self, weights: np.ndarray) -> np.ndarray:
+        if 1 < len(weights) <= FEW_VECTORS:
+            return (self.X @ weights[:, :, None])[:, :, 0]
         if self.X.shape[1] > 4 * len(weights):  # BLAS prefers the long side first
             return (self.X @ weights.T).T
         return weights @ self.X.T
 
     def backward(self, errors: np.ndarray) -> np.ndarray:
-        return (self.X.T @ errors.T).T
+        if 1 < len(errors) <= FEW_VECTORS:
+            return (errors[:, None] @ self.X)[:, 0]
+        return errors @ self.X
 
 
 class SparseProducts:

@@ -16,11 +16,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from softmax_core.driver import Iterate
+from softmax_core.line_search import SUFFICIENT_DECREASE, inner
 
 FIRST_LENGTH = 2.0  # J curves by at most 1/2 along one standardised feature
 LONGEST = 1e12  # a step length; only a loss that is flat to rounding error asks for more
 RECENT_LOSSES = 10  # a step must end below the worst of these: the method is fast only if the loss may rise at times
-SUFFICIENT_DECREASE = 1e-4  # the share of its promised gain by which it must do so
 RECENT_LENGTHS = 30  # steps whose long lengths estimate the least curvature
 ALIGNED = 0.5  # the long length is safe when the squared cosine between a step and the gradient's change exceeds this
 GAP_MARGIN = 2.5  # the least curvature that the steps have met is more than the least there is
@@ -88,23 +88,18 @@ def proximal_descent(
         shrunk = np.maximum(norms - length * thresholds, 0)
         weights *= groups.spread(shrunk / (norms + tiny), n)
         step = candidate - theta
-        squared_step = _inner(step * metric, step)
+        squared_step = inner(step * metric, step)
         if moved:  # the step over its length is the slope, and the gap is at most slope² / (2 × least curvature)
             yield Iterate(theta, passes, losses[-1], GAP_MARGIN * squared_step / length**2 * max(lengths.long) / 2)
         value, new_gradient = value_and_gradient(candidate)
         loss, change = value + float(l1s.dot(shrunk)), new_gradient - gradient
-        curvature = _inner(step, change)
+        curvature = inner(step, change)
         passes, idle = passes + 1, 0 if loss < least else idle + 1
         # The second test proves a fall from convexity alone, even if rounding hides it.
         moved = loss < max(losses) - SUFFICIENT_DECREASE * squared_step / length or curvature <= squared_step / length
         if moved:
-            lengths.learn(squared_step, curvature, _inner(change / metric, change))
+            lengths.learn(squared_step, curvature, inner(change / metric, change))
             theta, gradient, scaled_gradient, least = candidate, new_gradient, new_gradient / metric, min(least, loss)
             losses.append(loss)
         else:
             lengths.length = min(length / 2, squared_step / curvature) if math.isfinite(curvature) else length / 10
-
-
-def _inner(a: np.ndarray, b: np.ndarray) -> float:
-    """The sum of the products of two arrays that have one shape and one layout in memory."""
-    return float(a.ravel("K").dot(b.ravel("K")))

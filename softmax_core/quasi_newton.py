@@ -3,11 +3,13 @@
 Plain L-BFGS starts from the identity, Newton's method uses the exact Hessian, and `fit` uses a preconditioner.
 """
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from softmax_core.driver import Iterate
+from softmax_core.driver import LEAST_LOSS, Iterate
+from softmax_core.line_search import FullPasses, Line, search
 from softmax_core.objective import FLATTEST, Objective
 from softmax_core.products import Precision
 
@@ -15,17 +17,15 @@ MAX_HESSIAN_SIDE = 2000  # solving with a larger Hessian takes seconds for each 
 MEMORY = 12  # steps that L-BFGS learns from; more gain nothing
 FEWEST_REMEMBERED = 4  # of those steps, however large theta is
 MEMORY_NUMBERS = 2**22  # beyond this many in the remembered steps, reading them costs more than they save
-SUFFICIENT_DECREASE = 1e-4  # Armijo's rule: the share of the gain promised by the slope that a step must achieve
-MOST_BACKTRACKS = 60  # each at least halves the step, so by then it is below rounding error
 PATIENCE = 5  # steps without a new least loss, after which rounding error is taken to have won
 STEEP_FALL = 1.2  # once the loss has fallen by this factor within four steps, older steps tell of another curvature
-CLASS_COUPLING = 1.3  # what one class gains others lose, which curves the loss more than its own block shows
-WRONG_ROW_CURVATURE = 0.2  # times its squared error: a badly wrong row has little curvature, but more along the step
-LEAST_CURVATURE = 1e-16  # keeps the block of a class with no probability invertible
+# The next step should gain half its slope. The more steps it took to get here, the more such gains are still to come.
+FIRST_GAP_FACTOR, GAP_FACTOR_GROWTH = 0.4, 0.1
+SCALE_CHANGE = (0.3, 3.0)  # the most that one step may say the preconditioner is too long or too short by
 
 InverseHessian = Callable[[np.ndarray], np.ndarray]  # a gradient (k, n+1) to a new array: the step that it calls for
-# Given theta, the losses so far and the passes so far: a new approximation, or None to keep the present one.
-Refresh = Callable[[np.ndarray, list[float], int], InverseHessian | None]
+# From the line, the losses so far and the shortest length so far: a new approximation, or None to keep this one.
+Refresh = Callable[[Line, list[float], float], InverseHessian | None]
 
 
 class StepMemory:
@@ -43,110 +43,93 @@ class StepMemory:
         self.inverse_triangle = np.zeros((size, size), precision)  # R⁻¹
         self.used, self.newest = 0, -1
 
-    def add(self, step: np.ndarray, change: np.ndarray) -> None:
-        """Remember a step in place of the oldest, unless it shows no curvature."""
-        if not len(self.steps) or not (curvature := step.dot(change)) > 0:
-            return
-        slot = self.newest = (self.newest + 1) % len(self.steps)
-        self.used = max(self.used, slot + 1)
-        self.steps[slot], self.changes[slot], self.curvatures[slot] = step, change, curvature
-        inverse = self.inverse_triangle[: self.used, : self.used]
-        inverse[slot] = inverse[:, slot] = 0
-        inverse[:, slot] = inverse.dot(self.steps[: self.used].dot(change)) / -curvature
-        inverse[slot, slot] = 1 / curvature
+    def add(self, direction: np.ndarray, length: float, gradient: np.ndarray, new_gradient: np.ndarray) -> None:
+        """Remember the step −length × direction in place of the oldest."""
+        if len(self.steps):
+            slot = self.newest = (self.newest + 1) % len(self.steps)
+            self.used = max(self.used, slot + 1)
+            np.multiply(direction, -length, out=self.steps[slot])
+            np.subtract(new_gradient, gradient, out=self.changes[slot])
+            self._extend_triangle()
 
     def keep_only_newest(self) -> None:
         """Forget all steps but the last."""
         if self.used > 1:
-            newest, self.used, self.newest = self.newest, 0, -1
-            self.add(self.steps[newest], self.changes[newest])
+            self.steps[0], self.changes[0] = self.steps[self.newest], self.changes[self.newest]
+            self.used, self.newest = 1, 0
+            self._extend_triangle()
 
-    def direction(self, gradient: np.ndarray, initial: InverseHessian, rescale: bool) -> np.ndarray:
-        """H⁻¹ times a flat gradient. `initial` is H₀⁻¹, and `rescale` first fits its scale to the newest step."""
+    def direction(self, gradient: np.ndarray, initial: InverseHessian, scale: float | None) -> np.ndarray:
+        """H⁻¹ times a flat gradient. H₀⁻¹ is `initial` times `scale`, which None fits to the newest step."""
         if not (used := self.used):
             return initial(gradient)
         S, U, inverse = self.steps[:used], self.changes[:used], self.inverse_triangle[:used, :used]
+        if scale is None:
+            change = U[self.newest]
+            scale = self.curvatures[self.newest] / change.dot(initial(change)) if self.curvatures[self.newest] else 1
         along = inverse.dot(S.dot(gradient))
         direction = initial(gradient - along.dot(U))
-        if rescale:
-            direction *= self.curvatures[self.newest] / U[self.newest].dot(initial(U[self.newest]))
+        direction *= scale
         direction += (self.curvatures[:used] * along - U.dot(direction)).dot(inverse).dot(S)
         return direction
 
-
-def row_curvatures(P: np.ndarray, own: np.ndarray) -> np.ndarray:
-    """How much each row curves each class's block of the Hessian: about p (1 − p), for probabilities (k, m).
-
-    `own` is from `label_positions`. The result is (k, m), or (1, m) for two classes, which share one block.
-    """
-    k, errors = len(P), P.copy()
-    errors.ravel()[own] -= 1
-    if k == 2:
-        return 2 * P[:1] * P[1:] + WRONG_ROW_CURVATURE / 10 * np.square(errors[:1]) + LEAST_CURVATURE
-    curvatures = 1 - P
-    curvatures *= P
-    curvatures *= max(CLASS_COUPLING, k / (k - 1))
-    np.square(errors, out=errors)
-    errors *= WRONG_ROW_CURVATURE
-    curvatures += errors
-    curvatures += LEAST_CURVATURE
-    return curvatures
+    def _extend_triangle(self) -> None:
+        """Put the newest step into D and R⁻¹. One that shows no curvature is left out, by zeros."""
+        slot, inverse = self.newest, self.inverse_triangle[: self.used, : self.used]
+        products = self.steps[: self.used].dot(self.changes[slot])
+        inverse[slot] = inverse[:, slot] = self.curvatures[slot] = 0
+        if (curvature := products[slot]) > 0:
+            inverse[:, slot] = inverse.dot(products) / -curvature
+            inverse[slot, slot], self.curvatures[slot] = 1 / curvature, curvature
 
 
-def line_search_method(
-    objective: Objective,
-    start: np.ndarray,
+def quasi_newton(
+    line: Line,
     refresh: Refresh,
     gap_floor: Callable[[np.ndarray], float],
     memory: int = MEMORY,
+    tolerance: float = math.inf,
 ) -> Iterator[Iterate]:
-    """Yield `start` (k, n+1), then theta after each step, until rounding error prevents any further descent.
+    """Yield the line's theta, then theta after each step, until rounding error prevents any further descent.
 
-    `gap_floor` gives the gap that a gradient leaves open, however small a gain the step promises.
+    `gap_floor` gives the gap that a gradient leaves open, however small a gain the step promises. It is only asked
+    once the gap seems to be below `tolerance` times the loss.
     """
-    shape, order = start.shape, objective.order
-    theta = np.array(start, objective.precision, order=order)
-    remembered = min(memory, max(FEWEST_REMEMBERED, MEMORY_NUMBERS // theta.size))
-    past = StepMemory(remembered, theta.size, objective.precision)
-    loss, gradient = objective.value_and_gradient(theta)
-    losses, passes, idle = [loss], 1, 0
+    shape, order, size = line.theta.shape, line.objective.order, line.theta.size
+    past = StepMemory(min(memory, max(FEWEST_REMEMBERED, MEMORY_NUMBERS // size)), size, line.objective.precision)
+    losses, idle, scale, shortest = [line.loss], 0, 1.0, 1.0
     inverse: InverseHessian = np.copy
 
     def flat_inverse(vector: np.ndarray) -> np.ndarray:
         return inverse(vector.reshape(shape, order=order)).astype(vector.dtype, copy=False).ravel(order)
 
     while idle < PATIENCE:
-        if refreshed := refresh(theta, losses, passes):
+        if refreshed := refresh(line, losses, shortest):
             inverse = refreshed
-            if losses[-5:][0] > STEEP_FALL * loss:
+            if losses[-5:][0] > STEEP_FALL * line.loss:
                 past.keep_only_newest()
-        direction = past.direction(gradient.ravel(order), flat_inverse, rescale=not refreshed)
-        slope = float(direction.dot(gradient.ravel(order)))
-        # This step should gain half the slope. The more steps it took to get here, the more such gains are to come.
-        gap = abs(slope) * (0.4 + len(losses) / 10)
-        yield Iterate(theta, passes, loss, max(gap, gap_floor(gradient)))
-        length = 1.0
-        for _ in range(MOST_BACKTRACKS):
-            step = direction * -length
-            new_theta = theta + step.reshape(shape, order=order)
-            new_loss, new_gradient = objective.value_and_gradient(new_theta)
-            passes += 1
-            # A convex loss that still falls at the step's end fell all along it, even if rounding hides that.
-            if new_loss < loss - SUFFICIENT_DECREASE * length * slope or direction.dot(new_gradient.ravel(order)) >= 0:
-                break
-            # Back to the lowest point of the parabola through what is known, but to between a tenth and a half.
-            length *= min(0.5, max(0.1, length * slope / 2 / (new_loss - loss + length * slope or 1)))
-        else:
+        gradient = line.gradient.ravel(order)
+        direction = past.direction(gradient, flat_inverse, None if inverse is np.copy else scale)
+        slope = float(direction.dot(gradient))
+        gap = abs(slope) * (FIRST_GAP_FACTOR + GAP_FACTOR_GROWTH * len(losses))
+        if gap < tolerance * max(line.loss, LEAST_LOSS):
+            gap = max(gap, gap_floor(line.gradient))
+        yield Iterate(line.theta, line.passes, line.loss, gap)
+        line.aim(direction.reshape(shape, order=order))
+        if not (found := search(line, slope)):
             return
-        past.add(step, (new_gradient - gradient).ravel(order))
-        idle = 0 if new_loss < min(losses) else idle + 1
-        theta, loss, gradient = new_theta, new_loss, new_gradient
-        losses.append(loss)
+        length, derivative = found
+        line.accept()
+        past.add(direction, length, gradient, line.gradient.ravel(order))
+        if slope + derivative > 0:  # move half way, on a log scale, to the length that would have been best
+            scale *= math.sqrt(min(max(length * slope / (slope + derivative), SCALE_CHANGE[0]), SCALE_CHANGE[1]))
+        idle, shortest = 0 if line.loss < min(losses) else idle + 1, min(shortest, length)
+        losses.append(line.loss)
 
 
 def lbfgs(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
     """The iterates of plain L-BFGS from `start` (k, n+1). It knows only the curvature that its own steps reveal."""
-    return line_search_method(objective, start, lambda theta, losses, passes: None, objective.gap)
+    return quasi_newton(FullPasses(objective, start), lambda line, losses, shortest: None, objective.gap)
 
 
 def newton(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
@@ -154,7 +137,8 @@ def newton(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
     if start.size > MAX_HESSIAN_SIDE:
         raise ValueError(f"Newton's method takes at most {MAX_HESSIAN_SIDE:,} weights. This model has {start.size:,}.")
 
-    def exact_inverse(theta: np.ndarray, losses: list[float], passes: int) -> InverseHessian:
+    def exact_inverse(line: Line, losses: list[float], shortest: float) -> InverseHessian:
+        theta = line.theta
         H = objective.hessian(theta)
         H += np.diag(1e-12 * H.diagonal() + 1e-14)  # a shift of all the classes has no curvature
 
@@ -167,6 +151,6 @@ def newton(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
 
         return solve
 
-    return line_search_method(
-        objective, start, exact_inverse, lambda gradient: FLATTEST * objective.gap(gradient), memory=0
+    return quasi_newton(
+        FullPasses(objective, start), exact_inverse, lambda gradient: FLATTEST * objective.gap(gradient), memory=0
     )

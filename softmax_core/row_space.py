@@ -4,22 +4,21 @@ With an L2 penalty, the best weights are a combination of the centred rows X. If
 w L⁻¹ X give the same logits and the same penalty on X as the weights w do on L, which is only (m, m).
 """
 
-from dataclasses import replace
-
 import numpy as np
 
-from softmax_core.curvature import _invert_lower as invert_lower
-from softmax_core.driver import Fit
+from softmax_core.linear_algebra import invert_lower
 
 WIDER_BY = 2  # the columns must outnumber the rows by this factor for the smaller problem to be worth making
 ROWS_FOR_EACH_FIT = 400  # X Xᵀ costs as much as m / 20 passes, and a fit takes about 20
 MOST_ROWS = 3000  # beyond this, factoring X Xᵀ takes seconds
+MOST_CELLS = 2**25  # the centred rows are kept in float64, which is 270 MB
 JITTER = 1e-14  # of the trace, added to the diagonal: centred or repeated rows make X Xᵀ singular
 
 
-def pays(rows: int, columns: int, fits: int) -> bool:
-    """Whether the row space saves time on that many fits of a dense (rows, columns) matrix."""
-    return columns >= WIDER_BY * rows and rows <= min(ROWS_FOR_EACH_FIT * fits, MOST_ROWS)
+def row_space_pays(shape: tuple[int, int], fits: int) -> bool:
+    """Whether the row space saves time on that many fits of a dense matrix of that shape."""
+    m, n = shape
+    return n >= WIDER_BY * m and m <= min(ROWS_FOR_EACH_FIT * fits, MOST_ROWS) and m * n <= MOST_CELLS
 
 
 class RowSpace:
@@ -47,8 +46,3 @@ class RowSpace:
         """The theta (k, n+1) for X, from one (k, m+1) for `features`."""
         weights = theta[:, 1:] @ self._inverse @ self.centred
         return np.column_stack([theta[:, 0] - weights @ self.mean, weights])
-
-    def expanded_fit(self, fit: Fit) -> Fit:
-        """A fit of `features` as a fit of X, with its history."""
-        history = tuple(snapshot._replace(theta=self.expanded(snapshot.theta)) for snapshot in fit.history)
-        return replace(fit, theta=self.expanded(fit.theta), history=history, float32=False)

@@ -77,6 +77,14 @@ def check_penalty(name: str, value: float) -> None:
         raise ValueError(f"{name} must be a finite number, zero or more, but is {value}.")
 
 
+def check_start(start: Any, data: TrainingRows) -> np.ndarray:
+    """A theta (k, n+1) to start from, shifted so that it sums to zero over the classes."""
+    shape = (data.classes, data.X.shape[1] + 1)
+    if np.shape(start) != shape or not np.isfinite(start).all():
+        raise ValueError(f"start must hold finite numbers in the shape {shape}, with the intercepts in column 0.")
+    return start - np.mean(start, 0)
+
+
 def check_groups(groups: Any, factors: Any, features: int) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's group (n,), renumbered with no gaps, and each of those groups' penalty factor."""
     groups = np.arange(features) if groups is None else np.asarray(groups)
