@@ -18,13 +18,13 @@ with ways:
     )
     with st.container(key="way_learn", gap=None):
         st.page_link(pages["course"], label="Learn it", icon=":material/school:")
-        st.caption("A hands-on hour, from three numbers to reading handwriting.")
+        st.caption("One hands-on hour, from logits to handwriting.")
     with st.container(key="way_draw", gap=None):
         st.page_link(pages["draw"], label="Draw a digit", icon=":material/draw:")
         st.caption("See the model read it, and why it thinks so.")
     with st.container(key="way_data", gap=None):
         st.page_link(pages["data"], label="Use my data", icon=":material/table:")
-        st.caption("Get a tested model from a CSV or a spreadsheet. It stays on this server.")
+        st.caption("From a CSV or a spreadsheet to a tested model.")
         uploader(
             "Your own table", "home_file", uploads.open_file, replaces=uploads.own_tables, label_visibility="collapsed"
         )

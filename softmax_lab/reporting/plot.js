@@ -39,7 +39,7 @@ function template(colours) {
   const clear = "rgba(0,0,0,0)";
   const lines = { gridcolor: colours["@faint"], linecolor: colours["@faint"], zerolinecolor: colours["@faint"] };
   const flat = { ...lines, automargin: true, title: { standoff: 8 }, tickfont: { color: colours["@muted"] } };
-  const deep = { ...lines, gridcolor: "rgb(150,150,150)", showbackground: false, showspikes: false };
+  const deep = { ...lines, gridcolor: "rgb(150,150,150)", showbackground: false, showspikes: false, title: { font: { size: colours.textSize - 1 } } };
   return {
     layout: {
       font: { family: colours.font, size: colours.textSize, color: colours["@ink"] },

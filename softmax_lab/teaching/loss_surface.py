@@ -12,6 +12,8 @@ from softmax_lab.training.run import HoldoutFit
 
 GRID_SIDE = 33
 MOST_LOGITS = 30_000_000  # grid points times rows times classes
+RIM_HEIGHT = 0.3  # the grid reaches to where J has risen again by this share of its fall, if that is near
+REACHES = np.linspace(0.15, 2.5, 12)  # at which the rim is looked for, in lengths of the path
 MOST_OFFERED = 200  # weights, in a menu
 
 
@@ -65,10 +67,12 @@ def loss_surface(
     else:
         directions, origin, titles = _main_directions(moves), np.zeros(2), ("First direction", "Second direction")
     path = moves @ directions.T
-    across, up = _grid_around(path, same_units=not weights)
     dataset = sample(holdout.train, min(MOST_LOGITS // (GRID_SIDE**2 * len(end)), affordable_rows(holdout)))
     objective = holdout.objective(dataset)
     flat = _Slice(objective, np.array([end, *directions.reshape(2, *end.shape)]))
+    path_losses = penalised_losses(objective, thetas)
+    rim = path_losses[-1] + RIM_HEIGHT * (path_losses[0] - path_losses[-1])
+    across, up = _grid_around(path, flat, rim)
     heights = np.empty((GRID_SIDE, GRID_SIDE))
     for line, level in enumerate(up):
         progress(line / GRID_SIDE, "")
@@ -80,7 +84,7 @@ def loss_surface(
         heights=heights,
         steps=np.array([snapshot.step for snapshot in snapshots]),
         path=path + origin,
-        path_losses=penalised_losses(objective, thetas),
+        path_losses=path_losses,
         projected_losses=flat.losses(path),
         share_in_slice=float(np.sum(path**2) / np.sum(moves**2)) if moves.any() else 1.0,
         rows=len(dataset),
@@ -113,11 +117,16 @@ def _main_directions(moves: np.ndarray) -> np.ndarray:
     return directions * np.where(directions @ moves[0] > 0, -1, 1)[:, None]
 
 
-def _grid_around(path: np.ndarray, same_units: bool) -> np.ndarray:
-    """Grid coordinates (2, GRID_SIDE) that hold a path (steps, 2) that ends at zero, and the bowl's far side too."""
-    spans = np.ptp(path, axis=0)
-    least = 0.25 * spans.max() or 1.0  # so that a straight path still lies on a surface
-    spans = np.maximum(spans, least) if same_units else np.where(spans > 0, spans, least)
-    low = np.minimum(path.min(axis=0) - 0.1 * spans, -0.6 * spans)
-    high = np.maximum(path.max(axis=0) + 0.1 * spans, 0.6 * spans)
-    return np.linspace(low, high, GRID_SIDE, axis=1)
+def _grid_around(path: np.ndarray, flat: _Slice, rim: float) -> np.ndarray:
+    """Grid coordinates (2, GRID_SIDE) that hold a path (steps, 2), which ends at zero, and the bowl up to J = `rim`."""
+    length = np.ptp(path, axis=0).max() or 1.0
+    spans = np.maximum(np.ptp(path, axis=0), 0.25 * length)  # so that a straight path still lies on a surface
+
+    def reach(axis: int, sign: int) -> float:
+        """The grid's end in one of the four directions."""
+        places = np.zeros((len(REACHES), 2))
+        places[:, axis] = sign * length * REACHES
+        to_rim = length * REACHES[flat.losses(places) > rim][:1]
+        return sign * max((sign * path[:, axis]).max() + 0.1 * spans[axis], 0.6 * spans[axis], *to_rim)
+
+    return np.array([np.linspace(reach(axis, -1), reach(axis, 1), GRID_SIDE) for axis in (0, 1)])

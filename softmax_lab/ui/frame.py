@@ -32,7 +32,7 @@ def show(pages: dict[str, StreamlitPage]) -> None:
     st.session_state.arrived_at = None if "page" in st.session_state else page.title
     if at_home and (further := _page_past_home()):
         st.switch_page(pages[further])
-    with session.running(page.title) as mine:
+    with session.running(page.title, addressed=not at_home) as mine:
         _corner(teaching=page.title in TAUGHT_PAGES)
         with st.container():
             uploads.finish_reading()

@@ -10,6 +10,7 @@ from softmax_lab.teaching.course import LESSONS
 from tests.support import live
 from tests.support.sliders import PHONE, centre, count_messages, mouse_drag, touch_drag
 
+ACCURACY = ".lab-transport dl > :last-child dd"
 DRAGS = [pytest.param(mouse_drag, {}, id="mouse"), pytest.param(touch_drag, PHONE, id="touch")]
 
 
@@ -43,9 +44,9 @@ def test_the_front_door_plays_a_run_from_poor_weights_and_has_three_ways_in(visi
     page = visit("/", reduced_motion="no-preference")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
     expect(page.locator(".lab-transport dd").first).to_have_text("1,000", timeout=30_000)
-    assert numbers(page, ".lab-transport dd:last-child")[-1] > 90
+    assert numbers(page, ACCURACY)[0] > 90
     page.get_by_label("Step of the run").fill("0")
-    assert float(page.locator(".lab-transport dd").last.inner_text().rstrip("%")) < 20
+    assert numbers(page, ACCURACY)[0] < 20
     assert "?" not in page.url
     for way, path in [("Learn it", "/course"), ("Draw a digit", "/draw"), ("Use my data", "/data")]:
         link = page.get_by_role("link", name=way)
@@ -82,7 +83,7 @@ def test_the_logits_flow_to_the_cores_numbers_during_a_drag(visit, drag, device)
     for _ in drag(page, (x, y + 20), (x, y - 0.45 * bar.bounding_box()["height"])):
         seen.append(check_logits_panel(page)[2])
     assert (np.diff(seen) > 0).all() and seen[-1] == pytest.approx(2.7)
-    page.get_by_label("True class").select_option("Chinstrap")
+    page.locator(".lab-stage-loss select").select_option("Chinstrap")
     check_logits_panel(page, true_class=1)
     assert sent() == 0
 
@@ -98,7 +99,7 @@ def test_an_arrow_follows_a_drag_with_the_cores_loss(visit, drag, device):
     )
     handle = page.get_by_role("slider", name="Weights of Adelie")
     seen = [check_arrows_panel(page)[0] for _ in drag(page, centre(handle), (x - side / 4, y - side / 8))]
-    assert (np.diff(seen, axis=0) * [-1, 1] > 0).all()
+    assert (np.diff(seen, axis=0)[:, 0] < -0.1).all()
     assert seen[-1] == pytest.approx([-1.7, 0.85], abs=0.03)
     assert sent() == 0
 

@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from scipy.spatial.distance import cdist
 
 from softmax_lab.tables import Table
+from softmax_lab.teaching.scene import build_scene, columns_by_influence
 from softmax_lab.training.run import train
 from softmax_lab.ui.links import from_link
 from tests.support import live
@@ -55,7 +57,7 @@ def test_a_run_plays_steps_and_scrubs_without_the_server(visit):
 
 def drawn_lines(page):
     """The corners of each line over the regions, in the plane's own units."""
-    image = page.evaluate("document.querySelector('.lab-map').layout.images[1]")
+    image = page.locator(".lab-map[data-drawn]").evaluate("map => map.layout.images[1]")
     paths = re.findall(r' d="([^"]*)"', base64.b64decode(image["source"].partition(",")[2]).decode())
     shares = [np.array(path.replace("M", " ").split(), float).reshape(-1, 2) for path in paths]
     return [[image["x"], image["y"] + image["sizey"]] + share * [image["sizex"], -image["sizey"]] for share in shares]
@@ -115,7 +117,9 @@ def test_a_point_gives_the_models_probabilities_to_a_mouse_or_a_finger(visit, da
     source = from_link(dict(parse_qsl(f"data={data}")))
     run = train(source.table, source.spec)
     expected = run.model.probabilities(run.dataset.rows)
-    row = int(expected.max(axis=1).argmin())
+    places = build_scene(run, tuple(columns_by_influence(run)[:2])).plane.points
+    gaps = np.sort(cdist(places, places, "seuclidean"), axis=1)[:, 1]
+    row = int(np.argmax(gaps * (expected.max(axis=1) < 0.9)))  # a doubtful point that no other hides
     page = visit(f"/train?data={data}", **device)
     x, y = page.evaluate(
         """(row) => {

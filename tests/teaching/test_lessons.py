@@ -193,7 +193,9 @@ def test_stochastic_descent_starts_fastest_and_jitters_and_newton_needs_the_fewe
     batch, _, stochastic, _, _, newton = result.curves
     start, minimum = batch.losses[0], result.minimum
     assert stochastic.losses[stochastic.epochs < 1][-1] - minimum < 0.2 * (start - minimum)
-    jitter, calmer = (curve.losses[-10:].mean() - minimum for curve in (stochastic, race(holdout, 0.02).curves[2]))
+    gentle = race(holdout, 0.02).curves[2]
+    jitter, calmer = (curve.losses[-10:].mean() - minimum for curve in (stochastic, gentle))
+    assert gentle.losses[15] > stochastic.losses[15]
     assert jitter > 0.02 * minimum and calmer < jitter / 3
     needed = [min(curve.epochs[curve.losses < 1.0001 * minimum], default=np.inf) for curve in result.curves]
     assert result.curves[np.argmin(needed)] is newton

@@ -56,12 +56,12 @@ LESSONS = (
         title="A race of optimisers",
         idea="Gradient descent reads every row, one **epoch**, for each step. Stochastic gradient descent steps after "
         "every single row.",
-        question="Where does stochastic gradient descent stand after 100 epochs?",
-        choices=("Exactly at the minimum", "Still far behind", "Jittering above the minimum"),
+        question="It gets down the bowl first, but then jitters. What will a tenth of the α do?",
+        choices=("Faster, and calmer", "Slower, and wilder", "Slower, but calmer"),
         answer=2,
-        task="Follow its curve from left to right. Then lower α to 0.02.",
-        explanation="It is well down before the others have taken a step, but each row pulls its own way, so it never "
-        "settles. A smaller α calms it. Newton's method, which knows the bowl's curvature, needs the fewest epochs.",
+        task="Follow the green curve from left to right. Then lower α to 0.02.",
+        explanation="Each row pulls its own way, and shorter steps average that out. Mini-batches do the same, which "
+        "is why most networks use them. Newton's method knows the bowl's curvature, and needs the fewest epochs.",
         picture="race",
         link="data=overlapping&data_rows=2000&rate=0.2&view=race",
         controls=("rate",),

@@ -48,8 +48,8 @@ LESSONS = (
     Lesson(
         slug="descent",
         title="Let gradient descent do it",
-        idea="Each thin arrow shows the move that lowers the loss fastest from here. **Gradient descent** takes that "
-        "step, looks again, and repeats.",
+        idea="The thin arrows point the way that lowers the loss fastest, against its **gradient**. **Gradient "
+        "descent** takes a small step that way, looks again, and repeats.",
         question="Once all 12 penguins are correct, what does gradient descent do?",
         choices=("It stops at once", "It lengthens the arrows", "It shortens the arrows"),
         answer=1,

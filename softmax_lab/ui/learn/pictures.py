@@ -51,7 +51,8 @@ def _replay(lesson: Lesson, run: Run) -> Callable[[], object]:
     scene = pictures.current_scene(run, pictures.default_columns(run)) if lesson.picture == "regions" else None
 
     def draw() -> None:
-        pictures.replay(run, history, scene, weights=scene is None, penalised=False, playback=lesson.playback)
+        panels_shown = {"losses": lesson.picture != "templates", "weights": scene is None}
+        pictures.replay(run, history, scene, penalised=False, playback=lesson.playback, **panels_shown)
         if lesson.recipe:
             st.caption(literal(captions.times(run, tab().source.read_seconds)))
 
@@ -64,7 +65,7 @@ def _surface(lesson: Lesson, run: Run) -> Callable[[], object]:
     surface = pictures.current_surface(run, weights)
 
     def draw() -> None:
-        pictures.loss_surface(surface)
+        pictures.loss_surface(surface, plain=True)
         first, last = surface.path_losses[[0, -1]]
         _result(f"The loss falls from {first:.3f} to **{last:.3f}** in {run.holdout.fit.steps} steps.")
 
@@ -111,12 +112,13 @@ def _two_templates(_lesson: Lesson, run: Run) -> Callable[[], object]:
         runs[f"With λ = {plain_number(run.choice.l2)}"] = run
 
     def draw() -> None:
-        with st.container(key="course_templates", gap=None):
+        with st.container(key="course_templates"):
             for place, (title, each) in enumerate(runs.items()):
-                _result(f"**{title}:** test accuracy {percent(each.estimate.accuracy)}")
                 templates = as_pictures(each.model)
                 assert templates is not None
-                chart(weight_pictures(templates, each.model.classes), f"templates_{place}", f"Templates. {title}", None)
+                with st.container():
+                    _result(f"**{title}:** test accuracy {percent(each.estimate.accuracy)}")
+                    chart(weight_pictures(templates, each.model.classes), f"templates_{place}", title, None)
 
     return draw
 

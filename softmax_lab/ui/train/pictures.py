@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from softmax_lab.reporting import loss_surface as surface_figures
+from softmax_lab.reporting import loss_surface as figures
 from softmax_lab.reporting.replay import loss_curves, readouts, regions_panel, weights_panel
 from softmax_lab.reporting.style import to_json
 from softmax_lab.schema import Kind
@@ -89,10 +89,15 @@ def replay(
     component("replay", REPLAY, plots=True)(key="replay", data=data)
 
 
-def loss_surface(surface: LossSurface) -> None:
-    """Show a loss surface in 3-D, beside its contours."""
+def loss_surface(surface: LossSurface, plain: bool = False) -> None:
+    """Show a loss surface in 3-D, beside its contours. A `plain` one has no legend, and calls J the loss."""
     left, right = st.container(key="picture_pair").columns(2)
     with left:
-        chart(surface_figures.surface(surface), "loss_surface", "The loss surface and the optimiser's path", None)
+        chart(figures.surface(surface, plain), "loss_surface", "The loss surface and the optimiser's path", None)
     with right:
-        chart(surface_figures.contours(surface), "loss_contours", "Contours of the loss and the projected path", None)
+        chart(
+            figures.contours(surface, plain),
+            "loss_contours",
+            "Contours of the loss and the projected path",
+            None,
+        )

@@ -42,6 +42,11 @@ function showRefusal(text) {
   setTimeout(() => note.remove(), 8000);
 }
 
+// The button at the foot of a lesson leads to the head of the next.
+document.body.onclick = ({ target }) => {
+  if (target.closest(".st-key-next_lesson button")) document.querySelector(".stMain").scrollTo(0, 0);
+};
+
 // In a presentation, keys press the page's own buttons. A focused control keeps the arrows, but not a clicker's keys.
 window.labPresenting ??= listenForPresenting();
 

@@ -74,6 +74,7 @@ function player(root) {
   let position = 0; // among the kept steps; while playing it passes between them, so that the boundaries glide
   let painted = {}; // the position that the map shows, and the frame that the other panels show
   let began; // while playing, when the first frame would have been shown
+  let shouldPlay = false; // once the new run has been drawn
   let drawings = 0; // that are under way, during which no frame can be shown
   const frame = () => Math.floor(position);
   const lastFrame = () => run.numbers.length - 1;
@@ -122,7 +123,11 @@ function player(root) {
     requestAnimationFrame(showPosition); // so that a quick drag skips frames and builds no queue
   }
 
+  // A run that plays by itself waits until it has been scrolled into view.
+  const watcher = new IntersectionObserver(([seen]) => seen.intersectionRatio >= 0.5 && setPlaying(true), { threshold: 0.5 });
+
   function setPlaying(on) {
+    watcher.disconnect();
     const wasPlaying = began !== undefined;
     began = on ? performance.now() - position * FRAME_MS : undefined;
     play.setAttribute("aria-label", on ? "Pause" : "Play");
@@ -197,7 +202,6 @@ function player(root) {
     painted.frame = lastFrame();
   }
 
-  let shouldPlay = false;
   return async function refresh() {
     plot = await libraries();
     if (!root.clientWidth) return;
@@ -213,8 +217,8 @@ function player(root) {
     if (drawings) return;
     showPosition();
     listen();
-    if (shouldPlay) setPlaying(true);
-    shouldPlay = false;
     [map, losses, weights].forEach(countDrawing);
+    if (shouldPlay) watcher.observe(wanted.map ? map : weights);
+    shouldPlay = false;
   };
 }

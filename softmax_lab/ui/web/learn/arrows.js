@@ -1,6 +1,7 @@
 // Each class's weights as an arrow to drag over a dozen points, and gradient descent to take the arrows over.
 
 const LEAST_REACH = 3.4; // from the middle of the plane to its edge
+const POINTER_STEPS = 3; // the thin arrows are this many steps long, or they could not be seen
 const KEY_STEP = 0.1;
 const STEP_MS = 70;
 const MOST_STEPS = 80;
@@ -99,7 +100,7 @@ function arrowsPanel(root, { classes, colours, axes, X, y, start, rate, goal }) 
 
   function show() {
     const inPlane = ([across, up]) => [across / reach, -up / reach];
-    const next = descentStep(theta, X, y, rate);
+    const next = descentStep(theta, X, y, POINTER_STEPS * rate);
     shadeRegions(find("canvas"), theta, reach, colours);
     set(find(".lab-boundaries"), { d: boundaries(theta).map((ray) => `M0 0L${ray[0] * 2} ${-ray[1] * 2}`).join("") });
     theta.forEach((weights, label) => {
