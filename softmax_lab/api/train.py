@@ -193,7 +193,7 @@ def train_table(
 
 def training_notices(table: Table, spec: TrainingSpec) -> list[str]:
     """Return all that is worth telling about how the table's cells and rows are read."""
-    return [*all_notices(table, spec.target), *Dataset.of(table, spec.data).notices]
+    return [*all_notices(table, spec.target, spec.data.kinds, spec.data.missing), *Dataset.of(table, spec.data).notices]
 
 
 def _with_options(run: runs.Run, options: Mapping[str, Any]) -> runs.Run:

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from softmax_lab.api.options import TrainOptions
 from softmax_lab.features import embedder
 from softmax_lab.features.encoder import FeatureSet
-from softmax_lab.prediction.matching import line_up
+from softmax_lab.prediction.frames import predict_proba
 from softmax_lab.tables import Column, Table
 from softmax_lab.tables.table import spell, unique_names
 from softmax_lab.training.run import train_without_score
@@ -56,7 +56,7 @@ class AutoSoftmaxClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Choose and fit the model on X (rows, columns) and the labels y (rows,), with optional row weights (rows,)."""
-        table, labels = self._table(X, reset=True), column_or_1d(y, warn=True)
+        table, labels = Table.from_frame(self._frame(X, reset=True)), column_or_1d(y, warn=True)
         check_consistent_length(table.lines, labels, sample_weight)
         if pd.isna(labels).any():
             raise ValueError("y has missing labels (NaN or None). Leave those rows out.")
@@ -81,9 +81,9 @@ class AutoSoftmaxClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return each row's probability of each of `classes_`, (rows, classes)."""
         check_is_fitted(self, "model_")
-        table = line_up(self.model_, self._table(X, reset=False)).table
-        probabilities = np.zeros((len(table), len(self.classes_)))
-        probabilities[:, self._columns] = self.model_.probabilities(self.model_.parse(table))
+        frame = self._frame(X, reset=False)
+        probabilities = np.zeros((len(frame), len(self.classes_)))
+        probabilities[:, self._columns] = predict_proba(self.model_, frame)
         return probabilities
 
     def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
@@ -101,15 +101,15 @@ class AutoSoftmaxClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
-    def _table(self, X: Any, *, reset: bool) -> Table:
-        """X as a table. A DataFrame's columns are found by name, so one to predict needs only those the model reads."""
+    def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
+        """X as a DataFrame. Its columns are found by name, so one to predict needs only those that the model reads."""
         if isinstance(X, pd.DataFrame):
             if reset:
                 validate_data(self, X, skip_check_array=True)
                 self._names = list(X.columns)
-            return Table.from_frame(X)
+            return X
         cells = check_array(X, dtype=None, ensure_all_finite=False)
         validate_data(self, cells, skip_check_array=True, reset=reset)
         if reset:
             self._names = [f"x{number}" for number in range(cells.shape[1])]
-        return Table.from_frame(pd.DataFrame(cells, columns=self._names))
+        return pd.DataFrame(cells, columns=self._names)

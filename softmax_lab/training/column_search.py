@@ -12,9 +12,10 @@ from softmax_lab.training.dataset import Index
 from softmax_lab.training.lasso import L1_STEPS, ColumnGroups, Norms, is_deep_enough, top_columns
 from softmax_lab.training.validation import FoldMatrices, Outcome, Validation
 
-PATIENCE = 4  # penalties past the best one, before a path is given up
+PATIENCE = 3  # penalties past the best one, before a path is given up
+COUNT_PATIENCE = 3  # likewise, numbers of columns
 FEWER_THAN_ALLOWED = 3.0  # standard errors: to drop a real column that the limit has room for is the worse mistake
-COUNT_RATIO = 1.35  # between one number of columns that is tried and the next
+COUNT_RATIO = 1.45  # between one number of columns that is tried and the next
 REFIT_STRENGTH = 3.0  # λ times the rows, in the fits that compare numbers of columns; the winner's λ is then tuned
 
 
@@ -27,14 +28,16 @@ class ColumnSearch:
     by_count: dict[int, Outcome]  # for each number of top columns, rising
     count: int  # the best of those numbers
     fold_columns: list[tuple[str, ...]]  # each fold's own top `count`
+    fold_matrices: list[FoldMatrices]  # of those columns
 
 
 def search_columns(
-    validation: Validation, encoder: Encoder, X: Matrix, most: int | None, progress: Progress
+    validation: Validation, encoder: Encoder, X: Matrix, most: int | None, progress: Progress, whole_curve: bool
 ) -> ColumnSearch:
     """Follow the lasso's path in every fold. X is the encoder's matrix of `validation.dataset`.
 
-    With a limit of `most` columns, the count is that limit unless fewer do clearly better.
+    With a limit of `most` columns, the count is that limit unless fewer do clearly better. Unless the `whole_curve`
+    is wanted for its picture, ever larger counts are tried only while they might still win.
     """
     groups, matrices = ColumnGroups.of(encoder, X), [fold.split(X) for fold in validation.folds]
     strengths = groups.penalties(X, validation.dataset) * np.sqrt(len(validation.dataset))
@@ -59,19 +62,35 @@ def search_columns(
     by_count: dict[int, Outcome] = {}
 
     def best_count(counts: list[int]) -> int:
+        """Try these numbers of columns in turn, and return the best of all so far."""
         for count in counts:
             progress(0.7 + 0.3 * len(by_count) / (len(by_count) + 3), f"Trying the top {count:,} of the columns")
-            features = [groups.features(top_columns(path, count)) for path in paths]
-            by_count[count] = _refit(validation, matrices, features)
+            kept = [groups.features(top_columns(path, count)) for path in paths]
+            by_count[count] = next(validation.l2_path(_narrowed(matrices, kept), [l2], lambda _step: None))
+            losses = [outcome.loss for outcome in by_count.values()]
+            if (
+                not (whole_curve or most)
+                and len(losses) > np.argmin(losses) + COUNT_PATIENCE
+                and count == max(by_count)
+            ):
+                break
         return min(by_count, key=lambda count: by_count[count].loss)
 
+    l2 = REFIT_STRENGTH / len(validation.dataset)
     largest = most or min(int(np.count_nonzero(paths[0][-1])), len(groups.names) - 1)
     count = best_count(_counts(largest))
     count = best_count([near for near in (count - 1, count + 1) if 1 <= near <= largest and near not in by_count])
     if most and not clearly_better(by_count[count].losses, by_count[most].losses, errors=FEWER_THAN_ALLOWED):
         count = most
-    fold_columns = [groups.named(top_columns(path, count)) for path in paths]
-    return ColumnSearch(float(strengths[best]), outcomes[best], dict(sorted(by_count.items())), count, fold_columns)
+    tops = [top_columns(path, count) for path in paths]
+    return ColumnSearch(
+        l1_strength=float(strengths[best]),
+        lasso=outcomes[best],
+        by_count=dict(sorted(by_count.items())),
+        count=count,
+        fold_columns=[groups.named(top) for top in tops],
+        fold_matrices=_narrowed(matrices, [groups.features(top) for top in tops]),
+    )
 
 
 def _counts(most: int) -> list[int]:
@@ -82,7 +101,6 @@ def _counts(most: int) -> list[int]:
     return counts
 
 
-def _refit(validation: Validation, matrices: list[FoldMatrices], features: list[Index]) -> Outcome:
-    """The outcome of an L2 fit in each fold, on the features with that fold's indices."""
-    narrowed = [(train[:, kept], test[:, kept]) for (train, test), kept in zip(matrices, features, strict=True)]
-    return next(validation.l2_path(narrowed, [REFIT_STRENGTH / len(validation.dataset)], lambda _step: None))
+def _narrowed(matrices: list[FoldMatrices], features: list[Index]) -> list[FoldMatrices]:
+    """Each fold's matrices with only the features at that fold's indices."""
+    return [(train[:, kept], test[:, kept]) for (train, test), kept in zip(matrices, features, strict=True)]

@@ -23,12 +23,14 @@ def first_identical(rows: TypedRows, kinds: Mapping[str, Kind]) -> Index:
     Where the columns have so few values that twins arise by chance, each row gets its own position.
     """
     keys, twins = np.zeros(len(rows), dtype=np.uint64), float(len(rows))
-    for name, kind in kinds.items():
+    for done, (name, kind) in enumerate(kinds.items(), 1):
         cells = _hashable_cells(rows, name, kind)
         keys = (keys ^ cells) * np.uint64(0x9E3779B97F4A7C15)
         keys ^= keys >> np.uint64(31)
         if twins > CHANCE_TWINS:
             twins *= np.sum((np.unique(cells, return_counts=True)[1] / len(rows)) ** 2)
+        if done.bit_count() == 1 and done >= 8 and len(np.unique(keys)) == len(keys):  # a wide table is soon settled
+            break
     # Chance repeats a tick or an age, but not a sentence.
     if twins > CHANCE_TWINS and set(kinds.values()) != {Kind.TEXT}:
         return np.arange(len(rows))

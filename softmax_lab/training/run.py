@@ -192,7 +192,7 @@ def _nested_cross_validation(dataset: Dataset, fit: AutoFit, split: SplitSpec, p
     """Predict each fold with a model that was both chosen and fitted on the others."""
 
     def choose_and_fit(training: Dataset, progress: Progress) -> Model:
-        choice = choose(training, fit, split, progress, repeat_folds=False)
+        choice = choose(training, fit, split, progress, is_final=False)
         return fit_choice(training, choice, part(progress, 1, 1), tolerance=TOLERANCE)[0]
 
     return cross_validate(dataset, choose_and_fit, split.seed, progress)

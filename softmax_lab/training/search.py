@@ -25,7 +25,8 @@ __all__ = ["PENALTIES", "Choice", "choose"]
 PENALTIES = tuple(float(f"{10 ** (-half / 2):.0e}") for half in range(-1, 17))  # 3, 1, 0.3, 0.1, …, 1e-8
 STRONGEST = 300  # λ times the rows, where a path starts
 REPEATED_ROWS, MOST_REPEATS = 750, 3
-REPEATED_WORK = 4_000_000  # rows × columns × (classes − 1) × repeats
+REPEATED_CLASSES = 20
+REPEATED_WORK = 1_900_000  # rows × columns × repeats
 LEAST_SAVING, LEAST_TOTAL_SAVING = 1e-4, 0.1  # of loss that a weaker penalty must save: for each row, and over all
 USUAL_STEPS = 8  # of a path, for showing progress
 
@@ -36,22 +37,23 @@ class _Candidate:
     outcome: Outcome  # at its best penalty
 
 
-def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress, repeat_folds: bool = True) -> Choice:
+def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress, is_final: bool = True) -> Choice:
     """Return the best way to fit the dataset that `spec` leaves open. Only the dataset's own rows are seen.
 
-    With `repeat_folds`, a small table is folded several times over, which steadies the choice.
+    The search for the model that is kept `is_final`: it folds a small table several times over, which steadies the
+    choice, and completes the curves for their pictures. The searches that only score the method do neither.
     """
     texts, all_shapes = text_features(dataset, spec), shapes(dataset, spec)
     limit = spec.max_columns if spec.max_columns and spec.max_columns < len(dataset.kinds) else None
     tries_lasso = bool(limit) or (spec.choose_l2 and lasso_can_help(dataset))
     first = FeatureSpec(all_shapes[0], texts[0], spec.sentence_encoder)
-    repeats = _affordable_repeats(dataset) if repeat_folds and split.is_random else 1
+    repeats = _affordable_repeats(dataset) if is_final and split.is_random else 1
     validation = Validation.of(dataset, split, repeats)
     if not validation.folds or not (spec.choose_l2 or len(texts) > 1 or len(all_shapes) > 1 or tries_lasso):
         return Choice(first, 1 / len(dataset) if spec.choose_l2 else spec.l2, top_columns=limit)
 
     l2s = [l2 for l2 in PENALTIES if l2 <= max(STRONGEST / len(dataset), 1e-4)] if spec.choose_l2 else [spec.l2]
-    search = _Search(validation, l2s, len(dataset) / len(validation.dataset))
+    search = _Search(validation, l2s, len(dataset) / len(validation.dataset), is_final)
     changes: list[dict[str, Any]] = [{"text": text} for text in texts[1:]] + [
         {"shape": shape} for shape in all_shapes[1:]
     ]
@@ -73,9 +75,14 @@ def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress
 
 def _affordable_repeats(dataset: Dataset) -> int:
     """How many times over to fold the rows: once, unless they are few and a fit is cheap."""
-    if len(dataset) >= REPEATED_ROWS or dataset.pixels or dataset.text_columns:
+    if (
+        len(dataset) >= REPEATED_ROWS
+        or dataset.pixels
+        or dataset.text_columns
+        or len(dataset.classes) > REPEATED_CLASSES
+    ):
         return 1
-    work = len(dataset) * len(dataset.kinds) * (len(dataset.classes) - 1)
+    work = len(dataset) * len(dataset.kinds)
     return int(np.clip(REPEATED_WORK // work, 1, MOST_REPEATS))
 
 
@@ -84,11 +91,10 @@ class _Search:
     validation: Validation
     l2s: Sequence[float]  # for the whole dataset
     thinning: float  # its rows over those that are searched; λ times the rows is what stays comparable
+    is_final: bool
 
-    def tune(
-        self, features: FeatureSpec, progress: Progress, fold_columns: list[tuple[str, ...]] | None = None
-    ) -> _Candidate:
-        """Follow the L2 path of these features, on all the columns or on each fold's own, until it is past its best."""
+    def tune(self, features: FeatureSpec, progress: Progress, matrices: list[FoldMatrices] | None = None) -> _Candidate:
+        """Follow the L2 path of these features until it is past its best. Each fold's `matrices` may be given."""
         losses: list[float] = []
 
         def report(_step: int = 0) -> None:
@@ -98,7 +104,7 @@ class _Search:
         report()
         outcomes = []
         l2s = [l2 * self.thinning for l2 in self.l2s]
-        for outcome in self.validation.l2_path(self._matrices(features, fold_columns), l2s, report):
+        for outcome in self.validation.l2_path(matrices or self._matrices(features), l2s, report):
             outcomes.append(outcome)
             losses.append(outcome.loss)
             if is_past_best(losses, floor=max(LEAST_SAVING, LEAST_TOTAL_SAVING / self.validation.rows)):
@@ -115,8 +121,11 @@ class _Search:
         """Return the choice with the lasso's selection if there is a limit on the columns, or if that is better."""
         validation, additive = self.validation, choice.features.additive
         encoder, X = design(validation.dataset, additive)
-        found = search_columns(validation, encoder, X, limit, part(progress, 0, 0.8))
-        refit = self.tune(choice.features, part(progress, 0.8, 1), found.fold_columns)
+        found = search_columns(validation, encoder, X, limit, part(progress, 0, 0.8), self.is_final)
+        matrices = (
+            found.fold_matrices if additive == choice.features else self._matrices(choice.features, found.fold_columns)
+        )
+        refit = self.tune(choice.features, part(progress, 0.8, 1), matrices)
         outcomes = found.by_count | {found.count: refit.outcome, len(validation.dataset.kinds): every_column}
         column_curve = ColumnCurve(
             tuple(outcomes),
@@ -133,7 +142,7 @@ class _Search:
             return choice if not limit and clearly_better(every_column.losses, outcome.losses) else sparse
         return sparse if limit or clearly_better(outcome.losses, every_column.losses) else choice
 
-    def _matrices(self, features: FeatureSpec, fold_columns: list[tuple[str, ...]] | None) -> list[FoldMatrices]:
+    def _matrices(self, features: FeatureSpec, fold_columns: list[tuple[str, ...]] | None = None) -> list[FoldMatrices]:
         """Each fold's matrices. Features that the labels help to choose are learned inside the fold; others once."""
         folds = self.validation.folds
         if fold_columns is None and features == features.additive:
