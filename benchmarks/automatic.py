@@ -5,6 +5,7 @@ The folder of tables needs a manifest.json that lists each file, its target and 
 
 import io
 import json
+import multiprocessing
 import time
 import warnings
 from collections.abc import Iterator
@@ -20,13 +21,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
+import softmax_lab
 from benchmarks.timing import best_time, duration, parser, print_table
-from softmax_core import fit
+from softmax_core import Matrix, fit, largest_l1, lasso_path
 from softmax_lab.io import read
 from softmax_lab.progress import unwatched
 from softmax_lab.schema import match
 from softmax_lab.tables import Table
-from softmax_lab.training.choice import WORDS
+from softmax_lab.training.choice import WORDS, feature_words
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.training.design import FeatureSpec, design
 from softmax_lab.training.run import train
@@ -34,6 +36,8 @@ from softmax_lab.training.search import choose
 from softmax_lab.training.specs import AutoFit, SplitSpec, propose
 from softmax_lab.training.splits import train_test_split
 from tests.support.samples import wide_csv
+
+PEER_PATIENCE = 4  # times our own time
 
 
 def _table(folder: Path, entry: dict[str, Any]) -> Table:
@@ -114,8 +118,58 @@ def short_and_wide(rows: int, columns: int) -> list[object]:
     return [f"{rows:,} × {columns:,}", duration(our_time), duration(peer_time), f"{peer_time / our_time:.1f}×"]
 
 
+def _peer_search(X: Matrix, y: np.ndarray) -> None:
+    with warnings.catch_warnings(action="ignore"):
+        LogisticRegressionCV(scoring="neg_log_loss", max_iter=1000).fit(X, y)
+
+
+def messages(path: Path, target: str) -> list[object]:
+    """Ours reads the file, searches, scores and refits. The peer is handed the matrix, and stopped if far behind."""
+    began = time.perf_counter()
+    run = softmax_lab.train(path, target).evaluation.run
+    ours = time.perf_counter() - began
+    peer = multiprocessing.Process(
+        target=_peer_search, args=(run.model.encoder.encode(run.dataset.rows), run.dataset.y)
+    )
+    began = time.perf_counter()
+    peer.start()
+    peer.join(PEER_PATIENCE * ours)
+    theirs, over = time.perf_counter() - began, "over " if peer.is_alive() else ""
+    peer.kill()
+    return [
+        path.name,
+        feature_words(run.choice.features),
+        duration(ours),
+        over + duration(theirs),
+        f"{over}{theirs / ours:.1f}×",
+    ]
+
+
+def few_columns_matter(seed: int, rows: int = 300, columns: int = 2000, true: int = 9) -> list[object]:
+    """Accuracy on fresh generated rows, beside that of the lasso whose penalty is best on those very rows."""
+    rng = np.random.default_rng(seed)
+    X, weights = rng.normal(size=(rows + 2000, columns)).round(3), rng.normal(size=(true, 3))
+    weights -= weights.mean(axis=1, keepdims=True)
+    weights *= 2 / np.linalg.norm(weights, axis=1, keepdims=True)
+    y = (X[:, :true] @ weights + rng.gumbel(size=(len(X), 3))).argmax(axis=1)
+    path = lasso_path(X[:rows], y[:rows], largest_l1(X[:rows], y[:rows]) * np.logspace(0, -2, 30))
+    best = max(np.mean(result.predict_proba(X[rows:]).argmax(axis=1) == y[rows:]) for result in path)
+    frame = pd.DataFrame(X).add_prefix("x").assign(y=y)
+    default, limited = (softmax_lab.train(frame[:rows], "y", test=frame[rows:], max_columns=n) for n in (None, 12))
+    found = len(set(limited.columns) & set(frame.columns[:true]))
+    return [seed, f"{default.evaluation.accuracy:.1%}", len(default.columns), f"{best:.1%}", f"{found} of {true}"]
+
+
 def main() -> None:
-    folder = parser(__doc__).parse_args().tables
+    arguments = parser(__doc__)
+    arguments.add_argument("--messages", nargs=2, metavar=("FILE", "TARGET"), help="a table of labelled messages")
+    options = arguments.parse_args()
+    folder = options.tables
+    if options.messages:
+        header = ["Table", "Features", "Ours", "LogisticRegressionCV", "Ratio"]
+        print_table("Messages", header, [messages(Path(options.messages[0]), options.messages[1])])
+    header = ["Seed", "Accuracy", "Columns", "Best lasso", "True columns among 12"]
+    print_table("Nine columns that matter among 2,000, in 300 rows", header, map(few_columns_matter, range(3)))
     sizes = (short_and_wide(200, columns) for columns in (50, 5000))
     print_table("Short tables, file to scored model", ["Table", "Ours", "scikit-learn", "Ratio"], sizes)
     if folder is None:
