@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from typing import NoReturn, TypeVar
 
 import streamlit as st
@@ -56,6 +57,7 @@ def running(page: str, addressed: bool = True) -> Iterator[Tab]:
     st.session_state.page, st.session_state.addressed = page, addressed
     mine.running, mine.downloads = True, {}
     publish()  # already now, so that a reload during a long wait comes back to it
+    st.fragment(_rerun_on_reconnecting, run_every=timedelta(days=1))()
     with suppress(_PageEnded):
         yield mine
     publish()
@@ -80,9 +82,16 @@ def publish() -> None:
 def forget() -> None:
     """Erase the present visitor's workspace, and whatever this session's widgets hold."""
     workspaces.forget(tab().workspace)
-    for key in st.session_state.keys() - {"cookie", "address"}:
+    for key in st.session_state.keys() - {"cookie", "address", "uploads"}:
         del st.session_state[key]
     tab().notify("Your files, models and drawings are forgotten.")
+
+
+def _rerun_on_reconnecting() -> None:
+    """An empty fragment with a timer, since only a page that has one is run again when its connection comes back.
+
+    That run tells a new session the tab's address, which a change of page would otherwise clear before it was read.
+    """
 
 
 def _cookie() -> str:

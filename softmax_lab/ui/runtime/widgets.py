@@ -76,11 +76,13 @@ def uploader(
     A file for which there is no memory, or for which `on_file` raises InputError, is refused under the uploader.
     `replaces` returns what the file may take the place of, whose memory counts as free.
     """
-    widget = f"{key}_{st.session_state.get('uploads', 0)}"
+    taken = st.session_state.get("uploads", 0)
+    widget = f"{key}_{taken}"
 
     def receive() -> None:
-        if upload := st.session_state[widget]:
-            st.session_state.uploads = st.session_state.get("uploads", 0) + 1
+        # While a page waits for a file, the browser goes on reporting the uploader that it came through.
+        if st.session_state.get("uploads", 0) == taken and (upload := st.session_state[widget]):
+            st.session_state.uploads = taken + 1
             internals.discard_uploads()
             offer(File(upload.name, upload.getvalue()), key, on_file, replaces)
 
