@@ -26,7 +26,7 @@ main()
 
 
 def table_named(page):
-    return page.locator(".st-key-corner button").first.inner_text()
+    return live.table_menu(page).inner_text()
 
 
 def leave_out(page, column):
@@ -143,4 +143,4 @@ def test_the_phone_menu_can_be_closed_and_the_visitors_table_can_be_chosen(visit
     page.set_viewport_size({"width": 390, "height": 800})
     page.get_by_test_id("stExpandSidebarButton").click()
     page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click(timeout=10_000)
-    expect(page.locator(".st-key-corner button").first).to_be_visible()
+    expect(live.table_menu(page)).to_be_visible()

@@ -90,7 +90,7 @@ def test_replicas_behind_the_documented_proxy_take_an_upload_and_give_a_download
 
 def test_the_keyboard_goes_from_a_menu_straight_into_it(visit):
     page = visit()
-    page.locator(".st-key-corner button").first.press("Enter")
+    live.table_menu(page).press("Enter")
     forget = page.get_by_role("button", name="Forget my data now")
     expect(forget).to_be_visible()
     page.keyboard.press("Tab")

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from playwright.sync_api import Browser, Download, Page, ViewportSize, sync_playwright
+from playwright.sync_api import Browser, Download, Locator, Page, ViewportSize, sync_playwright
 
 LAUNCHER = (sys.executable, "-m", "softmax_lab.cli")
 LAPTOP: ViewportSize = {"width": 1366, "height": 768}
@@ -143,9 +143,14 @@ def download(page: Page, label: str) -> Download:
     return started.value
 
 
+def table_menu(page: Page) -> Locator:
+    """Return the button at the top right that names the table."""
+    return page.locator(".st-key-corner").get_by_test_id("stPopoverButton").last
+
+
 def forget(page: Page) -> None:
     """Press "Forget my data now", in the menu at the top right."""
-    page.locator(".st-key-corner button").first.click()
+    table_menu(page).click()
     page.get_by_role("button", name="Forget my data now").click()
     page.get_by_text("are forgotten").wait_for()
     settle(page)

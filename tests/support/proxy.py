@@ -12,13 +12,15 @@ from pathlib import Path
 from tests.support import live
 
 GUIDE = Path(__file__).parents[2] / "docs" / "deploying.md"
+NAME = "lab.example.org"  # the proxy's, in the guide
 NGINX = shutil.which("nginx", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
 
 
 @contextmanager
-def replicas(user: str = "") -> Iterator[live.Server]:
-    """With `user`, a line of a password file, the proxy asks visitors to sign in."""
-    with live.server() as first, live.server() as second, tempfile.TemporaryDirectory() as name:
+def replicas(*options: str, user: str = "") -> Iterator[live.Server]:
+    """Start them with these options. With `user`, a line of a password file, the proxy asks visitors to sign in."""
+    options = (*options, "--allow-host", NAME)
+    with live.server(*options) as first, live.server(*options) as second, tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), live.free_port()
         folder.chmod(0o755)  # nginx's workers may be another user's
         site = re.findall(r"```nginx\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)[0]

@@ -17,6 +17,7 @@ import numpy as np
 import streamlit as st
 from numpy.typing import NDArray
 from PIL import Image
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
@@ -67,11 +68,7 @@ async def serve_download(request: Request) -> Response:
     owner.workspace.seen = owner.seen = time.monotonic()
     name, make = owner.downloads[token]
     job = Job(token, owner.table.nbytes)
-    job.watch(owner.id)
-    await asyncio.to_thread(job.start, lambda _: make())
-    while not job.done.is_set():
-        job.watch(owner.id)
-        await asyncio.sleep(POLL_SECONDS)
+    await run_in_threadpool(job.run_to_end, lambda _: make())
     if owner.id not in owner.workspace.tabs:  # forgotten while the file was being made
         return PlainTextResponse(GONE, 404, NO_STORE)
     if isinstance(job.error, InputError):

@@ -6,6 +6,7 @@ Each function gives its reason. tests/ui/runtime/test_internals.py fails when a 
 import logging
 import socket
 import sys
+from contextlib import suppress
 from typing import Any
 
 from starlette.formparsers import MultiPartParser
@@ -61,13 +62,14 @@ def silence_error_log() -> None:
 
 
 def send_without_delay(receive: Receive) -> None:
-    """Switch off Nagle's algorithm on a websocket, given the `receive` that uvicorn passed for it.
+    """Switch off Nagle's algorithm on a connection, given the `receive` that uvicorn passed for it.
 
-    It holds back the end of every page for 40 ms. asyncio would switch it off, but does not recognise the socket
-    that Streamlit opens as one of TCP.
+    It holds back the end of every page, and of every answer of /api/predict, for 40 ms. asyncio would switch it off,
+    but does not recognise the socket that Streamlit opens as one of TCP.
     """
     connection: Any = receive
-    connection.__self__.transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with suppress(OSError):  # the other end has hung up already
+        connection.__self__.transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def _context() -> Any:

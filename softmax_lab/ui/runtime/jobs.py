@@ -50,6 +50,13 @@ class Job:
             threading.Thread(target=self._run, args=(work,), daemon=True).start()
             self.done.wait(FIRST_MOMENT)
 
+    def run_to_end(self, work: Callable[[Progress], Any]) -> None:
+        """Run `work`, and wait for it however long it takes. This is for a request, which no tab is watching."""
+        self.watch("request")
+        self.start(work)
+        while not self.done.wait(PATIENCE / 2):
+            self.watch("request")
+
     def watch(self, tab_id: str) -> None:
         """Note that a tab is waiting for the job."""
         self.watchers[tab_id] = time.monotonic()

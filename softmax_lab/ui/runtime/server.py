@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 from softmax_lab import limits
 from softmax_lab.ui.runtime import hosts, internals, memory, workspaces
 from softmax_lab.ui.runtime.downloads import serve_download
+from softmax_lab.ui.runtime.endpoint import serve_predictions
 
 SCRIPTS = {
     "plotly.js": files("plotly") / "package_data" / "plotly.min.js",
@@ -47,9 +48,9 @@ class SessionMiddleware:
         if scope["type"] == "websocket":
             if not (allowed and hosts.same_origin(request.headers.get("origin"), host)):
                 return await send({"type": "websocket.close", "code": 1008})
-            internals.send_without_delay(receive)
         elif not allowed:
             return await PlainTextResponse(hosts.REFUSAL, 403)(scope, receive, send)
+        internals.send_without_delay(receive)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -74,6 +75,7 @@ async def _script(request: Request) -> FileResponse:
 
 
 ROUTES = [
+    Route("/api/predict", serve_predictions, methods=["POST"]),
     Route("/download/{tab}/{token}", serve_download),
     *(Route(f"/lab/{name}", _script) for name in SCRIPTS),
 ]

@@ -44,9 +44,9 @@ def test_each_browser_gets_its_own_secret_cookie_and_pages_may_reach_no_other_ho
     assert len(cookies) == 2
 
 
-def test_the_data_page_answers_to_its_name(small_server):
-    answer = requests.get(f"{small_server.url}/data?data=iris", proxies={"http": ""}, timeout=30)
-    assert answer.ok and answer.url.endswith("?data=iris")
+def test_without_a_model_the_endpoint_says_how_to_get_one(small_server):
+    answer = requests.post(f"{small_server.url}/api/predict", json=[{"x": 1}], proxies={"http": ""}, timeout=30)
+    assert answer.status_code == 404 and "--model" in answer.json()["error"]
 
 
 def test_another_sites_websocket_is_refused(small_server):
