@@ -144,3 +144,22 @@ def test_the_phone_menu_can_be_closed_and_the_visitors_table_can_be_chosen(visit
     page.get_by_test_id("stExpandSidebarButton").click()
     page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click(timeout=10_000)
     expect(live.table_menu(page)).to_be_visible()
+
+
+def test_no_popover_covers_its_own_error_and_the_paste_box_keeps_its_text(visit):
+    page, text = visit("/predict?data=blobs"), "not,the\nmodels,columns"
+    page.get_by_role("button", name="paste rows").click()
+    page.get_by_role("textbox").fill(text)
+    page.get_by_role("button", name="Use these rows").click()
+    expect(page.locator(".lab-answer")).to_contain_text("was not scored", timeout=60_000)
+    expect(page.locator("[data-testid=stPopoverBody]:visible")).to_have_count(0)
+    page.get_by_role("button", name="paste rows").click()
+    expect(page.get_by_role("textbox", name="Rows copied")).to_have_value(text)
+    page.keyboard.press("Escape")
+    live.settle(page)
+
+    page.get_by_role("button", name="Open model").click()
+    model = {"name": "bad.json", "mimeType": "application/json", "buffer": b"{"}
+    page.locator("[data-testid=stPopoverBody] input[type=file]").set_input_files(model)
+    expect(page.get_by_text("was not opened")).to_be_visible(timeout=60_000)
+    expect(page.locator("[data-testid=stPopoverBody]:visible")).to_have_count(0)

@@ -25,6 +25,14 @@ CHROMES = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
+# Whether the page has been idle, with its charts drawn, for 400 ms since `window.busyAt`.
+HAS_SETTLED = """() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const waiting = all('.lab-chart:not([data-drawn])').some((chart) => chart.clientWidth);
+    const idle = document.querySelector('[data-test-script-state=notRunning]');
+    if (waiting || !idle || all('[data-testid=stSkeleton]').length) window.busyAt = performance.now();
+    return performance.now() - window.busyAt > 400;
+}"""
 
 
 @dataclass(frozen=True)
@@ -93,13 +101,7 @@ def settle(page: Page, timeout: float = 120) -> None:
     page.wait_for_selector(".st-key-corner", timeout=timeout * 1000)
     page.evaluate("window.busyAt = performance.now()")
     page.wait_for_function(
-        """() => {
-            const all = (selector) => [...document.querySelectorAll(selector)];
-            const waiting = all('.lab-chart:not([data-drawn])').some((chart) => chart.clientWidth);
-            const idle = document.querySelector('[data-test-script-state=notRunning]');
-            if (waiting || !idle || all('[data-testid=stSkeleton]').length) window.busyAt = performance.now();
-            return performance.now() - window.busyAt > 400;
-        }""",
+        HAS_SETTLED,
         polling=30,
         timeout=timeout * 1000,
     )

@@ -12,6 +12,7 @@ from softmax_lab import limits
 from softmax_lab.errors import InputError
 from softmax_lab.models.model import Model
 from softmax_lab.prediction.scored import Scored, score, with_threshold
+from softmax_lab.prediction.sheet import full_notes
 from softmax_lab.progress import Progress
 from softmax_lab.tables import Column, Table, unique_names
 from softmax_lab.ui.runtime import settings
@@ -93,7 +94,7 @@ def _answers(scored: Scored) -> list[dict[str, Any]]:
         "prediction": [classes[label] for label in decisions.predicted],
         "probabilities": [dict(zip(classes, row, strict=True)) for row in scored.probabilities.tolist()],
         **({} if scored.reasons is None else {"reasons": scored.reasons.cells()}),
-        "notes": scored.notes.cells(),
+        "notes": full_notes(scored).cells(),
         "confidence": decisions.confidence.tolist(),
         "runner_up": [classes[label] for label in decisions.runner_up],
         "needs_review": decisions.needs_review.tolist(),

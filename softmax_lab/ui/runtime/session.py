@@ -98,5 +98,5 @@ def _cookie() -> str:
     if "cookie" not in st.session_state:
         sent = st.context.cookies.get(workspaces.COOKIE)
         usable = isinstance(sent, str) and len(sent) >= SHORTEST_COOKIE
-        st.session_state.cookie = sent if usable else secrets.token_urlsafe()  # which lasts as long as the connection
+        st.session_state.cookie = sent if usable else workspaces.NO_COOKIE + secrets.token_urlsafe()
     return st.session_state.cookie

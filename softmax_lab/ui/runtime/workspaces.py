@@ -13,6 +13,7 @@ from softmax_lab.ui.runtime.tabs import Tab
 from softmax_lab.ui.sources import Source
 
 COOKIE = "softmax_lab"
+NO_COOKIE = "connection:"  # starts the key of a visitor who sent no cookie, and so can never come back
 MOST_VISITORS = 1000  # past this, closed workspaces with nothing of their own make way
 MOST_CLOSED_TABS = 5  # that a workspace remembers, for a reload or a reopened tab
 MOST_REASONS = 20_000
@@ -120,11 +121,12 @@ def expire() -> None:
 
 
 def _make_way() -> None:
-    """Workspaces that hold work are never dropped for their number: the memory budget bounds those."""
+    """Visitors who may come back to their work are never dropped for their number: the memory budget bounds them."""
     if len(_workspaces) >= MOST_VISITORS:
         for workspace in reversed(all_workspaces()):
             connected = any(internals.is_connected(tab.session_id) for tab in workspace.tabs_by_recency())
-            if not (workspace.holds_work or connected):
+            may_return = workspace.holds_work and not workspace.cookie.startswith(NO_COOKIE)
+            if not (connected or may_return):
                 del _workspaces[workspace.cookie]
                 return
 

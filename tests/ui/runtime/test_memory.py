@@ -117,5 +117,6 @@ def test_a_flood_of_visits_evicts_nobody_who_is_connected_or_has_work(arrive, mo
     arrive("away with a model", idle=900, session="closed").workspace.took_files = True
     arrive("connected", idle=900)
     for number in range(20):
+        arrive(f"{workspaces.NO_COOKIE}{number}", files=[0.01], session="closed")
         arrive(f"passer-by {number}", session="closed")
-    assert cookies() == {"away with a table", "away with a model", "connected", "passer-by 18", "passer-by 19"}
+    assert cookies() == {"away with a table", "away with a model", "connected", f"{workspaces.NO_COOKIE}19", "passer-by 19"}
