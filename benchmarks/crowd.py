@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Event
 
 import numpy as np
@@ -59,7 +60,7 @@ def _room(port: int, visitors: int, row: list[object]) -> Iterator[None]:
 def _analyst(port: int, data: bytes) -> float:
     """Upload a table and have it trained, then leave."""
     with visitor(port) as guest:
-        guest.open("", "")
+        guest.open("data", "data=iris")
         taken = guest.upload("table.csv", data) + guest.open("evaluate")
         if guest.errors or not any("lab-answer" in block.body for block in guest.shown("html")):
             raise RuntimeError(f"The table was not trained: {[alert.body for alert in guest.shown('alert')]}")
@@ -86,6 +87,13 @@ def crowds(seconds: float) -> Iterator[list[object]]:
                 yield _load(f"{visitors} visitors, two replicas", two.port, visitors, lambda: time.sleep(seconds))
 
 
+def beside(baseline: Path, seconds: float) -> Iterator[list[object]]:
+    """The same room on this checkout's server and on another's, one after the other."""
+    for name, start in (("This checkout", live.server), ("The baseline", lambda: live.server_from(baseline))):
+        with start() as one:
+            yield _load(f"{name}, {ROOM} visitors", one.port, ROOM, lambda: time.sleep(seconds))
+
+
 def soak(minutes: int) -> None:
     """The room, and every 20 seconds a newcomer who trains a new 1 MB table. Idle work is kept for two minutes."""
     with live.server(SOFTMAX_LAB_KEEP_MINUTES="2") as one:
@@ -106,7 +114,11 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--seconds", type=float, default=30, help="of each load; 0 leaves them out")
     arguments.add_argument("--minutes", type=int, default=10, help="of the soak; 0 leaves it out")
+    arguments.add_argument("--baseline", type=Path, help="another checkout: compare one room with it, and do no more")
     options = arguments.parse_args()
+    if options.baseline:
+        print_table("A crowd, beside the baseline", HEADER, beside(options.baseline, options.seconds))
+        return
     if options.seconds:
         print_table("A crowd", HEADER, crowds(options.seconds))
     if options.minutes:

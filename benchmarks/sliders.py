@@ -1,12 +1,12 @@
-"""From releasing the learning-rate slider to the redrawn picture, in Chromium, against plain st.plotly_chart.
+"""From releasing the learning-rate slider to the redrawn picture, in Chromium, on the four blobs.
 
-The peer is the same page on the four blobs, with the same regions, points, loss curves and weights. Every move is to a
-rate and split that the server has not seen, so nothing comes from a cache. The two take turns, so that both meet the
-same load.
+Every move is to a rate and split that the server has not seen, so nothing comes from a cache. With `--baseline`,
+another checkout's Train page takes turns with this one, so that both meet the same load.
 """
 
-import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -19,16 +19,13 @@ from tests.support.sliders import drag
 
 RATES = [rate for rate in OPTION_CHOICES["rate"] if 0.002 <= rate <= 20 and rate != 0.5]
 WARM_UPS = 2
-VISITS = 4
-PEER = (sys.executable, "-m", "benchmarks.plain_charts")
-# One clock stops after the frame that shows new regions, and one once the loss curves and weights are new as well.
+# One clock stops after the frame that shows new regions, and one once the loss curves are new as well.
 WATCH = """() => {
     const state = () => {
-        const [map, losses, weights] = document.querySelectorAll('.js-plotly-plot');
+        const [map, losses] = document.querySelectorAll('.js-plotly-plot');
         return [
             map?.querySelector('image')?.href.baseVal,
             losses?.querySelector('.scatterlayer .js-line')?.getAttribute('d'),
-            weights?.querySelector('.heatmaplayer')?.textContent,
         ];
     };
     const before = state();
@@ -38,7 +35,7 @@ WATCH = """() => {
             : requestAnimationFrame(look);
         look();
     }, { once: true, capture: true }));
-    window.redrawn = Promise.all([wait(1), wait(3)]);
+    window.redrawn = Promise.all([wait(1), wait(2)]);
 }"""
 
 
@@ -54,10 +51,11 @@ def _moves(page: Page) -> Iterator[list[float]]:
 
 def measure(browser: Browser, server: live.Server, seed: int) -> Iterator[tuple[float, float, float, float]]:
     """For each move: the two waits, the server's processor time and the bytes that it sent."""
-    page, sizes = browser.new_context(viewport=live.LAPTOP).new_page(), []
+    page, sizes = browser.new_context(viewport=live.LAPTOP, reduced_motion="reduce").new_page(), []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
     page.goto(f"{server.url}/train?data=blobs&seed={seed}")
-    page.wait_for_function("document.querySelectorAll('.js-plotly-plot .main-svg').length >= 9", timeout=90_000)
+    page.wait_for_function("document.querySelectorAll('.js-plotly-plot .main-svg').length >= 6", timeout=90_000)
+    live.settle(page)
     process = psutil.Process(server.pid)
     busy = sum(process.cpu_times()[:2])
     for regions, everything in _moves(page):
@@ -68,26 +66,32 @@ def measure(browser: Browser, server: live.Server, seed: int) -> Iterator[tuple[
 
 
 def main() -> None:
-    parser(__doc__).parse_args()
-    with live.browser() as browser, live.server() as server, live.server(launcher=PEER) as peer:
-        visits = np.array(
-            [
-                list(zip(measure(browser, server, seed), measure(browser, peer, seed), strict=True))
-                for seed in range(VISITS)
-            ]
-        )
-    ours, plain = np.median(visits[:, WARM_UPS:], axis=(0, 1))
+    arguments = parser(__doc__)
+    arguments.add_argument("--baseline", type=Path, help="another checkout to compare with")
+    arguments.add_argument("--visits", type=int, default=4, help="to each page, with 16 moves in each")
+    options = arguments.parse_args()
+    with live.browser() as browser, ExitStack() as running:
+        servers = {"This checkout": running.enter_context(live.server())}
+        if options.baseline:
+            servers["The baseline"] = running.enter_context(live.server_from(options.baseline))
+        visits = [
+            list(zip(*(measure(browser, server, seed) for server in servers.values()), strict=True))
+            for seed in range(options.visits)
+        ]
+    medians = np.median(np.array(visits)[:, WARM_UPS:], axis=(0, 1))  # (servers, figures)
     print_table(
         "Slider release to redrawn picture, four blobs, medians",
-        ["Drawn by", "2-D picture", "All three figures", "Server processor time", "Sent", "Speed-up (picture, all)"],
         [
-            [
-                name,
-                *map(duration, result[:3]),
-                f"{result[3] / 1000:.0f} kB",
-                f"{plain[0] / result[0]:.1f}×, {plain[1] / result[1]:.1f}×",
-            ]
-            for name, result in (("The Train page", ours), ("st.plotly_chart", plain))
+            "Train page of",
+            "Regions",
+            "Loss curves too",
+            "Server processor time",
+            "Sent",
+            "Regions against the last row",
+        ],
+        [
+            [name, *map(duration, own[:3]), f"{own[3] / 1000:.0f} kB", f"{own[0] / medians[-1, 0]:.2f}×"]
+            for name, own in zip(servers, medians, strict=True)
         ],
     )
 

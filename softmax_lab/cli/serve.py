@@ -14,7 +14,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--allow-host", action="append", default=[], metavar="NAME", help="also answer to this name, such as a proxy's"
     )
-    parser.add_argument("--model", type=Path, metavar="MODEL.json", help="a model for everyone to score with, also at /api/predict")
+    parser.add_argument(
+        "--model", type=Path, metavar="MODEL.json", help="a model for everyone to score with, also at /api/predict"
+    )
 
 
 def run(options: argparse.Namespace) -> None:

@@ -30,7 +30,10 @@ def table_named(page):
 
 
 def leave_out(page, column):
-    page.get_by_role("combobox", name=f"Kind of {column}").click()
+    box = page.get_by_role("combobox", name=f"Kind of {column}")
+    box.scroll_into_view_if_needed()
+    live.settle(page)  # scrolling shuts an open list
+    box.click()
     page.get_by_role("option", name="Leave out").click()
 
 

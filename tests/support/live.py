@@ -8,8 +8,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urljoin
 
 from playwright.sync_api import Browser, Download, Locator, Page, ViewportSize, sync_playwright
@@ -66,6 +67,11 @@ def server(
     finally:
         process.kill()
         process.wait()
+
+
+def server_from(checkout: Path) -> AbstractContextManager[Server]:
+    """Start the app of another checkout, such as an earlier release, to compare with."""
+    return server(cwd=str(checkout), PYTHONPATH=str(checkout.resolve()))
 
 
 def wait_for(process: subprocess.Popen[bytes], port: int) -> None:

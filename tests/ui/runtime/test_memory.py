@@ -119,4 +119,10 @@ def test_a_flood_of_visits_evicts_nobody_who_is_connected_or_has_work(arrive, mo
     for number in range(20):
         arrive(f"{workspaces.NO_COOKIE}{number}", files=[0.01], session="closed")
         arrive(f"passer-by {number}", session="closed")
-    assert cookies() == {"away with a table", "away with a model", "connected", f"{workspaces.NO_COOKIE}19", "passer-by 19"}
+    assert cookies() == {
+        "away with a table",
+        "away with a model",
+        "connected",
+        f"{workspaces.NO_COOKIE}19",
+        "passer-by 19",
+    }
