@@ -69,7 +69,7 @@ def find_leaks(dataset: Dataset, progress: Progress = unwatched) -> list[Leak]:
             rival = max(rival, strength)
     found |= {name: Leak(name, "values") for name, strength in suspects.items() if AHEAD * (1 - strength) <= 1 - rival}
     found |= {name: Leak(name, "ranges") for name in lucky if rival < 0.5 and len(lucky) == 1}
-    found |= {name: Leak(name, "grouping") for name in _telling(groupings, dataset.y)}
+    found |= {name: Leak(name, "grouping") for name in _revealing_groupings(groupings, dataset.y)}
     return [found[name] for name in dataset.kinds if name in found]
 
 
@@ -122,7 +122,7 @@ def _value_of_each_class(values: NDArray[np.float64], y: Index, enough: float) -
     return counts.argmax(axis=1) if decided else None
 
 
-def _telling(groupings: dict[str, Index], y: Index) -> list[str]:
+def _revealing_groupings(groupings: dict[str, Index], y: Index) -> list[str]:
     """Of the columns that the class decides, those backed by many rows, or all if together they spell the class."""
     present = np.unique(y)
     spellings = {tuple(typical[label] for typical in groupings.values()) for label in present}
@@ -134,7 +134,7 @@ def _telling(groupings: dict[str, Index], y: Index) -> list[str]:
 
 
 def _strength(values: NDArray[np.float64], dataset: Dataset, ordered: bool, enough: float) -> tuple[float, bool]:
-    """The column's strength, and whether it comes from values that are each shared by many rows."""
+    """How well the column tells the class, from 0 to 1, and whether by values that many rows share."""
     order = np.argsort(values, kind="stable")
     values, y, groups, places = values[order], dataset.y[order], dataset.groups[order], np.arange(len(order))
     starts, ends = np.searchsorted(values, values), np.searchsorted(values, values, "right")
@@ -144,7 +144,7 @@ def _strength(values: NDArray[np.float64], dataset: Dataset, ordered: bool, enou
     chance = 1 - (np.bincount(y)[y] - 1) / (len(y) - 1)
     differs = y != y[partner] if ordered else np.where(lone, chance, y != y[partner])
     # Even perfect ranges end somewhere, once for each class.
-    borders = min(np.sum(differs[lone & counted]), len(np.unique(y))) if ordered else 0
-    expected = chance[counted].sum() - borders
-    strength = 1 - (differs[counted].sum() - borders) / expected if expected >= enough else 0.0
+    boundaries = min(np.sum(differs[lone & counted]), len(np.unique(y))) if ordered else 0
+    expected = chance[counted].sum() - boundaries
+    strength = 1 - (differs[counted].sum() - boundaries) / expected if expected >= enough else 0.0
     return float(strength), not ordered or bool(np.mean(ends - starts >= len(y) / (4 * len(dataset.classes))) >= 0.5)
