@@ -51,7 +51,7 @@ def ink_layer(picture: Pictures) -> str:
 
 def signed_images(values: NDArray[np.floating]) -> list[str]:
     """Return a data URL for each of (images, side, side), on one scale: blue above zero, orange below, clear at it."""
-    reach = float(np.quantile(np.abs(values[values != 0]), 0.97)) if values.any() else 1.0
+    reach = float(np.quantile(np.abs(values[values != 0]), 0.92)) if values.any() else 1.0
     return [_png(np.where(each[..., None] > 0, _rgb(FOR), _rgb(AGAINST)), np.abs(each) / reach) for each in values]
 
 

@@ -23,7 +23,9 @@ class PictureContent:
     classes: Sequence[int] | None = None  # that compete for the plane; None for all
 
 
-def formula_picture(rows: ClickableRows, names: Sequence[str], chosen: int, content: PictureContent) -> style.Figure:
+def formula_picture(
+    rows: ClickableRows, names: Sequence[str], chosen: int | None, content: PictureContent
+) -> style.Figure:
     """Return the picture, with a ring round the row numbered `chosen`. A click on a point reports its row's number."""
     scene, plane = rows.scene, rows.scene.plane
     classes = list(range(len(names)) if content.classes is None else content.classes)

@@ -12,9 +12,9 @@ NOTEBOOK_FILE = "softmax-regression.ipynb"
 MOST_EMBEDDED_NUMBERS = 5_000_000  # a larger split would make the notebook too slow to open, so it stays a file
 
 REMARKS = {
-    "NumPy": "The whole method, written out. Each function is one of the numbered equations.",
-    "scikit-learn": "`LogisticRegression` is softmax regression. It states the penalty as `C`, which is 1 / (λ m) for "
-    "m training rows, or 2 / (λ m) with two classes. So a larger `C` is a weaker penalty.",
+    "NumPy": "The whole method, written out. The functions are those that the app's fast code is tested against.",
+    "scikit-learn": "`LogisticRegression` is softmax regression. It states the penalty as `C`, which is 1/(λm) for "
+    "m training rows, or 2/(λm) with two classes. So a larger `C` is a weaker penalty.",
     "PyTorch": "Softmax regression is a network of one linear layer. `CrossEntropyLoss` takes the logits and applies "
     "softmax itself, so don't put a softmax layer before it.",
 }

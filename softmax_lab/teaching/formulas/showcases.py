@@ -17,10 +17,7 @@ class Showcase:
         return dict(parse_qsl(self.link))
 
 
-CLASSIC_BLOBS = Showcase(
-    "Open the classic four blobs, which have published scores",
-    "data=blobs&rate=0.1&steps=1000&l2=0.01&start=random&standardise=0&test_first=1",
-)
+CLASSIC_BLOBS = "data=blobs&rate=0.1&steps=1000&l2=0.01&start=random&standardise=0&test_first=1"
 
 SHOWCASES = {
     1: Showcase("Try it on penguins, where one row's arithmetic fits on a page", "data=bills"),
@@ -38,5 +35,5 @@ SHOWCASES = {
     7: Showcase(
         "Try it on data with only two classes", "data=overlapping&data_rows=300&data_classes=2&optimiser=lbfgs"
     ),
-    9: CLASSIC_BLOBS,
+    9: Showcase("Compare with the classic published scores", f"{CLASSIC_BLOBS}&library=scikit-learn"),
 }

@@ -1,5 +1,7 @@
 """Section 9: the run as code to take away, in NumPy, scikit-learn and PyTorch."""
 
+from urllib.parse import parse_qsl
+
 import streamlit as st
 
 from softmax_lab.teaching.formulas.code_listings import LISTINGS, PUBLISHED_ACCURACY, script, ten_iterations_listing
@@ -83,7 +85,7 @@ def _downloads(holdout: HoldoutFit, reproduction: Reproduction) -> None:
 
 def _classic_comparison(reproduction: Reproduction) -> None:
     descent, hurried = PUBLISHED_ACCURACY["gradient descent"], PUBLISHED_ACCURACY["ten iterations"]
-    is_classic = links.to_link(tab().source) == CLASSIC_BLOBS.query
+    is_classic = links.to_link(tab().source) == dict(parse_qsl(CLASSIC_BLOBS))
     yours = f" This is that run, and from its random start it gets {reproduction.at_end.test_accuracy:.4f}."
     teach(
         "The classic comparison",

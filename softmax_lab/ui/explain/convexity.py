@@ -33,7 +33,7 @@ def _headline(example: WorkedExample) -> tuple[str, str]:
 
 
 def _picture(example: WorkedExample) -> PictureContent:
-    return PictureContent(example.theta, "Θ and Θ − ψ both give this picture.")
+    return PictureContent(example.theta, "Subtracting ψ from the weights leaves this picture as it is.")
 
 
 def _convex(example: WorkedExample) -> None:

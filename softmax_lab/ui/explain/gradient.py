@@ -38,6 +38,19 @@ def _picture(example: WorkedExample) -> PictureContent:
     return PictureContent(example.theta, caption, sized_by_loss=True)
 
 
+def _one_hot(example: WorkedExample) -> None:
+    teach(
+        "The true class as a list",
+        formula(
+            r"\yj = \begin{cases} 1 & \text{if } j \text{ is the true class}", r"\\ 0 & \text{otherwise} \end{cases}"
+        ),
+        "This is called a **one-hot** label. It is the list of probabilities that a perfect model would give.",
+    )
+    heads = [tables.class_head(example, label, "col") for label in example.classes]
+    labels = [cell(f"{j == example.row.label:d}", "truth", j == example.row.label) for j in example.classes]
+    tables.show(tables.table("", heads, [[row_head(f"y of row {example.row.number}", "truth"), *labels]]))
+
+
 def _by_logit(example: WorkedExample) -> None:
     teach(
         "How the loss changes with a logit",
@@ -46,9 +59,13 @@ def _by_logit(example: WorkedExample) -> None:
             named("loss", r"\pj - \yj", "the error"),
             number=Equation.LOGIT_GRADIENT,
         ),
-        r"Here $\yj$ is 1 for the true class and 0 for the others, which is called **one-hot**. To see why, put "
-        rf"({Equation.SOFTMAX}) into ({Equation.ROW_LOSS}): $\loss{{\ell}} = -\logit{{s_y}} + \log \sum_l "
-        r"\exp(\logit{s_l})$. The first part has slope $-\yj$, and the second has slope $\pj$.",
+        rf"To see why, put softmax ({Equation.SOFTMAX}) into the loss ({Equation.ROW_LOSS}) and take each part's slope:",
+        formula(
+            r"\loss{\ell} =",
+            named("truth", "-s_y", "slope $-y_j$"),
+            "+",
+            named("probability", r"\log \textstyle\sum_l \exp(s_l)", "slope $p_j$"),
+        ),
     )
     errors, own = logit_gradient(example), example.row.label
     rows = [
@@ -158,7 +175,7 @@ def _gradient_check(example: WorkedExample) -> None:
 SECTION = FormulaSection(
     "Gradient",
     _headline,
-    (_by_logit, _by_weight, _matrix_form),
+    (_one_hot, _by_logit, _by_weight, _matrix_form),
     _picture,
     "a second derivation, and a gradient check",
     (_second_derivation, _gradient_check),

@@ -62,26 +62,28 @@ def _picture(run: Run, example: WorkedExample, section: FormulaSection) -> None:
     rows = shared("points", lambda _: ClickableRows.of(run, (data.close_call, data.worst)), "Placing the rows")
     if number not in rows.numbers:
         rows = remembered("more points", number, lambda: ClickableRows.of(run, (data.close_call, data.worst, number)))
-    figure = formula_picture(rows, example.names, number, content)
-    chart(figure, PICTURE, "The decision regions and the rows. Click a row to follow it", height=None, clicks=True)
-    part = "test" if example.row.in_test_set else "training"
-    ringed = html.escape(f"is {quoted(example.names[example.row.label])}, in the {part} set.")
-    step = f"<b>Weights after step {example.step:,}</b> of {data.steps[-1]:,}" if section.uses_step else ""
-    st.html(
-        f'<p class="lab-row"><b>◯ Row {number}</b> {ringed} Click another point to follow it.</p>'
-        f'<p class="lab-note">{html.escape(content.caption)}</p>'
-        f'<p class="lab-row">{step}</p>'
-    )
-    if presenting():
-        return
-    with st.container(horizontal=True, vertical_alignment="center", key="explain_choices"):
-        if section.uses_step and len(data.steps) > 1:
-            step_control = control("step", example.step, data.steps)
-            st.select_slider("Training step", data.steps, label_visibility="collapsed", **step_control)
-        with st.popover("Choose a row"):
-            _row_choices(run, example)
+    figure = formula_picture(rows, example.names, number if section.follows_row else None, content)
+    chart(figure, PICTURE, "The decision regions, with the rows on them", height=None, clicks=section.follows_row)
+    caption = f'<p class="lab-note">{html.escape(content.caption)}</p>'
+    st.html(caption + _row_and_step(example) if section.follows_row else caption)
+    if section.follows_row and not presenting():
+        with st.container(horizontal=True, vertical_alignment="center", key="explain_choices"):
+            if len(data.steps) > 1:
+                step = control("step", example.step, data.steps)
+                st.select_slider("Training step", data.steps, label_visibility="collapsed", **step)
+            with st.popover("Choose a row"):
+                _row_choices(run, example)
     offer_showcase()
     note("Hollow points are the test set.", rows.scene.caption)
+
+
+def _row_and_step(example: WorkedExample) -> str:
+    """Return HTML that names the row and the step which all the numbers belong to."""
+    row, name = example.row, html.escape(quoted(example.names[example.row.label]))
+    return (
+        f'<p class="lab-row"><b>◯ Row {row.number}</b> is {name}, in the {"test" if row.in_test_set else "training"} '
+        f"set. Click a point to follow it.<br><b>Weights after step {example.step:,}</b> of {example.data.steps[-1]:,}</p>"
+    )
 
 
 def _row_choices(run: Run, example: WorkedExample) -> None:

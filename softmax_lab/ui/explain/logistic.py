@@ -55,7 +55,10 @@ def _one_vector(example: WorkedExample) -> None:
         )
     found = _pair(example)
     values = np.vstack([example.theta[list(found.classes)], found.difference])[:, example.columns]
-    heads = [*(class_head(example, label) for label in found.classes), row_head("θ′", "weight")]
+    heads = [
+        *(class_head(example, j, symbol=name) for j, name in zip(found.classes, ("θ₁ ", "θ₂ "), strict=True)),
+        row_head("θ′", "weight"),
+    ]
     rows = [[head, *cells] for head, cells in zip(heads, tables.shaded(values, "weight"), strict=True)]
     tables.show(tables.table("", tables.term_heads(example), rows, marked=2), remarks=[left_out(example)])
 

@@ -28,7 +28,7 @@ class FormulaSection:
     picture: Callable[[WorkedExample], PictureContent] = plain_regions
     deeper_topics: str = ""
     deeper: tuple[Panel, ...] = ()  # folded away under "Go deeper"
-    uses_step: bool = True
+    follows_row: bool = True  # whether the chosen row and step matter to it
 
 
 def shown_panels(panels: Sequence[T]) -> Sequence[T]:

@@ -13,10 +13,8 @@ def offer_showcase() -> None:
     """Show the button for the open section, unless its data is already on show."""
     state = settings()
     showcase = SHOWCASES[state.section]
-    view = {"step": state.step, "alpha": state.alpha}
-    on_show = links.to_link(tab().source) | {
-        name: links.format_value(value) for name, value in view.items() if name in showcase.query and value is not None
-    }
+    view = {name: value for name, value in vars(state).items() if name in showcase.query and value is not None}
+    on_show = links.to_link(tab().source) | {name: links.format_value(value) for name, value in view.items()}
     if on_show != showcase.query and not presenting():
         st.button(showcase.invitation, key="showcase", icon=":material/science:", wrap=True, on_click=_open)
 

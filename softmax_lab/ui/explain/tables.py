@@ -45,9 +45,9 @@ def row_head(words: str, term: str = "") -> str:
     return _heading(words, term, "row")
 
 
-def class_head(example: WorkedExample, label: int, scope: str = "row") -> str:
+def class_head(example: WorkedExample, label: int, scope: str = "row", symbol: str = "") -> str:
     """Return a heading with a class's name after a dot of its colour."""
-    return _heading(example.names[label], "class", scope, f"--dot:{colour(label)}")
+    return _heading(symbol + example.names[label], "class", scope, f"--dot:{colour(label)}")
 
 
 def term_heads(example: WorkedExample) -> list[str]:

@@ -39,7 +39,7 @@ def _headline(example: WorkedExample) -> tuple[str, str]:
 
 def _picture(example: WorkedExample) -> PictureContent:
     path, place = _path(example), _place(example)
-    caption = f"The model refitted with λ = {plain_number(path.l2s[place])}. Paler regions are less sure."
+    caption = f"The model refitted with λ = {plain_number(path.l2s[place])}. Fainter regions are less sure."
     return PictureContent(path.full_theta(place, example.data.model.encoder.width), caption)
 
 
@@ -164,5 +164,5 @@ SECTION = FormulaSection(
     _picture,
     "the intercepts, and other conventions",
     (_intercepts, _conventions),
-    uses_step=False,
+    follows_row=False,
 )

@@ -33,7 +33,9 @@ def showcase(example_of):
 @pytest.mark.parametrize("section", SHOWCASES)
 def test_a_link_is_spelled_as_the_address_would_spell_it(section):
     query = SHOWCASES[section].query
-    assert to_link(from_link(query)) == {name: value for name, value in query.items() if name not in ("step", "alpha")}
+    assert to_link(from_link(query)) == {
+        name: value for name, value in query.items() if name not in ("step", "alpha", "library")
+    }
 
 
 def test_one_rows_arithmetic_fits_on_a_page(showcase):
