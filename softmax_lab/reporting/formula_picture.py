@@ -10,6 +10,7 @@ from softmax_lab.teaching.formulas.picture import ClickableRows, boundary_dots
 
 FINGER_REACH = 30  # pixels from a point within which a tap picks it
 MOST_IN_LEGEND = 10
+POINT_SIZE = 6.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ def formula_picture(
     sizes = 4 + 9 * np.sqrt(np.minimum(rows.losses(content.theta), 4)) if content.sized_by_loss else None
     for trace in traces:
         trace["hovertemplate"] = "Row %{customdata}: " + trace["hovertemplate"]
+        trace["marker"]["size"] = POINT_SIZE
         trace["showlegend"] &= len(classes) <= MOST_IN_LEGEND
         if sizes is not None:
             trace["marker"] |= {"size": sizes[np.searchsorted(rows.numbers, trace["customdata"])], "opacity": 0.9}

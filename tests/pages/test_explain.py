@@ -14,6 +14,7 @@ from softmax_lab.ui.sources import Source
 
 RANDOM = np.random.default_rng(0)
 LABELS = RANDOM.integers(3, size=120)
+WIDE = {f"x{f}": RANDOM.normal(size=120) + (1.5 * (f == LABELS)) for f in range(300)}
 WORDS = [f"{a}{b}o" for a in "bcdfghklmnprst" for b in "aeiu"]
 
 
@@ -182,6 +183,15 @@ CASES = {
         "too large to work out here",
     ),
     "one step": ({"data": "xor", "data_rows": "30", "steps": "1", "optimiser": "stochastic"}, "This step"),
+    "lasso": ({"source": upload(WIDE, optimiser="automatic")}, "lasso"),
+    "weighted rows": (
+        {"source": upload({"x": LABELS + RANDOM.normal(size=120), "w": RANDOM.uniform(1, 5, 120)}, weights="w")},
+        "weighted mean",
+    ),
+    "dates and blanks": (
+        {"source": upload({"day": [f"2021-03-{1 + row % 27:02}" if row % 9 else "" for row in range(120)]})},
+        "since 1970",
+    ),
     "four rows": ({"source": upload({"x": [1.5, 2.5, 3.5, 5.5], "class": list("aabb")})}, "2 classes"),
 }
 

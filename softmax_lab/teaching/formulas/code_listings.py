@@ -12,6 +12,7 @@ OPEN_SPLIT = f'import numpy as np\n\nsplit = np.load("{SPLIT_FILE}")'
 PUBLISHED_ACCURACY = {"gradient descent": 0.9952, "ten iterations": 0.9848}  # on the classic four blobs
 
 _REPORT = 'print(f"L = {L:.4f}   J = {J:.4f}   test accuracy = {accuracy:.4f}")'
+_GIVEN_WEIGHTS = 'theta = split["theta"]  # as the app\'s grouped lasso left them'
 _WEIGHTED_GRADIENT = '''
     def gradient(theta: np.ndarray, X: np.ndarray, Y: np.ndarray, l2: float) -> np.ndarray:
         """∇J, (k, n+1), where each row of Y is one-hot times that row's weight."""
@@ -56,7 +57,9 @@ def numpy_listing(settings: RunSettings) -> str:
         """)
     else:
         functions.insert(0, inspect.getsource(reference.add_intercept))
-    if descent is None:
+    if settings.given_weights:
+        training = _GIVEN_WEIGHTS
+    elif descent is None:
         training = """
             from scipy.optimize import minimize
 
@@ -113,13 +116,21 @@ def scikit_learn_listing(settings: RunSettings) -> str:
         strength = "C = 1 / (l2 * m)  # it sums the rows' losses where we average them, and multiplies them by C"
         penalty = "J = L + l2 / 2 * np.sum(model.coef_**2)"
     weights = ", sample_weight=w_train" if settings.weighted else ""
+    training = _lines(
+        strength,
+        'model = LogisticRegression(C=C, solver="newton-cg", tol=1e-7, max_iter=1000)',
+        f"model.fit(X_train, y_train{weights})",
+    )
+    if settings.given_weights:
+        training = _lines(
+            _GIVEN_WEIGHTS,
+            "theta = theta[1:] - theta[0]  # with two classes it keeps one vector" if settings.classes == 2 else "",
+            "model = LogisticRegression()",
+            "model.classes_, model.intercept_, model.coef_ = np.arange(k), theta[:, 0], theta[:, 1:]",
+        )
     return _paragraphs(
         "from sklearn.linear_model import LogisticRegression\nfrom sklearn.metrics import log_loss",
-        _lines(
-            strength,
-            'model = LogisticRegression(C=C, solver="newton-cg", tol=1e-7, max_iter=1000)',
-            f"model.fit(X_train, y_train{weights})",
-        ),
+        training,
         _lines(
             f"L = log_loss(y_train, model.predict_proba(X_train){weights})",
             penalty,
@@ -155,7 +166,10 @@ def pytorch_listing(settings: RunSettings) -> str:
     if settings.weighted:
         criterion, loss = 'torch.nn.CrossEntropyLoss(reduction="none")', f"(w{{rows}} * {loss}).mean()"
     full_loss, penalty = loss.format(X="X", rows=""), "l2 / 2 * layer.weight.square().sum()"
-    if descent is None:
+    start = f"theta = {_start(settings)}  # the app's starting point"
+    if settings.given_weights:
+        start, training = _GIVEN_WEIGHTS, ""
+    elif descent is None:
         training = f"""
             optimiser = torch.optim.LBFGS(
                 layer.parameters(), max_iter=5000, tolerance_change=1e-13, line_search_fn="strong_wolfe"
@@ -190,7 +204,7 @@ def pytorch_listing(settings: RunSettings) -> str:
         _lines(tensors, "w = torch.tensor(w_train)" if settings.weighted else ""),
         _lines(
             "layer = torch.nn.Linear(n, k, dtype=torch.float64)  # gives the logits",
-            f"theta = {_start(settings)}  # the app's starting point",
+            start,
             'layer.load_state_dict({"bias": torch.tensor(theta[:, 0]), "weight": torch.tensor(theta[:, 1:])})',
             f"criterion = {criterion}  # takes logits, not probabilities: the softmax is inside it",
         ),
@@ -240,4 +254,4 @@ def _lines(*parts: str) -> str:
 
 
 def _paragraphs(*parts: str) -> str:
-    return "\n\n".join(dedent(part).strip() for part in parts)
+    return "\n\n".join(dedent(part).strip() for part in parts if part)

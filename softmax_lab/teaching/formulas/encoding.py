@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from softmax_lab.schema import Kind
 from softmax_lab.teaching.formulas.worked_example import WorkedExample
 
@@ -25,6 +27,15 @@ def encoded_cells(example: WorkedExample) -> list[EncodedCell]:
     ]
 
 
+def row_picture(example: WorkedExample) -> np.ndarray | None:
+    """Return the chosen row's picture, (side, side) with ink in 0..1, if the model reads one."""
+    encoder = example.data.model.encoder.picture
+    if encoder is None:
+        return None
+    picture = encoder.images(example.row.dataset.rows.fresh())[0]
+    return (picture / max(picture.max(), 1)).clip(0)  # raw pixels go up to 255
+
+
 def _cell_and_working(example: WorkedExample, feature: int) -> tuple[str, str]:
     encoder, row = example.data.model.encoder, example.row
     name = next((name for name, span in encoder.slices.items() if span.start <= feature < span.stop), None)
@@ -39,9 +50,10 @@ def _cell_and_working(example: WorkedExample, feature: int) -> tuple[str, str]:
         return cell, _standardising(grey, picture.paper, picture.ink - picture.paper)
     cell = row.cell(name).strip() or "blank"
     if column.kind is Kind.TEXT:
-        return cell, "how strongly the text has it"
+        is_term = place < column.width - column.dense_width
+        return cell, "its tf-idf: a rarer term weighs more" if is_term else "from a pretrained sentence encoder"
     if column.scale is None:
-        return cell, "1 if so, and otherwise 0"
+        return cell, "1 if so, and otherwise 0" if row.x[feature + 1] in (0, 1) else "its share of the training rows"
     if place:
         return cell, "the part of the value that its name describes"
     scale, rows = column.scale, row.dataset.rows.fresh()

@@ -6,7 +6,7 @@ from typing import Any
 
 from softmax_lab.teaching.formulas.code_listings import LISTINGS, OPEN_SPLIT, read_split, ten_iterations_listing
 from softmax_lab.teaching.formulas.reproduction import SPLIT_FILE, PrintedNumbers, Reproduction, split_file
-from softmax_lab.training.run import HoldoutFit
+from softmax_lab.training.run import Run
 
 NOTEBOOK_FILE = "softmax-regression.ipynb"
 MOST_EMBEDDED_NUMBERS = 5_000_000  # a larger split would make the notebook too slow to open, so it stays a file
@@ -36,13 +36,13 @@ def printed(numbers: PrintedNumbers) -> str:
     return f"L = {numbers.loss:.4f}   J = {numbers.penalised_loss:.4f}   test accuracy = {numbers.test_accuracy:.4f}"
 
 
-def notebook(holdout: HoldoutFit, reproduction: Reproduction) -> bytes:
+def notebook(run: Run, reproduction: Reproduction) -> bytes:
     """Return the .ipynb file. The user's class and feature names are only data in the split, never code or Markdown."""
     settings = reproduction.settings
     opening = _code(OPEN_SPLIT)
     where = f"Put `{SPLIT_FILE}`, from the same page, in this notebook's folder."
     if holds_split(reproduction):
-        packed = base64.b64encode(split_file(holdout)).decode()
+        packed = base64.b64encode(split_file(run)).decode()
         source = f'import base64, io\nimport numpy as np\n\nsplit = np.load(io.BytesIO(base64.b64decode("{packed}")))'
         opening = _code(source) | {"metadata": {"jupyter": {"source_hidden": True}}}
         where = "The next cell holds them, so share this notebook only with those who may see the data."

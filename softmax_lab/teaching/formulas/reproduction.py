@@ -9,7 +9,7 @@ import scipy  # which loads scipy.sparse on first use
 from softmax_core import Matrix, Stop, fit, scores, stored_numbers
 from softmax_core.matrices import as_mixed
 from softmax_lab.progress import Progress
-from softmax_lab.training.run import HoldoutFit
+from softmax_lab.training.run import Run
 from softmax_lab.training.specs import ManualFit
 
 SPLIT_FILE = "split.npz"
@@ -36,6 +36,7 @@ class RunSettings:
     seed: int
     weighted: bool
     sparse: bool
+    given_weights: bool  # a grouped lasso made them, which no listing can repeat
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,9 @@ class Reproduction:
     split_size: int  # the numbers in the split's two matrices
 
     @classmethod
-    def of(cls, holdout: HoldoutFit, progress: Progress) -> "Reproduction":
-        """Measure the holdout fit on all of its rows and, unless it converged, go on to the minimum."""
+    def of(cls, run: Run, progress: Progress) -> "Reproduction":
+        """Measure the run's holdout fit on all of its rows and, unless it converged, go on to the minimum."""
+        holdout = run.holdout
         model, train, test = holdout.model, holdout.train, holdout.test.without_repeated_messages()
         objective, X_test = holdout.objective(train), holdout.objective(test).X
         X = objective.X
@@ -60,7 +62,7 @@ class Reproduction:
 
         at_end = printed(model.theta)
         at_minimum: PrintedNumbers | None = at_end
-        if holdout.fit.stop is not Stop.CONVERGED:
+        if not (holdout.fit.stop is Stop.CONVERGED or run.choice.l1_strength):
             best = fit(
                 X, train.y, model.l2, weights=train.weights, classes=len(model.classes), steps=MOST_SOLVER_STEPS,
                 on_step=lambda step: progress(step / MOST_SOLVER_STEPS, "Finding the minimum"),
@@ -74,16 +76,19 @@ class Reproduction:
             seed=holdout.spec.split.seed,
             weighted=train.weights is not None,
             sparse=not isinstance(X, np.ndarray),
+            given_weights=bool(run.choice.l1_strength),
         )
         return cls(settings, at_end, at_minimum, stored_numbers(X) + stored_numbers(X_test))
 
 
-def split_file(holdout: HoldoutFit) -> bytes:
+def split_file(run: Run) -> bytes:
     """Return the training and test sets as the model saw them, as a NumPy .npz file that needs no pickle.
 
-    It holds X_train, y_train, X_test, y_test, class_names and feature_names, and w_train if the rows are weighted.
+    It holds X_train, y_train, X_test, y_test, class_names and feature_names; w_train for weighted rows; and theta
+    for a lasso.
     A sparse X is stored as the three arrays of the CSR format: X_train_data, X_train_indices and X_train_indptr.
     """
+    holdout = run.holdout
     train, test = holdout.train, holdout.test.without_repeated_messages()
     X_train, X_test = holdout.objective(train).X, holdout.objective(test).X
     arrays = {
@@ -96,6 +101,8 @@ def split_file(holdout: HoldoutFit) -> bytes:
     }
     if train.weights is not None:
         arrays["w_train"] = train.weights / train.weights.mean()
+    if run.choice.l1_strength:
+        arrays["theta"] = holdout.model.theta
     file = io.BytesIO()
     np.savez_compressed(file, allow_pickle=False, **arrays)
     return file.getvalue()

@@ -14,7 +14,7 @@ from softmax_lab.teaching.formulas.notebook import (
 )
 from softmax_lab.teaching.formulas.reproduction import SPLIT_FILE, PrintedNumbers, Reproduction, split_file
 from softmax_lab.teaching.formulas.showcases import CLASSIC_BLOBS
-from softmax_lab.training.run import HoldoutFit
+from softmax_lab.training.run import Run
 from softmax_lab.ui import links
 from softmax_lab.ui.explain import tables
 from softmax_lab.ui.explain.prose import teach
@@ -30,8 +30,8 @@ from softmax_lab.wording import counted
 
 def show() -> None:
     """Show the listings for the tab's run, with what they print and the files to run them with."""
-    holdout = current_run().holdout
-    reproduction = shared("code", lambda progress: Reproduction.of(holdout, progress), "Measuring the run")
+    run = current_run()
+    reproduction = shared("code", lambda progress: Reproduction.of(run, progress), "Measuring the run")
     answer("The same run, in code that you can take away.", f"Its training loss is {reproduction.at_end.loss:.4f}.")
     with st.container(key="explain_listing"):
         with st.container(key="explain_side", gap="small"):
@@ -41,10 +41,10 @@ def show() -> None:
             teach(library, REMARKS[library])
             _numbers(reproduction, library)
             if not presenting():
-                _downloads(holdout, reproduction)
+                _downloads(run, reproduction)
             offer_showcase()
         with st.container(key="explain_code"):
-            st.code(script(reproduction.settings, LISTINGS[library](reproduction.settings)), wrap_lines=True)
+            st.code(script(reproduction.settings, LISTINGS[library](reproduction.settings)))
             if library == "scikit-learn":
                 _classic_comparison(reproduction)
 
@@ -59,6 +59,8 @@ def _numbers(reproduction: Reproduction, library: str) -> None:
         remark = (
             f"Your run stopped after {counted(reproduction.settings.steps, 'step')}. This code goes to the minimum."
         )
+    elif reproduction.settings.given_weights:
+        remark = "These libraries have no grouped lasso, so the code takes the app's weights and repeats the rest."
     elif library == "scikit-learn" or reproduction.settings.descent is None:
         remark = "Solvers stop at slightly different places near the minimum, so the last digits may differ."
     if expected is not None:
@@ -72,10 +74,10 @@ def _row(name: str, numbers: PrintedNumbers) -> list[str]:
     return [row_head(name), *losses, cell(f"{numbers.test_accuracy:.4f}")]
 
 
-def _downloads(holdout: HoldoutFit, reproduction: Reproduction) -> None:
+def _downloads(run: Run, reproduction: Reproduction) -> None:
     with st.container(horizontal=True, gap="xsmall"):
-        download("Notebook", NOTEBOOK_FILE, lambda: notebook(holdout, reproduction), type="primary")
-        download(SPLIT_FILE, SPLIT_FILE, lambda: split_file(holdout))
+        download("Notebook", NOTEBOOK_FILE, lambda: notebook(run, reproduction), type="primary")
+        download(SPLIT_FILE, SPLIT_FILE, lambda: split_file(run))
     needs = "has your data inside it" if holds_split(reproduction) else f"needs {SPLIT_FILE} beside it"
     tables.note(
         f"The code reads {SPLIT_FILE}: your training and test sets, as the model saw them.",
@@ -94,4 +96,4 @@ def _classic_comparison(reproduction: Reproduction) -> None:
         "The lower figure measures the early stop and not the library. Where ten iterations reach depends on the "
         "solver and its version, and left to finish, scikit-learn does as well. Add these lines to try it.",
     )
-    st.code(ten_iterations_listing(), wrap_lines=True)
+    st.code(ten_iterations_listing())

@@ -13,10 +13,11 @@ from softmax_lab.ui.explain.prose import Equation, formula, named, teach
 from softmax_lab.ui.explain.section import FormulaSection
 from softmax_lab.ui.explain.state import RATES, change, control, remembered, settings
 from softmax_lab.ui.explain.tables import cell, column_head, left_out, matrix, number, row_head
+from softmax_lab.ui.learn.state import presenting
 from softmax_lab.wording import plain_number
 
 WAYS = {"batch": "All the training rows", "stochastic": "Only the ringed row"}
-HARDLY = 1e-3  # of J: no learning rate gains more than this once training has settled
+HARDLY = 1e-3  # of J
 
 
 def _direction(example: WorkedExample, way: str) -> DescentDirection:
@@ -55,6 +56,18 @@ def _picture(example: WorkedExample) -> PictureContent:
     return PictureContent(_step(example).theta, caption, earlier_theta=example.theta)
 
 
+def _has_settled(example: WorkedExample) -> bool:
+    """Return whether a step at the usual learning rate would hardly change J."""
+    direction = _direction(example, "batch")
+    after = direction.values[direction.rates == _usual_rate(example)]  # empty if that rate is far too large
+    return bool(example.step and (abs(after / _step(example).penalised_loss[0] - 1) < HARDLY).any())
+
+
+def _slider(example: WorkedExample) -> None:
+    alpha = control("alpha", _usual_rate(example))
+    st.select_slider(glossary.LEARNING_RATE.label, RATES, format_func=plain_number, **alpha)
+
+
 def _descend(example: WorkedExample) -> None:
     teach(
         "Step against the gradient",
@@ -67,13 +80,11 @@ def _descend(example: WorkedExample) -> None:
         r"The gradient points uphill, so **gradient descent** moves every weight the other way, by $\rate$ times its "
         "slope.",
     )
-    found, values = _step(example), _direction(example, "batch").values
-    st.select_slider(
-        glossary.LEARNING_RATE.label, RATES, format_func=plain_number, **control("alpha", _usual_rate(example))
-    )
-    if example.step and values.min() > (1 - HARDLY) * found.penalised_loss[0]:
-        label = "Training has settled by this step, so little moves. Go back to the start"
-        st.button(label, icon=":material/skip_previous:", on_click=lambda: change(step=0))
+    found = _step(example)
+    _slider(example)
+    if _has_settled(example):
+        label = "Training has settled by this step. Go back to the start, to see the boundaries move"
+        st.button(label, icon=":material/skip_previous:", wrap=True, on_click=lambda: change(step=0))
     spec = example.data.holdout.spec
     plain = spec.descends and not spec.options["momentum"]
     tables.show(
@@ -89,6 +100,8 @@ def _learning_rate(example: WorkedExample) -> None:
         r"A small $\rate$ is safe but slow. A large one oversteps the bottom of the valley, and lands higher up the "
         "other side.",
     )
+    if presenting():  # where the first panel's is out of sight
+        _slider(example)
     before, after = _step(example).penalised_loss
     figure = learning_rate_curve(_direction(example, settings().descent), before, _rate(example), after)
     chart(figure, "explain_rates", "The penalised loss after one step at each learning rate", height=240)

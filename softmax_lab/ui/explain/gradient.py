@@ -59,7 +59,7 @@ def _by_logit(example: WorkedExample) -> None:
             named("loss", r"\pj - \yj", "the error"),
             number=Equation.LOGIT_GRADIENT,
         ),
-        rf"To see why, put softmax ({Equation.SOFTMAX}) into the loss ({Equation.ROW_LOSS}) and take each part's slope:",
+        rf"To see why, put softmax ({Equation.SOFTMAX}) into the loss ({Equation.ROW_LOSS}) and take the slopes:",
         formula(
             r"\loss{\ell} =",
             named("truth", "-s_y", "slope $-y_j$"),

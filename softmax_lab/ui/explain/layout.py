@@ -23,6 +23,10 @@ from softmax_lab.ui.text import answer
 from softmax_lab.wording import counted, plain_number, quoted
 
 PICTURE = "explain_picture"
+LASSO = (
+    "This model is a lasso. Its own penalty, which set most weights to zero, is no part of the J on this page, so the "
+    "gradient here does not reach zero. Each of its steps is a fit with a weaker lasso penalty than the one before."
+)
 
 
 def show_formulas(section: FormulaSection) -> None:
@@ -37,6 +41,8 @@ def show_formulas(section: FormulaSection) -> None:
         with st.container(key="explain_panels"):
             if run.holdout.fit.stop is Stop.DIVERGED and not is_homework():
                 st.warning("Training diverged, but the formulas hold all the same. Section 4 shows what α did.")
+            if run.choice.l1_strength:
+                note(LASSO)
             for panel in shown_panels(section.panels):
                 with st.container(gap="xsmall"):
                     panel(example)
@@ -82,7 +88,8 @@ def _row_and_step(example: WorkedExample) -> str:
     row, name = example.row, html.escape(quoted(example.names[example.row.label]))
     return (
         f'<p class="lab-row"><b>◯ Row {row.number}</b> is {name}, in the {"test" if row.in_test_set else "training"} '
-        f"set. Click a point to follow it.<br><b>Weights after step {example.step:,}</b> of {example.data.steps[-1]:,}</p>"
+        "set. Click a point to follow it.<br>"
+        f"<b>Weights after step {example.step:,}</b> of {example.data.steps[-1]:,}</p>"
     )
 
 
@@ -115,6 +122,8 @@ def _provenance(run: Run, data: LessonData) -> list[str]:
     sentences = [f"These numbers come from your model as fitted to {counted(rows, 'training row')}: {size}."]
     if run.refitted:
         sentences.append("The model that you save is then refitted on all the rows, so its weights differ a little.")
+    if run.choice.selects_columns:
+        sentences.append("The lasso chose its columns on the whole training set, which flatters validation within it.")
     if len(data.train) < rows:
         sentences.append(f"Means over rows use a sample of {len(data.train):,} of them.")
     if data.train.weights is not None:

@@ -3,17 +3,20 @@
 import numpy as np
 import streamlit as st
 
+from softmax_lab.reporting.drawing import pixel_image
 from softmax_lab.reporting.formulas import temperature_curves
-from softmax_lab.teaching.formulas.encoding import encoded_cells
+from softmax_lab.teaching.formulas.encoding import encoded_cells, row_picture
 from softmax_lab.teaching.formulas.forward_pass import exponentials, hidden_terms, leading_pair, overflow, tempered
 from softmax_lab.teaching.formulas.worked_example import WorkedExample
 from softmax_lab.ui.components import chart
 from softmax_lab.ui.explain import tables
 from softmax_lab.ui.explain.prose import Equation, common_mistake, formula, named, teach
 from softmax_lab.ui.explain.section import FormulaSection
-from softmax_lab.ui.explain.state import ADDED, TEMPERATURES, control
+from softmax_lab.ui.explain.state import ADDED, TEMPERATURES, change, control
 from softmax_lab.ui.explain.tables import bar, cell, class_head, class_table, column_head, left_out, number, row_head
 from softmax_lab.wording import percent, plain_number, quoted
+
+SHORT_CELL = 24  # characters that fit in a table
 
 
 def _headline(example: WorkedExample) -> tuple[str, str]:
@@ -35,22 +38,34 @@ def _features(example: WorkedExample) -> None:
         "The model reads a row as a list of numbers, its **features**. A column of numbers is usually "
         "**standardised** first, with the mean and standard deviation of the training set.",
     )
+    cells = encoded_cells(example)
     rows = [
         [
-            row_head(found.feature),
-            cell(found.cell[:60], "typed"),
-            cell(found.working, "working"),
-            cell(found.value, "feature result", 0.5),
+            row_head(each.feature),
+            cell(each.cell if len(each.cell) <= SHORT_CELL else "see below", "typed"),
+            cell(each.working, "working"),
+            cell(each.value, "feature result", 0.5),
         ]
-        for found in encoded_cells(example)
+        for each in cells
     ]
     heads = [column_head("cell"), column_head("working"), column_head("feature x", "feature")]
+    remarks = list(dict.fromkeys(quoted(each.cell, 400) for each in cells if len(each.cell) > SHORT_CELL))
     n, listed = example.theta.shape[1] - 1, len(example.influential)
-    order = "The features that do most for this row come first." if example.pages > 1 else ""
-    zeros = f"The other {n - listed:,} of the {n:,} features are 0 in this row." if listed < n else ""
-    tables.show(tables.table("", heads, rows), remarks=[order, zeros])
     if example.pages > 1:
-        st.pagination(example.pages, **control("features", 1, range(1, example.pages + 1)))
+        remarks.append("The features that do most for this row come first.")
+    if listed < n:
+        remarks.append(f"Left out for being 0 in this row: {n - listed:,} of the {n:,}.")
+    picture = row_picture(example)
+    image = "" if picture is None else f'<img class="lab-ink" alt="The row as a picture" src="{pixel_image(picture)}">'
+    tables.show(image, tables.table("", heads, rows), remarks=remarks)
+    if example.pages > 1:
+        _turn_pages(example)
+
+
+def _turn_pages(example: WorkedExample) -> None:
+    # This widget logs a warning when its value is set through the session, so each row gets a widget of its own.
+    key, page = f"features_{example.row.number}_{example.pages}", min(example.page, example.pages)
+    st.pagination(example.pages, default=page, key=key, on_change=lambda: change(features=st.session_state[key]))
 
 
 def _logits(example: WorkedExample) -> None:

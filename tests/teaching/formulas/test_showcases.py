@@ -85,11 +85,12 @@ def test_the_two_classes_overlap_enough_to_fill_the_sigmoid(showcase):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_ten_iterations_of_scikit_learn_fall_short_on_the_classic_blobs(showcase, tmp_path, monkeypatch):
-    holdout = showcase(9).data.holdout
-    reproduction, names = Reproduction.of(holdout, unwatched), {}
+def test_ten_iterations_of_scikit_learn_fall_short_on_the_classic_blobs(tmp_path, monkeypatch):
+    source = from_link(SHOWCASES[9].query)
+    run = train(source.table, source.spec)
+    reproduction, names = Reproduction.of(run, unwatched), {}
     monkeypatch.chdir(tmp_path)
-    (tmp_path / SPLIT_FILE).write_bytes(split_file(holdout))
+    (tmp_path / SPLIT_FILE).write_bytes(split_file(run))
     settings = reproduction.settings
     exec(script(settings, f"{scikit_learn_listing(settings)}\n{ten_iterations_listing()}"), names)
     ours = reproduction.at_end.test_accuracy
