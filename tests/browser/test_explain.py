@@ -61,7 +61,7 @@ def test_every_section_renders_and_names_stay_text_on_a_phone(visit, server):
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_the_terms_colours_can_be_read(visit, theme):
-    found = contrasts(visit("/explain?data=iris&deeper=1", color_scheme=theme))
+    found = contrasts(visit("/explain?data=iris&section=3&deeper=1", color_scheme=theme))
     assert len(found) == 7
     assert min(found) >= 4.5
 
