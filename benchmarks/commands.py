@@ -14,7 +14,7 @@ from tests.support.samples import mixed_csv
 from tests.support.visitor import visitor
 
 SIZES = {"500 rows": 0.049, "20,000 rows": 1.96, "500,000 rows": 49.0}  # megabytes
-PAGES = ("train", "explain", "evaluate", "coefficients", "predict", "draw", "")
+PAGES = ("train", "explain", "evaluate", "coefficients", "predict", "draw", "data")
 IMPORTS = {
     "from softmax_core import fit": "from sklearn.linear_model import LogisticRegression",
     "from softmax_lab import load_model, score": "import pandas, sklearn.pipeline, sklearn.linear_model",
@@ -48,7 +48,7 @@ def pages(port: int, files: dict[str, bytes]) -> Iterator[list[object]]:
     """Each page's first answer, in the order of the columns, and its answer on coming back."""
     for size, data in {"the four blobs": b"", **files}.items():
         with visitor(port) as guest:
-            guest.open("", "")
+            guest.open("data", "data=blobs")
             upload = duration(guest.upload("table.csv", data)) if data else ""
             first = [guest.open(page) for page in PAGES]
             again = [guest.open(page) for page in PAGES]
@@ -64,11 +64,11 @@ def main() -> None:
     with live.server() as server:
         listening = time.perf_counter() - began
         with visitor(server.port) as guest:
-            first = guest.open("", "")
+            first = guest.open("data", "data=blobs")
         print_table(
             "A cold server", ["Listens after", "First page after"], [[duration(listening), duration(listening + first)]]
         )
-        header = ["Table", "Upload", *(page.title() or "Data" for page in PAGES)]
+        header = ["Table", "Upload", *(page.title() for page in PAGES)]
         print_table("Pages: the first visit, and the next", header, pages(server.port, files))
 
 

@@ -17,10 +17,10 @@ import pandas as pd
 
 from benchmarks.timing import best_time, duration, parser, print_table
 from softmax_lab.examples import EXAMPLES
-from softmax_lab.io import read
+from softmax_lab.io import memory_needed, read
 from softmax_lab.schema import profile
 from tests.support import live
-from tests.support.samples import mixed_csv
+from tests.support.samples import mixed_csv, wide_csv
 from tests.support.visitor import visitor
 
 
@@ -57,6 +57,7 @@ def growth(name: str, header: bytes, rows: bytes) -> list[str]:
         f"{long_time / time:.1f}",
         f"{memory:.0f} → {long_memory:.0f} MB",
         f"{long_memory / memory:.1f}",
+        f"{memory_needed(header + rows * 10) / 1e6:.0f} MB",
     ]
 
 
@@ -70,10 +71,10 @@ def _megabytes_needed(path: Path) -> float:
 
 def page(files: dict[str, bytes]) -> Iterator[list[str]]:
     with live.server() as server, visitor(server.port) as guest:
-        guest.open("")
+        guest.open("data")
         for name, data in files.items():
             upload = guest.upload("table.csv", data)
-            rerun = statistics.median(guest.open("") for _ in range(9))
+            rerun = statistics.median(guest.open("data") for _ in range(9))
             box = guest.widget("selectbox", "Column to predict")
             target = statistics.median(guest.choose("selectbox", box.label, other) for other in box.options[-10:-1])
             yield [name, duration(upload), duration(rerun), duration(target)]
@@ -87,12 +88,18 @@ def main() -> None:
     print_table(
         "Read and typed, against pandas.read_csv alone",
         ["File", "Size", "Softmax Lab", "pandas", "Ratio"],
-        against_pandas(files | {"Customer records, text in quotes": quoted}),
+        against_pandas(
+            files | {"Customer records, text in quotes": quoted, "200 × 5,000 measurements": wide_csv(200, 5000)}
+        ),
     )
     header, _, rows = mixed_csv(megabytes=3).partition(b"\n")
     small = [("Customer records", header + b"\n", rows)]
     small += [("adult.data", b"", (tables / "adult.data").read_bytes().rstrip() + b"\n")] if tables else []
-    print_table("Ten times the rows", ["File", "Time", "Ratio", "Memory", "Ratio"], (growth(*each) for each in small))
+    print_table(
+        "Ten times the rows",
+        ["File", "Time", "Ratio", "Memory", "Ratio", "Estimate"],
+        (growth(*each) for each in small),
+    )
     print_table("The Data page", ["File", "Upload to page", "Rerun", "New target"], page(files))
 
 

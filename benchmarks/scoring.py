@@ -1,24 +1,27 @@
-"""Scoring with reasons through Python, the command and the page, against pandas and scikit-learn without reasons."""
+"""Scoring through Python, the command and the page, against a scikit-learn pipeline with the same features."""
 
 import io
+import pickle
 import subprocess
+import sys
 import tempfile
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import pandas as pd
-from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.pipeline import Pipeline
 
+from benchmarks import scoring_peer
 from benchmarks.timing import best_time, duration, parser, print_table
-from softmax_lab import load_model, score
+from softmax_lab import score
 from softmax_lab.features.encoder import FeatureSet
-from softmax_lab.io import read
+from softmax_lab.models.model import Model
 from softmax_lab.models.storage import to_json
+from softmax_lab.prediction.frames import predict_proba
+from softmax_lab.tables import Table
 from softmax_lab.training.run import train
 from softmax_lab.training.specs import propose
 from tests.support import live
@@ -26,63 +29,79 @@ from tests.support.samples import mixed_csv
 from tests.support.visitor import visitor
 
 TRAINING_ROWS = 20_000
-SHAPES: tuple[FeatureSet, ...] = ("plain", "pairs")
+NUMBERS = [*(f"measure_{number}" for number in range(1, 9)), "outcome"]
+CASES: tuple[tuple[str, FeatureSet, list[str] | slice], ...] = (
+    ("Mixed columns", "plain", slice(None)),
+    ("Mixed columns with curves", "curves", slice(None)),
+    ("Numbers only", "plain", NUMBERS),
+)
 
 
-def peer_model(frame: pd.DataFrame) -> Pipeline:
-    numbers = make_pipeline(SimpleImputer(strategy="median", add_indicator=True), StandardScaler())
-    columns = make_column_transformer(
-        (numbers, make_column_selector(dtype_include="number")),
-        (OneHotEncoder(handle_unknown="ignore"), ["region", "plan"]),
-    )
-    return make_pipeline(columns, LogisticRegression()).fit(frame, frame["outcome"])
+def trained(frame: pd.DataFrame, shape: FeatureSet) -> tuple[Model, Pipeline]:
+    """Return our model and the peer's, fitted to the same rows."""
+    table = Table.from_frame(frame)
+    model = train(table, propose(table, "outcome").updated(shape=shape, choose_l2=False)).model
+    scale = model.encoder["measure_1"].scale
+    return model, scoring_peer.pipeline(frame, len(scale.knots) + 1 if scale and scale.knots else 0)
 
 
-def measure(model_file: Path, peer: Pipeline, file: Path, port: int) -> Iterator[list[str]]:
-    model, frame, output = load_model(model_file), pd.read_csv(file), file.with_name("scored.csv")
+def race(model: Model, peer: Pipeline, frame: pd.DataFrame, folder: Path) -> Iterator[list[str]]:
+    """Yield a line for each route. The peer never gives reasons, and both commands' start-up counts."""
 
-    def by_peer() -> None:
-        rows = pd.read_csv(file)
-        rows.join(pd.DataFrame(peer.predict_proba(rows))).to_csv(output, index=False)
+    def line(route: str, ours: Callable[[], object], theirs: float, repeats: int = 5) -> list[str]:
+        seconds = best_time(ours, repeats)
+        return [route, duration(seconds), duration(theirs), f"{theirs / seconds:.2g}×"]
 
-    def line(route: str, seconds: float, against: float | None = None) -> list[str]:
-        compared = [duration(against), f"{against / seconds:.2g}×"] if against else ["", ""]
-        return [f"{len(frame):,}", route, duration(seconds), *compared]
+    def command(*words: object) -> Callable[[], object]:
+        return partial(subprocess.run, list(map(str, words)), check=True, capture_output=True)
 
-    command = [*live.LAUNCHER, "predict", str(model_file), str(file), "-o", str(output)]
-    in_memory = best_time(lambda: peer.predict_proba(frame))
-    yield line("Python, frame to frame", best_time(lambda: score(model, frame)), in_memory)
-    commanded = best_time(lambda: subprocess.run(command, check=True, capture_output=True))
-    yield line("Command, file to file (its start-up counts, the peer's doesn't)", commanded, best_time(by_peer))
-    for view in ("file", "row", "columns"):
-        with visitor(port) as someone:
-            someone.open("predict", f"data=blobs&predict_view={view}")
-            yield line(f"Page, {view} view: upload to result", someone.upload(file.name, file.read_bytes()))
-            if someone.errors:
-                raise RuntimeError(someone.errors[0])
-            yield line(f"Page, {view} view: a rerun", median(someone.open("predict") for _ in range(7)))
+    whole, row = best_time(partial(peer.predict_proba, frame)), frame.iloc[[0]]
+    yield line("`predict_proba`", partial(predict_proba, model, frame), whole)
+    yield line("`score`, without reasons", partial(score, model, frame, reasons=False), whole)
+    yield line("`score`", partial(score, model, frame), whole)
+    single = best_time(partial(peer.predict_proba, row), 50)
+    yield line("`predict_proba`, one row", partial(predict_proba, model, row), single, 50)
+    yield line("`score`, one row", partial(score, model, row), single, 50)
+
+    saved, pickled, given, output = (folder / name for name in ("model.json", "peer.pickle", "rows.csv", "scored.csv"))
+    saved.write_bytes(to_json(model))
+    pickled.write_bytes(pickle.dumps(peer))
+    frame.to_csv(given, index=False)
+    script = best_time(command(sys.executable, "-m", scoring_peer.__name__, pickled, given, output))
+    predict = *live.LAUNCHER, "predict", saved, given, "-o", output
+    yield line("`predict`, file to file", command(*predict), script)
+    yield line("`predict --no-reasons`", command(*predict, "--no-reasons"), script)
+
+
+def page(folder: Path) -> Iterator[list[str]]:
+    """Yield the time that each view of the Predict page takes, for the files that `race` left."""
+    with live.server("--model", str(folder / "model.json")) as server:
+        for view in ("file", "row", "columns"):
+            with visitor(server.port) as someone:
+                someone.open("predict", f"data=blobs&predict_view={view}")
+                upload = someone.upload("rows.csv", (folder / "rows.csv").read_bytes())
+                if someone.errors:
+                    raise RuntimeError(someone.errors[0])
+                yield [view, duration(upload), duration(median(someone.open("predict") for _ in range(7)))]
 
 
 def main() -> None:
+    """Print a table for each case."""
     arguments = parser(__doc__)
-    arguments.add_argument("--rows", type=int, nargs="+", default=[20_000, 1_000_000])
-    sizes = arguments.parse_args().rows
-    header, *lines = mixed_csv((TRAINING_ROWS + max(sizes)) / 10_000).splitlines(keepends=True)
-    training = b"".join([header, *lines[:TRAINING_ROWS]])
-    table, peer = read(training), peer_model(pd.read_csv(io.BytesIO(training)))
-    with tempfile.TemporaryDirectory() as folder:
-        model_file, files = Path(folder, "model.json"), [Path(folder, f"{rows}.csv") for rows in sizes]
-        for file, rows in zip(files, sizes, strict=True):
-            file.write_bytes(b"".join([header, *lines[TRAINING_ROWS : TRAINING_ROWS + rows]]))
-        for shape in SHAPES:
-            model = train(table, propose(table, "outcome").updated(shape=shape, choose_l2=False)).model
-            model_file.write_bytes(to_json(model))
-            with live.server("--model", str(model_file)) as server:
-                print_table(
-                    f"{model.encoder.width} features with reasons, against {peer[-1].n_features_in_} without",
-                    ["Rows", "Route", "Ours", "Peer", "Speed-up"],
-                    (line for file in files for line in measure(model_file, peer, file, server.port)),
-                )
+    arguments.add_argument("--rows", type=int, default=300_000)
+    arguments.add_argument("--page", action="store_true", help="also time the Predict page")
+    options = arguments.parse_args()
+    warnings.simplefilter("ignore", UserWarning)
+    records = pd.read_csv(io.BytesIO(mixed_csv((TRAINING_ROWS + options.rows) / 10_000)))
+    for name, shape, columns in CASES:
+        frame = records.loc[:, columns]
+        model, peer = trained(frame[:TRAINING_ROWS], shape)
+        rows = frame[TRAINING_ROWS : TRAINING_ROWS + options.rows].drop(columns="outcome")
+        with tempfile.TemporaryDirectory() as folder:
+            title = f"{name}: {len(rows):,} rows, {model.encoder.width} features against {peer[-1].n_features_in_}"
+            print_table(title, ["Route", "Ours", "Peer", "Speed-up"], race(model, peer, rows, Path(folder)))
+            if options.page:
+                print_table("The Predict page", ["View", "Upload to result", "Rerun"], page(Path(folder)))
 
 
 if __name__ == "__main__":

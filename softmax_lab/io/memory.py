@@ -7,15 +7,19 @@ import zipfile
 import pyarrow as pa
 
 from softmax_lab import limits
+from softmax_lab.errors import InputError
 from softmax_lab.io.archives import GZIP, UNPACKING_ERRORS, ZIP
 from softmax_lab.io.parquet import PARQUET
+from softmax_lab.io.spss_stata import SPSS, STATA, declared_cells
 
-# Peak bytes while reading, as `benchmarks.reading` measures them.
-_PER_TEXT_BYTE = 6
-_PER_LINE = 60
-_PER_ZIPPED_BYTE = 6
-_PER_PARQUET_CELL = 24
+# Peak bytes while reading, measured on mixed columns. `benchmarks.reading` compares the estimate with the peak.
+_PER_TEXT_BYTE = 7
+_PER_LINE = 80
+_PER_COLUMN = 7000
+_PER_ZIPPED_BYTE = 8
+_PER_PARQUET_CELL = 36
 _PER_PARQUET_BYTE = 3
+_PER_SURVEY_CELL = 80
 _SAMPLE = 1 << 22  # bytes
 
 
@@ -32,14 +36,17 @@ def memory_needed(data: bytes, name: str = "") -> int:
             return _PER_ZIPPED_BYTE * size if size <= limits.UNPACKED_BYTES else len(data)
         if data.startswith(PARQUET):
             return _for_parquet(data)
-    except (*UNPACKING_ERRORS, pa.ArrowException):
+        if SPSS.match(data) or STATA.match(data):
+            return len(data) + _PER_SURVEY_CELL * declared_cells(data)
+    except (*UNPACKING_ERRORS, pa.ArrowException, InputError):
         return len(data)
     return _for_text(data[:_SAMPLE], len(data))
 
 
 def _for_text(sample: bytes, size: int) -> int:
     lines = sample.count(b"\n") * size // max(len(sample), 1)
-    return _PER_TEXT_BYTE * size + _PER_LINE * min(lines, limits.ROWS)
+    columns = max(map(sample.count, b",;\t|")) // (sample.count(b"\n") + 1)
+    return _PER_TEXT_BYTE * size + _PER_LINE * min(lines, limits.ROWS) + _PER_COLUMN * min(columns, limits.COLUMNS)
 
 
 def _for_gzip(data: bytes) -> int:

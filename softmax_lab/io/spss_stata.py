@@ -19,17 +19,10 @@ STATA = re.compile(rb"<stata_dta>|[\x68\x69\x6c\x6e-\x73][\x01\x02]\x01\x00")
 
 def read_spss_or_stata(data: bytes, name: str) -> Table:
     """Read a .sav, .zsav or .dta file. Where every answer has a value label, the cells are those labels."""
-    import pyreadstat  # slow to import, and seldom needed
-
-    program, reader = ("SPSS", pyreadstat.read_sav) if SPSS.match(data) else ("Stata", pyreadstat.read_dta)
-    try:
-        about = reader(io.BytesIO(data), metadataonly=True, output_format="dict")[1]
-        check_shape(about.number_rows or 0, about.number_columns or 0)
-        cells, about = reader(io.BytesIO(data), user_missing=True, output_format="dict")
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
-        raise InputError(f"The {program} file can't be read. It may be damaged ({error}).") from None
+    declared_cells(data)
+    cells, about = _read(data, user_missing=True)
     if not about.number_rows or not cells:
-        raise InputError(f"The {program} file has no rows.")
+        raise InputError("The file has no rows.")
     columns = [
         _column(
             new_name,
@@ -42,6 +35,23 @@ def read_spss_or_stata(data: bytes, name: str) -> Table:
         for variable, new_name in zip(cells, unique_names(list(cells)), strict=True)
     ]
     return Table(name, tuple(columns), np.arange(len(columns[0])) + 1)
+
+
+def declared_cells(data: bytes) -> int:
+    """Return how many cells the file says that it has. Raises InputError if they are past the limits."""
+    about = _read(data, metadataonly=True)[1]
+    check_shape(rows := about.number_rows or 0, columns := about.number_columns or 0)
+    return rows * columns
+
+
+def _read(data: bytes, **options: Any) -> tuple[Any, Any]:
+    import pyreadstat  # slow to import, and seldom needed
+
+    program, reader = ("SPSS", pyreadstat.read_sav) if SPSS.match(data) else ("Stata", pyreadstat.read_dta)
+    try:
+        return reader(io.BytesIO(data), output_format="dict", **options)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
+        raise InputError(f"The {program} file can't be read. It may be damaged ({error}).") from None
 
 
 def _column(

@@ -16,9 +16,8 @@ from softmax_lab.prediction.sheet import added_names, answers, as_arrow_array
 from softmax_lab.prediction.what_if import typical_row
 from softmax_lab.schema import ColumnFormat, Kind, TypedRows
 from softmax_lab.schema.missing import code_values
-from softmax_lab.tables import Column, Table, folded, unique_names
+from softmax_lab.tables import Column, Table, folded, series_column, unique_names
 from softmax_lab.tables.arrays import Floats
-from softmax_lab.tables.table import series_column
 
 
 def score(

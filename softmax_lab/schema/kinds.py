@@ -11,6 +11,7 @@ from softmax_lab.schema.categories import BLANK, as_categories
 from softmax_lab.schema.choices import choice_separator, distinct_choices
 from softmax_lab.schema.dates import Dates, as_dates, distinct_dates
 from softmax_lab.schema.formats import ColumnFormat, Kind
+from softmax_lab.schema.measurements import measurements
 from softmax_lab.schema.missing import is_code, missing_markers, stated_codes
 from softmax_lab.schema.notices import date_notices, number_notices
 from softmax_lab.schema.numbers import Numbers, as_numbers, training_numbers
@@ -57,7 +58,13 @@ def profile(table: Table, kinds: KindChanges = (), missing: CodeChanges = ()) ->
 
 @remembered
 def _detected_profiles(table: Table) -> dict[str, Profile]:
-    return {name: _profile_in(table, name, None, None) for name in table.names}
+    plain = {
+        name: Profile(format, f"Numbers from {_short(low)} to {_short(high)}", missing, distinct)
+        for name, format, low, high, missing, distinct in measurements(
+            () if table.problems else table.columns, _FIRST_SERIAL
+        )
+    }
+    return {name: plain.get(name) or _profile_in(table, name, None, None) for name in table.names}
 
 
 @remembered

@@ -185,10 +185,10 @@ def converted_number(column: Column, distinct: Numbers) -> int | None:
 
 def decimal_evidence(column: Column) -> DecimalMark | None:
     """Return the decimal mark that the column's own cells show, if they show one."""
-    if not holds(column.values, ".,") or _is_native(column):
-        return None
     if column.native is None and _shows_decimal_point(column.values):
         return "."
+    if not holds(column.values, ".,") or _is_native(column):
+        return None
     cells = numerals.limits(column.values).cells
     return _likelier_mark(cells if column.native is None else cells.filter(to_arrow(~column.native)))
 
@@ -241,10 +241,9 @@ def _with_decimal(column: Column, decimal: DecimalMark) -> Floats:
 @remembered
 def _shows_decimal_point(values: pa.Array) -> bool:
     """Whether all cells are plain, and one is below 1 or has over three decimals, so its point groups no thousands."""
-    if (plain := plain_numbers(values)) is None:
+    if (plain := plain_numbers(values)) is None or not holds(values, "."):
         return False
-    thousandths = np.abs(plain[:GLANCE].clip(-1e6, 1e6)) * 1000
-    return bool((((thousandths > 0) & (thousandths < 1000)) | (np.abs(thousandths - thousandths.round()) > 1e-3)).any())
+    return any(0 < abs(value) < 1 or (abs(value) < 1e6 and round(value, 3) != value) for value in plain[:50].tolist())
 
 
 @remembered

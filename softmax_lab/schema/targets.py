@@ -61,18 +61,18 @@ def suggest_target(table: Table) -> str | None:
         return None
     profiles, table = profile(table), table.take(table.trusted) if table.problems else table
     names = [name for name in table.names if profiles[name].used or _could_be_one_class(table, name, profiles[name])]
-    worded = [name for name in names if profiles[name].kind in (Kind.CATEGORY, Kind.CONSTANT)]
-    likely = [name for name in names if _name_points(name) >= 0] or names
+    worded = {name for name in names if profiles[name].kind in (Kind.CATEGORY, Kind.CONSTANT)}
+    first, last = (next((name for name in order if _name_points(name) >= 0), None) for order in (names, names[::-1]))
     with_gaps = [name for name in names if profiles[name].missing > _FEW_GAPS * len(table)]
 
     def promise(name: str) -> float:
-        found, is_at_edge = profiles[name], name in (likely[0], likely[-1])
+        found, is_at_edge = profiles[name], name in (first, last)
         is_coordinate = name_words(name) == ["y"] and name != names[-1] and table.find("x") is not None
         points = 0 if is_coordinate else _name_points(name)
         # Gaps speak against a column, unless they look like the rows that are still to be labelled.
         is_part_labelled = is_at_edge and with_gaps == [name] and len(table) - found.missing >= 3 * found.distinct
         gap_points = 0 if points > 0 else 2 if is_part_labelled else -8 * found.missing / len(table)
-        place_points = 3 if name == likely[-1] else 1.5 if name == likely[0] else 0
+        place_points = 3 if name == last else 1.5 if name == first else 0
         word_points = 0 if name not in worded else 3 if len(worded) == 1 and is_at_edge else 1
         size_points = 1 / max(found.distinct, 2) - (1 if found.distinct > 12 else 0)
         return points + gap_points + place_points + word_points + size_points

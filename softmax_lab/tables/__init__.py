@@ -2,7 +2,7 @@
 
 from softmax_lab.tables.column import GLANCE, Column, Declared, NumberFormat, Original, RowIndex
 from softmax_lab.tables.dialect import AUTOMATIC, GAPS, NO_HEADER, ONE_COLUMN, SPACES, Context, Dialect
-from softmax_lab.tables.table import Skipped, Table
+from softmax_lab.tables.table import Skipped, Table, series_column
 from softmax_lab.tables.text import PLACEHOLDER, folded, is_number, spell, tidy, trimmed, unique_names
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "Table",
     "folded",
     "is_number",
+    "series_column",
     "spell",
     "tidy",
     "trimmed",

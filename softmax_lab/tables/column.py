@@ -161,7 +161,9 @@ class Column:
 
 
 def _from_strings(name: str, array: pa.Array | pa.ChunkedArray) -> Column:
-    encoded = array.dictionary_encode()
+    encoded = (
+        array.chunk(0) if isinstance(array, pa.ChunkedArray) and array.num_chunks == 1 else array
+    ).dictionary_encode()
     chunks = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
     values = chunks[-1].dictionary  # which all the chunks share
     dtype = np.int16 if len(values) < 1 << 15 else np.int32

@@ -162,7 +162,7 @@ def test_reading_and_writing_do_not_import_pandas():
 def test_memory_is_estimated_from_the_unpacked_size(pack):
     data = SMALL * 2000
     assert 2 * len(data) < memory_needed(pack(data)) < 30 * len(data)
-    assert memory_needed(pack(data)[:30]) < 1000
+    assert memory_needed(pack(data)[:30]) < 100_000
 
 
 @pytest.mark.parametrize("form", PACKED)

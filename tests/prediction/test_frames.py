@@ -1,6 +1,7 @@
 """Probabilities alone, and scoring in partitions."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -48,10 +49,11 @@ def test_partitions_on_a_dask_cluster_give_what_the_whole_gives(model, customers
     import dask.dataframe as dd
     from dask.distributed import Client
 
+    manual = (Path(__file__).parents[2] / "docs" / "predicting.md").read_text("utf-8")
     frame = customers(300, 2).astype({"joined": "datetime64[s]"})
+    names = {"rows": dd.from_pandas(frame, npartitions=7), "model": model, "sample": frame, "score": softmax_lab.score}
     with Client(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None):
-        rows = dd.from_pandas(frame, npartitions=7)
-        empty = softmax_lab.score(model, frame.head(0))
-        scored = rows.map_partitions(lambda part: softmax_lab.score(model, part), meta=empty).compute()
+        exec(manual.split("# Dask\n")[1].split("```")[0], names)
+        scored = names["scored"].compute()
     added = [name for name in scored if name not in frame]
     pd.testing.assert_frame_equal(scored[added], softmax_lab.score(model, frame)[added], check_dtype=False, rtol=1e-5)
