@@ -63,6 +63,14 @@ EXAMPLES = {
         target="species",
         path=_FOLDER / "penguins.csv",
     ),
+    "messages": Example(
+        title="Support messages",
+        about="1,200 generated messages to an online shop, each sorted into one of six queues.",
+        credit="Generated for Softmax Lab",
+        licence="MIT",
+        target="queue",
+        path=_FOLDER / "messages.csv",
+    ),
     "digits": Example(
         title="Handwritten digits",
         about="5,000 MNIST digits, each a picture of 28 × 28 grey pixels.",

@@ -25,8 +25,8 @@ LENGTH = 4.0  # of a text's feature vector: at this length, text and standardise
 # Each set's units, with their shares of the squared length.
 UNITS: dict[TermFeatures, dict[TermUnit, float]] = {
     "words": {"words": 1.0},
-    "pairs": {"words": 0.6, "word pairs": 0.4},
-    "ngrams": {"words": 0.25, "word pairs": 0.25, "character n-grams": 0.5},
+    "pairs": {"words": 0.7, "word pairs": 0.3},
+    "ngrams": {"words": 0.25, "word pairs": 0.1, "character n-grams": 0.65},
 }
 MOST_TERMS: dict[TermUnit, int] = {"words": 200_000, "word pairs": 50_000, "character n-grams": 60_000}
 QUOTED_WORDS = 3

@@ -17,6 +17,9 @@ from softmax_lab.tables.arrays import Ints, strings, to_arrow, to_numpy
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+# With few texts, most telling words occur once, and their letters are all that a model has to know them by. So n-grams
+# that only one row has fill the vocabulary up to this size.
+FEWEST_GRAMS = 12_000
 TEXTS_AT_ONCE = 10_000  # whose words are expanded into n-grams while those are counted
 
 
@@ -40,9 +43,11 @@ class Vocabulary(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         `texts` (rows,) says which of the column's distinct texts each training row has.
         """
         counts = _rows_with_each_term(found, texts)
-        recurring = np.flatnonzero(counts >= 2)
-        by_name = recurring[to_numpy(pc.array_sort_indices(found.names.take(to_arrow(recurring))))]
-        kept, dropped = np.split(by_name[np.argsort(-counts[by_name], kind="stable")], [most])
+        recurring, fewest = int((counts >= 2).sum()), FEWEST_GRAMS if unit == "character n-grams" else 0
+        seen = np.flatnonzero(counts >= (1 if recurring < fewest else 2))
+        by_name = seen[to_numpy(pc.array_sort_indices(found.names.take(to_arrow(seen))))]
+        ranked = by_name[np.argsort(-counts[by_name], kind="stable")]
+        kept, dropped = ranked[: min(most, max(recurring, fewest))], ranked[most:recurring]
         idf = np.log((1 + len(texts)) / (1 + counts[kept])) + 1
         terms = tuple(found.names.take(to_arrow(kept)).to_pylist())
         return cls(unit, terms, tuple(idf.tolist()), length, _share_with_any(found, texts, dropped))

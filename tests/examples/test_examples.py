@@ -5,7 +5,8 @@ import pytest
 from sklearn.datasets import load_iris, load_wine
 
 from softmax_lab.examples import EXAMPLES, load
-from softmax_lab.schema import as_numbers
+from softmax_lab.examples.generate_messages import generate
+from softmax_lab.schema import Kind, as_numbers, profile
 
 
 @pytest.mark.parametrize(
@@ -29,3 +30,9 @@ def test_classes_have_their_published_sizes_and_the_file_is_credited(name, sizes
 def test_numbers_equal_scikit_learns(name, peer):
     numbers = [as_numbers(column).values for column in load(name).columns[:-1]]
     np.testing.assert_allclose(np.transpose(numbers), peer().data, rtol=1e-6)
+
+
+def test_the_messages_are_what_their_script_makes_and_are_read_as_text():
+    table = load("messages")
+    assert list(zip(table["message"].cells(), table["queue"].cells(), strict=True)) == generate()
+    assert profile(table)["message"].kind is Kind.TEXT
