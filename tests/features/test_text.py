@@ -63,7 +63,7 @@ def test_a_column_is_cut_into_words_once_for_all_folds(monkeypatch):
     table = rows(m=TEXTS)
     for fold in (table.take(slice(40)), table.take(slice(40, None)).fresh()):
         TextEncoder.learn(fold, "m", features="ngrams").encode(fold)
-    assert sorted(filter(None, seen)) == sorted(WORDS)
+    assert sorted(filter(None, seen)) == sorted([*WORDS, "unique"])
 
 
 def test_a_cut_names_the_column_and_the_share_of_rows():
