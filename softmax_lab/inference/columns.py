@@ -112,7 +112,7 @@ def read_variables(dataset: Dataset, name: str, kind: Kind) -> list[Variable]:
     if rows.formats[name].separator:
         choices = rows.choices(name)
         return [
-            Variable(name, np.where(choices.blank, np.nan, ticked), (NOT_CHOSEN, choice), title=title)
+            Variable(name, np.where(choices.blank, np.nan, ticked), (NOT_CHOSEN, choice), title=title, is_choice=True)
             for choice, ticked in zip(choices.levels, choices.ticked.T, strict=True)
         ]
     found = rows.categories(name)

@@ -18,7 +18,7 @@ from softmax_lab.inference.separation import NotConverged
 
 TOLERANCE = 1e-6  # of the gradient, in standard errors
 PROFILE_TOLERANCE = 1e-4  # the same for a constrained maximum, whose height is then right to about 1e-8
-ROUNDS = 20  # of BFGS, each in coordinates whitened afresh
+ROUNDS = 60  # of BFGS, each in coordinates whitened afresh
 _NOT_CONVERGED = "Firth's estimates did not converge. Look for an extreme outlier, or choose fewer columns."
 
 
@@ -126,7 +126,8 @@ class PenalisedLikelihood:
             if point is None:
                 break
             axes = point.root @ np.linalg.qr((constraints @ point.root).T, "complete").Q[:, len(constraints) :]
-            if np.linalg.norm(point.gradient @ axes, np.inf) <= tolerance:
+            # A gradient g promises a rise of g² / 2, which must exceed the rounding error of very large counts.
+            if np.linalg.norm(point.gradient @ axes, np.inf) <= max(tolerance, np.sqrt(1e-15 * abs(point.value))):
                 return point
             start, point = point, self._bfgs(point, axes, tolerance / 2)
             if point is start:  # rounding error hides any further rise
@@ -150,6 +151,6 @@ class PenalisedLikelihood:
                 highest = point
             return start.value - point.value, -point.gradient @ axes
 
-        options = {"gtol": tolerance, "maxiter": 30}
+        options = {"gtol": tolerance, "maxiter": 15}
         minimize(loss_and_gradient, np.zeros(axes.shape[1]), jac=True, method="BFGS", options=options)
         return highest

@@ -28,6 +28,7 @@ COMPLEX_STEP = 1e-20  # f(x + ih) = f(x) + ih f′(x) to the last digit for so s
 class AdjustedProbabilities:
     """Each class's mean probability if every row had a given value of a column, and of a second one if `by` is set."""
 
+    target: str
     column: Variable
     by: Variable | None
     classes: tuple[str, ...]
@@ -131,7 +132,7 @@ class Margins:
         if variable is splitter:
             raise InputError(f"Adjusted probabilities along {quoted(variable.name)} can't be split by the same column.")
         grid, groups = self._grid(variable), [0.0] if splitter is None else self._groups(splitter)
-        objective = self._objective()
+        objective, design = self._objective(), self.design
         mean, error = np.empty((2, len(groups), len(grid), len(self.theta)))
         for g, v in np.ndindex(len(groups), len(grid)):
             progress((g + v / len(grid)) / len(groups), "Averaging probabilities")
@@ -140,10 +141,10 @@ class Margins:
             error[g, v] = self._errors(jacobian)
 
         p = np.clip(mean, 1e-15, 1 - 1e-15)
-        factor = np.exp(np.minimum(critical_value(self.design.study.df) * error / (p * (1 - p)), 300))
+        factor = np.exp(np.minimum(critical_value(design.study.df) * error / (p * (1 - p)), 300))
         low, high = p / (p + (1 - p) * factor), p / (p + (1 - p) / factor)
         shown = _named(variable, grid), _named(splitter, groups) if splitter else [""]
-        return AdjustedProbabilities(variable, splitter, self.design.classes, *shown, mean, error, low, high)
+        return AdjustedProbabilities(design.title, variable, splitter, design.classes, *shown, mean, error, low, high)
 
     def _variable(self, column: str) -> Variable:
         variable = next((v for v in self.design.variables if folded(v.name) == folded(column)), None)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from softmax_core import Objective, Stop, fit, scores
+from softmax_core import Fit, Objective, Stop, fit, scores
 from softmax_core.inference import FLAT, PRECISION, OnStep, Optimum, examine, maximise, total_weight
 from softmax_lab.inference.design import FIND_COLUMNS
 from softmax_lab.inference.separation import NotConverged, find_separated_pairs, split_directions
@@ -60,7 +60,7 @@ def fit_mle(whole: Objective, on_step: OnStep = None) -> MaximumLikelihood:
     )
     if (large := is_large(X, classes)) and _proves_separation(scores(first.theta, X), y):
         raise TooLargeToCheck(classes)
-    theta = (first if first.converged else maximise(whole, [zero, first.theta], on_step, 10 if large else 40)).theta
+    theta = (first if first.converged else _newton(whole, [zero, first.theta], on_step, 10 if large else 40)).theta
     optimum = examine(whole, theta, _sum_to_zero_basis(*zero.shape))
     if _is_finite_maximum(optimum):
         return MaximumLikelihood(optimum, np.zeros_like(optimum.vanishing), np.zeros((*zero.shape, 0)))
@@ -98,12 +98,12 @@ def refit_log_likelihood(mle: MaximumLikelihood, X: np.ndarray, on_step: OnStep 
     if offsets is not None and (mle.separated.sum(1) == whole.classes - 1).all():
         return 0.0
     smaller = _with(whole, X, offsets)
-    found = maximise(smaller, [np.zeros_like(start), start], on_step, 40)
-    if found.stop is Stop.SEPARABLE:
-        return 0.0
-    if found.converged:
-        return -total_weight(smaller) * smaller.value(found.theta)
     with suppress(NotConverged):
+        found = _newton(smaller, [np.zeros_like(start), start], on_step, 40)
+        if found.stop is Stop.SEPARABLE:
+            return 0.0
+        if found.converged:
+            return -total_weight(smaller) * smaller.value(found.theta)
         return fit_mle(_with(whole, X), on_step).optimum.log_likelihood
     return None
 
@@ -111,7 +111,7 @@ def refit_log_likelihood(mle: MaximumLikelihood, X: np.ndarray, on_step: OnStep 
 def has_finite_maximum(objective: Objective, on_step: OnStep = None) -> bool:
     """Return whether a few Newton steps reach a finite maximum, as they do unless the classes are all but separated."""
     zero = np.zeros((objective.classes, objective.X.shape[1] + 1))
-    found = maximise(objective, [zero], on_step, 12)
+    found = _newton(objective, [zero], on_step, 12)
     return found.converged and _is_finite_maximum(examine(objective, found.theta, _sum_to_zero_basis(*zero.shape)))
 
 
@@ -134,6 +134,14 @@ def likelihood_path(mle: MaximumLikelihood) -> np.ndarray:
         first, last = max(int((gaps >= depth).sum()) - 1, 0), int((gaps > depth / 300).sum())
         distances = np.geomspace(distances[first], 1.2 * distances[min(last, len(gaps) - 1)], 20)
     return np.array([distances / distances[0], heights(distances)])
+
+
+def _newton(objective: Objective, starts: list[np.ndarray], on_step: OnStep, steps: int = 100) -> Fit:
+    """As `maximise`, but raises NotConverged if the Hessian turns singular, as an extreme outlier can make it."""
+    try:
+        return maximise(objective, starts, on_step, steps)
+    except np.linalg.LinAlgError:
+        raise NotConverged from None
 
 
 def _with(objective: Objective, X: np.ndarray, offsets: np.ndarray | None = None) -> Objective:
@@ -185,5 +193,5 @@ def _fit_tied_pairs(whole: Objective, tied: np.ndarray, starts: list[np.ndarray]
     """The fit in which every pair but the tied ones has probability zero."""
     objective = _with(whole, whole.X, np.where(tied, 0.0, -np.inf))
     flat, identified = split_directions(whole.X, whole.y, tied)
-    theta = maximise(objective, starts, on_step).theta if identified.size else starts[0]
+    theta = _newton(objective, starts, on_step).theta if identified.size else starts[0]
     return MaximumLikelihood(examine(objective, theta, identified), ~tied, flat)

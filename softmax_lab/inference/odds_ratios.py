@@ -53,7 +53,9 @@ def _ratios_of(variable: Variable, design: Design) -> Iterator[tuple[Term, Combi
         comparisons = dict(zip(variable.terms, ends, strict=True))
     elif variable.knots:
         start, ends = _usual_value(variable, design), _rounded_quantiles(variable, PERCENTILES, design)
-        names = {end: _shown(variable, end) for end in ends if end != start}
+        names = {
+            end: _shown(variable, end) for end in (variable.knots if set(ends) == {start} else ends) if end != start
+        }
         comparisons = {
             Term(variable.name, names[end], _shown(variable, start), title=variable.title): end for end in names
         }
@@ -90,9 +92,10 @@ def _usual_value(variable: Variable, design: Design) -> float:
 
 
 def _rounded_quantiles(variable: Variable, shares: tuple[float, ...], design: Design) -> list[float]:
-    """Quantiles, to the second digit of the variable's standard deviation."""
-    decimals = 1 - math.floor(math.log10(variable.unit_term.spread))
-    return quantiles(variable.values, shares, design.study.frequencies).round(decimals).tolist()
+    """Quantiles, to the second digit of the variable's usual spread, which outliers don't sway."""
+    low, high, *wanted = quantiles(variable.values, (0.25, 0.75, *shares), design.study.frequencies)
+    decimals = 1 - math.floor(math.log10(high - low or variable.unit_term.spread))
+    return np.round(wanted, decimals).tolist()
 
 
 def _shown(variable: Variable, value: float) -> str:

@@ -64,12 +64,16 @@ def find_separated_pairs(
         movable = ~tied & (np.max([np.abs(margins(flat @ probe)) for probe in probes], axis=0) > 1e-8)
         direction = guess = _unit(flat @ np.tensordot(guess, flat))
         gains = guessed = margins(guess)
+        solved = 0  # the size of the last linear program
         while len(failing := np.flatnonzero(movable & (gains < 1e-11))):
             if on_step:
                 on_step(0)
             # From the worst to the mildest: the worst alone would all say the same thing.
             working.flat[failing[np.argsort(gains.flat[failing])[:: len(failing) // (100 + flat.shape[2]) + 1]]] = True
             rows, rivals = np.nonzero(working & movable)
+            if len(rows) == solved:  # the same program again would fail the same pairs, by rounding error
+                raise NotConverged
+            solved = len(rows)
             pairs = np.zeros((len(rows), *flat.shape[:2]))
             pairs[np.arange(len(rows)), y[rows]] = unit_rows(X[rows])
             pairs[np.arange(len(rows)), rivals] = -unit_rows(X[rows])

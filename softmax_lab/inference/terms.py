@@ -88,16 +88,12 @@ class Variable:
     title: str = ""
     baseline: int = 0  # an index into `levels`
     knots: tuple[float, ...] = ()  # of a number that enters as a natural cubic spline
+    is_choice: bool = False  # it is one choice of a multi-select column
 
     @property
     def width(self) -> int:
         """The number of its own terms."""
         return len(self.levels) - 1 if self.levels else max(len(self.knots) - 1, 1)
-
-    @property
-    def is_choice(self) -> bool:
-        """Whether it is one choice of a multi-select column."""
-        return self.levels[:1] == (NOT_CHOSEN,)
 
     @cached_property
     def unit_term(self) -> Term:

@@ -22,7 +22,9 @@ def probability_plot(adjusted: AdjustedProbabilities, outcome: str | None = None
         traces = [
             trace
             for place, c in enumerate(shown)
-            for trace in _series(adjusted, 0, c, adjusted.classes[c], c, (place + 0.5) / len(shown))
+            for trace in _series(
+                adjusted, 0, c, _outcome_name(adjusted, c, alone=len(shown) == 1), c, (place + 0.5) / len(shown)
+            )
         ]
         return figure(traces, xaxis=_x_axis(adjusted), yaxis=_y_axis(), showlegend=True, meta=_SAVE)
 
@@ -40,12 +42,17 @@ def probability_plot(adjusted: AdjustedProbabilities, outcome: str | None = None
         layout[f"yaxis{number}"] = _y_axis(titled=panel % across == 0) | ({"matches": "y"} if panel else {})
         place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
         titles.append(
-            place | {"text": f"<b>{text(adjusted.classes[c], 30)}</b>", "showarrow": False, "font": {"color": INK}}
+            place
+            | {
+                "text": f"<b>{text(_outcome_name(adjusted, c, alone=len(shown) == 1), 50)}</b>",
+                "showarrow": False,
+                "font": {"color": INK},
+            }
         )
     cut = f" (the first {len(groups)} of {len(adjusted.groups)})" if len(groups) < len(adjusted.groups) else ""
     legend = {"title": {"text": f"{text(adjusted.by.title, 40)}{cut}"}, "yref": "container", "y": 1, "yanchor": "top"}
     return figure(
-        traces, grid=grid | {"xgap": 0.14, "ygap": 0.4}, annotations=titles, legend=legend, showlegend=True,
+        traces, grid=grid | {"xgap": 0.1, "ygap": 0.4}, annotations=titles, legend=legend, showlegend=True,
         margin={"t": 58}, meta=_SAVE, **layout,
     )  # fmt: skip
 
@@ -64,12 +71,17 @@ def _classes(adjusted: AdjustedProbabilities, outcome: str | None) -> list[int]:
     return list(range(len(adjusted.classes)))[: MOST_SERIES if adjusted.by is None else MOST_PANELS]
 
 
+def _outcome_name(adjusted: AdjustedProbabilities, c: int, alone: bool) -> str:
+    """A class that is plotted alone, and may be called just 1 or yes, needs its column's name too."""
+    return f"{adjusted.target} = {adjusted.classes[c]}" if alone else adjusted.classes[c]
+
+
 def _series(adjusted: AdjustedProbabilities, g: int, c: int, name: str, hue: int, slot: float) -> list[Figure]:
     """The traces of group `g` and class `c`. `slot`, from 0 to 1, sets a level's point beside the other series'."""
     estimate, low, high = (figures[g, :, c] for figures in (adjusted.estimate, adjusted.low, adjusted.high))
     values = [value if isinstance(value, str) else f"{value:.5g}" for value in adjusted.values]
     hover = [f"{text(v)}: {p:.1%} ({a:.1%} to {b:.1%})" for v, p, a, b in zip(values, estimate, low, high, strict=True)]
-    main: Figure = {"name": text(name, 24), "legendgroup": str(hue), "y": estimate}
+    main: Figure = {"name": text(name, 40), "legendgroup": str(hue), "y": estimate}
     main |= {"hovertext": hover, "hoverinfo": "text+name"}
     if adjusted.column.levels:
         bars = {"array": high - estimate, "arrayminus": estimate - low, "symmetric": False, "width": 0, "thickness": 2}
@@ -94,4 +106,4 @@ def _x_axis(adjusted: AdjustedProbabilities) -> Figure:
 
 
 def _y_axis(titled: bool = True) -> Figure:
-    return axis("Adjusted probability" if titled else "", tickformat=".0%", rangemode="tozero")
+    return axis("Adjusted probability" if titled else "", tickformat=".1~%", rangemode="tozero", showticklabels=titled)

@@ -22,7 +22,7 @@ _TEX_SYMBOLS = {
 }  # fmt: skip
 _TEX_MATHS = str.maketrans({"χ": r"$\chi$", "≤": r"$\le$", "≥": r"$\ge$", "−": "$-$"})  # pdfLaTeX lacks these in text
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_WORD_WIDTH, _NAME_WIDTH, _P_WIDTH = 15.2, 5.4, 1.6  # centimetres
+_WORD_WIDTH, _NAME_WIDTH, _P_WIDTH = 15.2, 4.7, 1.9  # centimetres
 
 
 def paper_fragment(table: PaperTable) -> str:
@@ -79,7 +79,7 @@ def paper_docx(table: PaperTable) -> bytes:
     document.core_properties.title = title[:255]
     document.core_properties.author = document.core_properties.comments = ""
     normal = document.styles["Normal"]
-    normal.font.name, normal.font.size = "Times New Roman", Pt(10)
+    normal.font.name, normal.font.size = "Times New Roman", Pt(9.5)
     normal.paragraph_format.space_before = normal.paragraph_format.space_after = Pt(1)
     normal.paragraph_format.line_spacing = 1
     document.add_paragraph().add_run(title).bold = True
