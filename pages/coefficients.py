@@ -51,7 +51,10 @@ else:
     tables(result)
 
 if result is None:
-    weights(current_run().model)
+    run = current_run()
+    with main:
+        notices.lasso_offer(run)
+    weights(run.model)
 elif (section := st.expander("The predictive model's weights", key="coefficients_weights", on_change="rerun")).open:
     with section:
         weights(current_run().model)

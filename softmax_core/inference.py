@@ -65,7 +65,8 @@ def examine(objective: Objective, theta: np.ndarray, basis: np.ndarray, polish: 
     vanishing = log_changes.T < -0.5
     if objective.offsets is not None:
         vanishing &= objective.offsets == 0
-    if np.abs(log_changes).max() < 1e-5:  # the Hessian changes by at most twice this share, so it still holds
+    # The Hessian changes by at most twice the largest of these, and over many rows by far less. So it still holds.
+    if np.abs(log_changes).max() < min(max(1e-10 * m, 1e-6), 1e-5):
         theta = theta + step
     elif polish and decrement > 1e-8 * m**0.5 and conditioning > FLAT and objective.value(theta + step) < loss + 1e-14:
         return examine(objective, theta + step, basis, polish - 1)

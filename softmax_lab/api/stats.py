@@ -16,8 +16,7 @@ from softmax_lab.io import write
 from softmax_lab.io.saving import save
 from softmax_lab.progress import Progress, unwatched
 from softmax_lab.schema import Kind, all_notices, as_numbers, column_named, profile
-from softmax_lab.tables import Table
-from softmax_lab.tables.table import spell
+from softmax_lab.tables import Table, spell
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.training.specs import DataSpec, propose
 
@@ -100,7 +99,7 @@ class StatsResult:
         """Analyse a table. Raises InputError if the options can't be applied to it."""
         data, spec = options.specs(table)
         statistics = analyse(Dataset.of(table, data), spec, progress)
-        return cls(statistics, [*statistics.notices, *all_notices(table, data.target)])
+        return cls(statistics, [*statistics.notices, *all_notices(table, data.target, data.kinds)])
 
     @property
     def coefficients(self) -> "pd.DataFrame":

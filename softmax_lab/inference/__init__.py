@@ -4,7 +4,7 @@
 its effects (margins.py) and returns `Statistics` (results.py).
 """
 
-from softmax_lab.inference.analysis import crude_odds_ratios
+from softmax_lab.inference.analysis import analyse, crude_odds_ratios
 from softmax_lab.inference.columns import default_columns, usable_columns
 from softmax_lab.inference.diagnosis import Separation
 from softmax_lab.inference.estimates import Coefficient
@@ -14,7 +14,6 @@ from softmax_lab.inference.rounding import TEXT_HEADINGS, WITHHELD, ratio_texts
 from softmax_lab.inference.sentences import basis, fit_figures, headline, sentence
 from softmax_lab.inference.spec import InferenceSpec
 from softmax_lab.inference.terms import Term
-from softmax_lab.inference.transitional import analyse  # TRANSITIONAL
 
 __all__ = [
     "TEXT_HEADINGS", "WITHHELD", "AdjustedProbabilities", "Coefficient", "InferenceSpec", "Separation", "Statistics",

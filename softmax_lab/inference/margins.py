@@ -17,7 +17,7 @@ from softmax_lab.inference.estimates import MarginalEffect, critical_value, wald
 from softmax_lab.inference.models import FittedModel
 from softmax_lab.inference.terms import Term, Variable, quantiles
 from softmax_lab.progress import Progress, unwatched
-from softmax_lab.tables.table import folded
+from softmax_lab.tables import folded
 from softmax_lab.wording import quoted, some
 
 GRID_POINTS = 25  # along a number, from its 1st to its 99th percentile

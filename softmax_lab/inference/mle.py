@@ -16,6 +16,7 @@ from softmax_lab.inference.separation import NotConverged, find_separated_pairs,
 from softmax_lab.wording import counted
 
 MOST_SIDE = 1000  # of a Hessian, for a search for separation among more rows than that: it takes hundreds of them
+CHEAP_HESSIAN = 1e6  # rows × its side², up to which Newton's method is quicker than the core's solver
 MOST_FLAT = 150  # directions, up to which a linear program is quicker than a fit
 
 
@@ -55,12 +56,15 @@ def fit_mle(whole: Objective, on_step: OnStep = None) -> MaximumLikelihood:
     """
     X, y, classes = whole.X, whole.y, whole.classes
     zero = np.zeros((classes, X.shape[1] + 1))
-    first = fit(
-        X, y, 0.0, weights=whole.weights, classes=classes, tolerance=PRECISION / 1000, steps=30, on_step=on_step
-    )
-    if (large := is_large(X, classes)) and _proves_separation(scores(first.theta, X), y):
-        raise TooLargeToCheck(classes)
-    theta = (first if first.converged else _newton(whole, [zero, first.theta], on_step, 10 if large else 40)).theta
+    large = is_large(X, classes)
+    if len(y) * zero.size**2 <= CHEAP_HESSIAN and not large:
+        theta = _newton(whole, [zero], on_step, 60).theta
+    else:
+        tolerance = PRECISION / 1000
+        first = fit(X, y, 0.0, weights=whole.weights, classes=classes, tolerance=tolerance, steps=30, on_step=on_step)
+        if large and _proves_separation(scores(first.theta, X), y):
+            raise TooLargeToCheck(classes)
+        theta = (first if first.converged else _newton(whole, [zero, first.theta], on_step, 10 if large else 40)).theta
     optimum = examine(whole, theta, _sum_to_zero_basis(*zero.shape))
     if _is_finite_maximum(optimum):
         return MaximumLikelihood(optimum, np.zeros_like(optimum.vanishing), np.zeros((*zero.shape, 0)))

@@ -103,13 +103,11 @@ def _sampling_units(
     cluster_codes = rows.categories(cluster).codes if cluster else np.zeros(len(index), np.intp)
 
     # A stratum with no row in the fit adds nothing, not even to the degrees of freedom.
-    present = np.unique(stratum_codes[fitted])
-    counts = np.isin(stratum_codes, present) & (cluster_codes != BLANK)
-    stratum, cluster_codes, cases = (
-        np.searchsorted(present, stratum_codes[counts]),
-        cluster_codes[counts],
-        cases[counts],
-    )
+    is_present = np.bincount(stratum_codes[fitted], minlength=stratum_codes.max() + 1) > 0
+    present, counts = np.flatnonzero(is_present), (stratum_codes != BLANK) & (cluster_codes != BLANK)
+    counts &= is_present[stratum_codes]
+    stratum = (np.cumsum(is_present) - 1)[stratum_codes[counts]]
+    cluster_codes, cases = cluster_codes[counts], cases[counts]
     if cluster:  # surveys number their units afresh in each stratum
         width = int(cluster_codes.max()) + 1
         keys, unit = np.unique(stratum * width + cluster_codes, return_inverse=True)

@@ -99,7 +99,9 @@ class Variable:
     def unit_term(self) -> Term:
         """A number as a single term, which names its marginal effect even if it enters as a spline."""
         size = np.abs(self.values).max()  # squares of very large or very small numbers would leave the range of floats
-        spread = float(size * np.std(self.values / size, ddof=1))
+        deviations = self.values / size
+        deviations -= deviations.sum() / len(deviations)
+        spread = float(size) * math.sqrt(deviations @ deviations / (len(deviations) - 1))
         return Term(self.name, spread=spread, unit=self.unit, title=self.title)
 
     @cached_property

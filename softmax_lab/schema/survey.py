@@ -8,8 +8,8 @@ import numpy as np
 
 from softmax_lab.schema.kinds import Kind, profile
 from softmax_lab.schema.numbers import distinct_numbers
+from softmax_lab.tables import Column, Table
 from softmax_lab.tables.arrays import remembered
-from softmax_lab.tables.table import Column, Table
 
 SurveyRole = Literal["weights", "cluster", "strata"]
 SURVEY_NOUNS: dict[SurveyRole, str] = {"weights": "sampling weight", "cluster": "sampling unit", "strata": "stratum"}

@@ -11,8 +11,7 @@ from statsmodels.tools.numdiff import approx_fprime
 
 from softmax_lab.inference import sentence
 from softmax_lab.inference.levels import natural_order
-from softmax_lab.tables import Table
-from softmax_lab.tables.table import Declared
+from softmax_lab.tables import Declared, Table
 from tests.inference.fitting import draw_classes, figures, fitted
 
 

@@ -124,6 +124,15 @@ def test_too_many_columns_are_refused_and_the_weights_stay(open_page):
     assert len(rows(app)) == 1 + 9 * 3 and any("are too small" in caption.value for caption in app.caption)
 
 
+def test_the_lassos_columns_are_offered_for_a_wide_table_with_a_warning_on_their_p_values(open_page):
+    rng = np.random.default_rng(0)
+    cells = {f"v{i}": rng.normal(size=90).round(2) for i in range(100)}
+    cells["y"] = np.where(2 * cells["v7"] + rng.logistic(size=90) > 0, "yes", "no")
+    app = open_page("coefficients", Source("upload", Table.of("wide", cells), TrainingSpec.of("y", max_columns=2)))
+    next(button for button in app.button if button.label.endswith("the lasso chose")).click().run()
+    assert "v7" in app.multiselect[0].value and "p-values are too small" in markup(app, "lab-answer")
+
+
 @pytest.mark.parametrize("classes", [2, 26])
 def test_few_classes_and_many(open_page, classes):
     app = open_page("coefficients", data="overlapping", data_classes=str(classes), data_rows="1000")

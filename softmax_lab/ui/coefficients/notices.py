@@ -7,10 +7,13 @@ from softmax_lab.inference.analysis import FIRTH_HINT
 from softmax_lab.inference.columns import survey_guess, survey_notice
 from softmax_lab.reporting.coefficients import likelihood_climb
 from softmax_lab.schema import profile
+from softmax_lab.training.run import Run
 from softmax_lab.ui.coefficients.controls import use_columns, use_firth, use_survey_design
+from softmax_lab.ui.coefficients.state import CoefficientsState
 from softmax_lab.ui.components import chart
-from softmax_lab.ui.runtime import action, tab
+from softmax_lab.ui.runtime import action, current, tab
 from softmax_lab.ui.text import literal
+from softmax_lab.wording import counted
 
 
 def survey_offer(result: Statistics) -> None:
@@ -27,6 +30,14 @@ def firth_offer(result: Statistics) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Use Firth's estimates", on_click=action(use_firth, result.reference), type="primary")
             st.caption("They are finite even under separation, and have profile intervals.")
+
+
+def lasso_offer(run: Run) -> None:
+    """Offer the columns that the lasso chose for the predictive model, if it chose any."""
+    columns = tuple(run.model.encoder.columns)
+    if run.choice.selects_columns and set(columns) != set(current(CoefficientsState).columns or ()):
+        label = f"Use the {counted(len(columns), 'column')} that the lasso chose"
+        st.button(label, on_click=action(use_columns, columns, by_labels=True))
 
 
 def why_withheld(separation: Separation) -> None:
