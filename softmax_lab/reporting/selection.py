@@ -13,7 +13,7 @@ from softmax_lab.wording import counted
 
 NAMED_PATHS, MOST_PATHS = 12, 80
 MOST_BARS, OTHER_BARS = 20, 3
-LABEL_GAP = 0.05  # between the paths' names, as a share of the axis
+LABEL_GAP = 0.04  # between the paths' names, as a share of the axis
 STEADY = 0.8  # of the resamples
 
 ABOUT_PATHS = (
@@ -131,8 +131,10 @@ def about_frequencies(found: SelectionFrequencies) -> str:
 
 
 def _spread(heights: np.ndarray, gap: float) -> np.ndarray:
-    """The heights, raised where need be so that no two are closer than `gap`."""
+    """The positive heights nearest to these of which no two are closer than `gap`."""
+    from scipy.optimize import isotonic_regression
+
     order, steps = np.argsort(heights), gap * np.arange(len(heights))
     spread = np.empty(len(heights))
-    spread[order] = np.maximum.accumulate(np.maximum(heights[order], gap / 2) - steps) + steps
+    spread[order] = np.maximum(isotonic_regression(heights[order] - steps).x, gap / 2) + steps
     return spread

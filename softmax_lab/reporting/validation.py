@@ -59,7 +59,7 @@ def about_model(run: Run) -> str:
     choice, model = run.choice, run.model
     features = "raw pixels" if run.dataset.pixels and choice.shape == "plain" else feature_words(choice.features)
     penalty = "a lasso penalty" if choice.l1_strength else f"λ = {plain_number(choice.l2)}"
-    uses = f"{features} with {penalty}"
     if choice.selects_columns:
-        uses = f"{len(model.encoder.columns):,} of the {counted(len(run.dataset.kinds), 'column')}, as {uses}"
-    return f"It uses {uses}, and the saved model is refitted on all {model.rows:,} labelled rows."
+        offered = counted(len(run.dataset.kinds), "column")
+        return f"It uses {len(model.encoder.columns):,} of the {offered}, with {penalty}."
+    return f"It uses {features} with {penalty}, and the saved model is refitted on all {model.rows:,} labelled rows."

@@ -15,6 +15,7 @@ from softmax_lab.training.validation import FoldMatrices, Outcome, Validation
 PATIENCE = 3  # penalties past the best one, before a path is given up
 COUNT_PATIENCE = 3  # likewise, numbers of columns
 FEWER_THAN_ALLOWED = 3.0  # standard errors: to drop a real column that the limit has room for is the worse mistake
+SHORTER_LIST = 0.01  # the log loss that a shorter list of columns is worth
 COUNT_RATIO = 1.45  # between one number of columns that is tried and the next
 REFIT_STRENGTH = 3.0  # λ times the rows, in the fits that compare numbers of columns; the winner's λ is then tuned
 
@@ -62,7 +63,7 @@ def search_columns(
     by_count: dict[int, Outcome] = {}
 
     def best_count(counts: list[int]) -> int:
-        """Try these numbers of columns in turn, and return the best of all so far."""
+        """Try these numbers of columns in turn, and return the least of all so far that is about the best."""
         for count in counts:
             progress(0.7 + 0.3 * len(by_count) / (len(by_count) + 3), f"Trying the top {count:,} of the columns")
             kept = [groups.features(top_columns(path, count)) for path in paths]
@@ -74,7 +75,8 @@ def search_columns(
                 and count == max(by_count)
             ):
                 break
-        return min(by_count, key=lambda count: by_count[count].loss)
+        least = min(outcome.loss for outcome in by_count.values())
+        return min(count for count, outcome in by_count.items() if outcome.loss <= least + SHORTER_LIST)
 
     l2 = REFIT_STRENGTH / len(validation.dataset)
     largest = most or min(int(np.count_nonzero(paths[0][-1])), len(groups.names) - 1)

@@ -14,7 +14,7 @@ from softmax_core.selection import best_penalty, clearly_better, is_past_best
 from softmax_lab.progress import Progress, part
 from softmax_lab.training.candidates import lasso_can_help, shapes, text_features
 from softmax_lab.training.choice import Choice, ColumnCurve, ValidationCurve, feature_words
-from softmax_lab.training.column_search import search_columns
+from softmax_lab.training.column_search import SHORTER_LIST, search_columns
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.training.design import FeatureSpec, design
 from softmax_lab.training.specs import AutoFit, SplitSpec
@@ -28,6 +28,7 @@ REPEATED_ROWS, MOST_REPEATS = 750, 3
 REPEATED_CLASSES = 20
 REPEATED_WORK = 1_900_000  # rows × columns × repeats
 LEAST_SAVING, LEAST_TOTAL_SAVING = 1e-4, 0.1  # of loss that a weaker penalty must save: for each row, and over all
+LEAST_TEXT_SAVING = 2e-3  # with so many weights, each further fit is slow
 USUAL_STEPS = 8  # of a path, for showing progress
 
 
@@ -103,11 +104,12 @@ class _Search:
 
         report()
         outcomes = []
+        floor = max(LEAST_TEXT_SAVING if features.text else LEAST_SAVING, LEAST_TOTAL_SAVING / self.validation.rows)
         l2s = [l2 * self.thinning for l2 in self.l2s]
         for outcome in self.validation.l2_path(matrices or self._matrices(features), l2s, report):
             outcomes.append(outcome)
             losses.append(outcome.loss)
-            if is_past_best(losses, floor=max(LEAST_SAVING, LEAST_TOTAL_SAVING / self.validation.rows)):
+            if is_past_best(losses, floor=floor):
                 break
         curve = ValidationCurve(
             features,
@@ -134,7 +136,7 @@ class _Search:
         )
         curves = (*choice.curves, replace(refit.curve, columns=found.count))
         choice = replace(choice, curves=curves, column_curve=column_curve)
-        if limit or refit.outcome.loss <= found.lasso.loss:
+        if limit or refit.outcome.loss <= found.lasso.loss + SHORTER_LIST:
             sparse, outcome = replace(choice, l2=refit.curve.best_l2, top_columns=found.count), refit.outcome
         else:
             sparse, outcome = replace(choice, features=additive, l2=0.0, l1_strength=found.l1_strength), found.lasso

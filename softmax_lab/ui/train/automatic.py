@@ -42,7 +42,7 @@ def controls() -> None:
     more = st.expander("More settings", key="train_more", on_change="rerun")
     if more.open:
         with more:
-            if not is_wide:
+            if not is_wide and (len(kinds) != 1 or tab().spec.options["max_columns"]):
                 _column_limit()
             weights_control()
 
