@@ -10,8 +10,7 @@ from softmax_lab import limits
 from softmax_lab.errors import InputError
 from softmax_lab.io import read
 from softmax_lab.schema.context import with_context
-from softmax_lab.tables import NO_HEADER, Dialect, Table
-from softmax_lab.tables.table import spell
+from softmax_lab.tables import NO_HEADER, Dialect, Table, spell
 
 if TYPE_CHECKING:
     import pandas as pd

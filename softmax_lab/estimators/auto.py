@@ -17,8 +17,7 @@ from softmax_lab.api.options import TrainOptions
 from softmax_lab.features import embedder
 from softmax_lab.features.encoder import FeatureSet
 from softmax_lab.prediction.frames import predict_proba
-from softmax_lab.tables import Column, Table
-from softmax_lab.tables.table import spell, unique_names
+from softmax_lab.tables import Column, Table, spell, unique_names
 from softmax_lab.training.run import train_without_score
 
 
