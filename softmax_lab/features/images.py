@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softmax_lab.schema import as_numbers
-from softmax_lab.tables import Table
-from softmax_lab.tables.table import Rows
+from softmax_lab.tables import RowIndex, Table
 
 MIN_SIDE = 8
 _SAMPLE = 300  # rows
@@ -18,7 +17,7 @@ _LIKENESS = 0.15  # of correlation: how much more a pixel must resemble its neig
 
 
 def find_pixels(table: Table, target: str | None = None) -> tuple[str, ...]:
-    """The columns that form a picture, row by row, or () if there are none."""
+    """Return the columns that form a picture, row by row, or () if there are none."""
     if len(table.columns) < MIN_SIDE**2 or len(table) < 2:
         return ()
     rows = np.linspace(0, len(table) - 1, min(len(table), _SAMPLE)).astype(int)
@@ -37,8 +36,8 @@ def find_pixels(table: Table, target: str | None = None) -> tuple[str, ...]:
     return ()
 
 
-def pictures(table: Table, names: Sequence[str], rows: Rows | None = None) -> NDArray[np.float32]:
-    """(rows, side, side), in the file's own units, with 0 for a missing pixel."""
+def pictures(table: Table, names: Sequence[str], rows: RowIndex | None = None) -> NDArray[np.float32]:
+    """Return the pictures in these pixel columns, in the file's own units and with 0 for a gap: (rows, side, side)."""
     side = math.isqrt(len(names))
     columns = [table[name] if rows is None else table[name].take(rows) for name in names]
     pixels = np.empty((len(names), len(columns[0])), np.float32)
@@ -49,7 +48,7 @@ def pictures(table: Table, names: Sequence[str], rows: Rows | None = None) -> ND
 
 
 def _numbered_alike(names: Sequence[str]) -> list[str]:
-    """The largest family of names that differ only in their numbers, such as pixel0, pixel1 or 1x1, 1x2."""
+    """Return the largest family of names that differ only in their numbers, such as pixel0, pixel1 or 1x1, 1x2."""
     families = defaultdict(list)
     for name in names:
         families[re.sub(r"\d+", "0", name)].append(name)
@@ -57,7 +56,7 @@ def _numbered_alike(names: Sequence[str]) -> list[str]:
 
 
 def _square(values: NDArray[np.float64], side: int) -> slice:
-    """The side² columns left after dropping, one at a time, whichever end is less like its would-be neighbours."""
+    """Return side² of the columns (columns, rows), dropping one at a time whichever end is less like its neighbours."""
     first, last = 0, len(values) - 1
     while last - first >= side * side:
         front = np.abs(values[first] - values[[first + 1, first + side]]).mean()

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from softmax_lab.schema import TypedRows
+from softmax_lab.tables import trimmed
 from softmax_lab.tables.arrays import Ints, lengths, scalar, spelled, to_arrow
-from softmax_lab.tables.table import trimmed
 
 CELL_WIDTH = 40  # characters
 

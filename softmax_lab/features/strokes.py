@@ -23,7 +23,7 @@ _OFFSETS = np.arange(SIDE, dtype=np.float32) - np.float32((SIDE - 1) / 2)
 
 
 def stroke_features(images: NDArray[np.floating]) -> NDArray[np.float32]:
-    """(m, side, side) pictures with ink in 0..1 -> (m, FEATURES), ordered by direction, then grid row, then column."""
+    """Return the features of pictures (m, side, side) with ink in 0..1: (m, FEATURES), by direction, row and column."""
     features = np.empty((len(images), FEATURES), np.float32)
     for start in range(0, len(images), _BLOCK):
         rows = slice(start, start + _BLOCK)
@@ -33,7 +33,7 @@ def stroke_features(images: NDArray[np.floating]) -> NDArray[np.float32]:
 
 
 def straighten(images: NDArray[np.floating]) -> Pictures:
-    """Each picture upright, centred on its ink and at a standard size: (m, side, side) -> (m, SIDE, SIDE)."""
+    """Make each picture upright, centred on its ink and of a standard size: (m, side, side) -> (m, SIDE, SIDE)."""
     ink = np.clip(images, 0, 1).astype(np.float32)
     at = np.arange(ink.shape[1], dtype=np.float32)
     per_row, per_column = ink.sum(2), ink.sum(1)
@@ -56,7 +56,7 @@ def straighten(images: NDArray[np.floating]) -> Pictures:
 
 
 def _sample(rows: Pictures, across: Pictures) -> Pictures:
-    """Each row read at fractional positions, with blank paper beyond its ends."""
+    """Interpolate each row at fractional positions, with blank paper beyond its ends."""
     m, count, side = rows.shape
     padded = np.zeros((m, count, side + 3), np.float32)
     padded[:, :, 1 : side + 1] = rows
@@ -68,7 +68,7 @@ def _sample(rows: Pictures, across: Pictures) -> Pictures:
 
 
 def edges(upright: Pictures) -> Pictures:
-    """How strongly each pixel's Sobel gradient points each way: (m, SIDE, SIDE) -> (m, DIRECTIONS, SIDE, SIDE)."""
+    """Measure how far each pixel's Sobel gradient points each way: (m, SIDE, SIDE) -> (m, DIRECTIONS, SIDE, SIDE)."""
     gx, gy = _SMOOTH @ upright @ _SLOPE.T, _SLOPE @ upright @ _SMOOTH.T
     gradient = np.stack([gx, gy, np.sqrt(gx * gx + gy * gy)], axis=1).reshape(-1, 3, SIDE * SIDE)
     planes = _TUNING @ gradient
@@ -76,7 +76,7 @@ def edges(upright: Pictures) -> Pictures:
 
 
 def pool(planes: Pictures) -> NDArray[np.float32]:
-    """Each direction's plane summed around the points of a coarse grid: -> (m, FEATURES)."""
+    """Sum each plane around the points of a coarse grid: (m, DIRECTIONS, SIDE, SIDE) -> (m, FEATURES)."""
     return (WINDOWS @ (planes.reshape(-1, SIDE) @ WINDOWS.T).reshape(-1, SIDE, GRID)).reshape(-1, FEATURES)
 
 
@@ -87,7 +87,7 @@ def _windows() -> NDArray[np.float32]:
 
 
 def _tuning() -> NDArray[np.float32]:
-    """Rows that take (gx, gy, |g|) to |g| (cos(angle to the direction) - cos(cut-off)), with no arctangent."""
+    """Return rows that take (gx, gy, |g|) to |g| (cos(angle to the direction) - cos(cut-off)), with no arctangent."""
     angles = 2 * np.pi * np.arange(DIRECTIONS) / DIRECTIONS
     cut_off = np.full(DIRECTIONS, angles[1])
     return np.column_stack([np.cos(angles), np.sin(angles), -np.cos(cut_off)]).astype(np.float32)

@@ -10,8 +10,8 @@ from softmax_lab.errors import InputError
 from softmax_lab.features.scales import FARTHEST
 from softmax_lab.features.sql import SOURCE, OneHot, Sql, Steps, bracketed, number, string, template, total
 from softmax_lab.models.model import Model
+from softmax_lab.tables import unique_names
 from softmax_lab.tables.arrays import Floats
-from softmax_lab.tables.text import unique_names
 from softmax_lab.wording import quoted
 
 SqlDialect = Literal["duckdb", "postgres", "spark"]

@@ -12,8 +12,8 @@ from msgspec import structs
 from softmax_lab.schema.missing import is_code, missing_markers, stated_codes
 from softmax_lab.schema.numbers import distinct_numbers, holds_truths, parse_numbers
 from softmax_lab.schema.numerals import truth_values
+from softmax_lab.tables import Column, folded, tidy
 from softmax_lab.tables.arrays import Floats, Ints, strings
-from softmax_lab.tables.table import Column, folded, tidy
 from softmax_lab.wording import listed, quoted, some, vocabulary
 
 BLANK, UNSEEN = -1, -2  # the codes of a missing cell, and of a cell that is none of the known levels

@@ -10,14 +10,15 @@ import numpy as np
 from softmax_lab.schema.categories import UNSEEN, as_categories, match
 from softmax_lab.schema.formats import ColumnFormat
 from softmax_lab.schema.missing import is_code, missing_markers
-from softmax_lab.tables.arrays import Flags, Ints, holds, to_arrow
-from softmax_lab.tables.table import Column, folded
+from softmax_lab.tables import Column, folded
+from softmax_lab.tables.arrays import Flags, Ints, holds, lengths, to_arrow
 
 SEPARATORS = ";|\n,"
 MOST_CHOICES = 200
 MOST_WORDS = 5  # in an average choice between commas; longer parts are the clauses of sentences
 RECURRING_SHARE = 2 / 3  # of the distinct cells' ticks; the rest may be written in under "Other"
 REPEATING_SHARE = 0.1  # of the distinct cells may name a part twice, which a form never does
+LONGEST_CELL = 500  # bytes, on average; longer cells are prose, and slow to split
 _SAMPLE = 1000  # distinct cells
 
 
@@ -34,7 +35,7 @@ class Choices:
 def choice_separator(column: Column) -> str:
     """Return the character that separates a multi-select column's choices, or "" if it is not such a column."""
     separators = [separator for separator in SEPARATORS if holds(column.values, separator)]
-    if not separators:
+    if not separators or lengths(column.values).mean() > LONGEST_CELL:
         return ""
     present = np.flatnonzero((column.counts > 0) & ~missing_markers(column.values))
     cells = column.values.take(to_arrow(present[:: len(present) // _SAMPLE + 1])).to_pylist()
@@ -74,7 +75,7 @@ def distinct_choices(column: Column, format: ColumnFormat, levels: Sequence[str]
 
 def _split(cell: str, separators: str) -> list[str]:
     """Split a cell at any of the separators. One inside brackets, as in "Post (letter, parcel)", doesn't count."""
-    parts = re.split(rf"[{re.escape(separators)}](?![^()]*\))", cell)
+    parts = re.findall(rf"(?:\([^()]*\)|[^{re.escape(separators)}])+", cell)
     return [part for part in map(str.strip, parts) if part]
 
 

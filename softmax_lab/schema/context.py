@@ -8,8 +8,8 @@ import numpy as np
 
 from softmax_lab.schema.dates import ambiguous_date, could_hold_dates, distinct_dates, order_evidence
 from softmax_lab.schema.numbers import ambiguous_number, decimal_evidence, distinct_numbers
+from softmax_lab.tables import AUTOMATIC, Column, Context, Dialect, Table
 from softmax_lab.tables.arrays import holds, matching, plain_numbers
-from softmax_lab.tables.table import AUTOMATIC, Column, Context, Dialect, Table
 
 Clue = TypeVar("Clue")
 _FEW = 0.15  # of the rows
@@ -67,4 +67,5 @@ def _na_stands_out(column: Column) -> bool:
 
 
 def _unanimous(clues: Sequence[Clue]) -> Clue | None:
+    """Return what all the clues say, or None if they disagree or there are none."""
     return clues[0] if len(set(clues)) == 1 else None

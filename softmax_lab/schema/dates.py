@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from softmax_lab.schema.formats import ColumnFormat, Kind
 from softmax_lab.schema.missing import is_code, missing_markers, stated_codes
+from softmax_lab.tables import Column, trimmed
 from softmax_lab.tables.arrays import Flags, Ints, first_of, holds, matching, remembered, to_arrow, to_numpy
-from softmax_lab.tables.table import Column, trimmed
 
 Moments = NDArray[np.datetime64]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from softmax_lab.tables import Column, trimmed
 from softmax_lab.tables.arrays import Flags, Floats, matching
-from softmax_lab.tables.table import Column, trimmed
 from softmax_lab.wording import vocabulary
 
 _KEYS = vocabulary("id uuid guid key identifier identificador identifiant rowid pk ssn isbn")
@@ -20,12 +20,13 @@ _TITLED = re.compile(r"[^\W\d_]+")
 
 
 def name_words(name: str) -> list[str]:
-    """'PassengerId' and 'passenger_id' both give passenger, id."""
+    """Return a column name's words in lower case: 'PassengerId' and 'passenger_id' both give passenger, id."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])", " ", name)
     return re.findall(r"[^\W\d_]+°?|#", spaced.lower()) or [""]
 
 
 def _called_key(name: str) -> bool:
+    """Whether a name is a key's, such as 'customer_id'."""
     words = name_words(name)
     run_together = words[-1].endswith("id") and not _ORDINARY_ID.search(words[-1])  # userid, but not paid
     return (
@@ -37,13 +38,16 @@ def _called_key(name: str) -> bool:
 
 
 def _called_counter(name: str) -> bool:
-    """'Sample Number' is; 'number of rooms' and 'body mass index' are not."""
+    """Whether a name is a serial number's: 'Sample Number' is, and 'number of rooms' and 'body mass index' are not."""
     words = name_words(name)
     return words[-1] in _COUNTERS and len(words) <= (1 if words[-1] in ("index", "num") else 3)
 
 
-def digit_code(column: Column, read: Flags, levels: Floats) -> str | None:
-    """Why a column of digits holds codes rather than amounts, if it does."""
+def why_codes(column: Column, read: Flags, levels: Floats) -> str | None:
+    """Return why a column of digits holds codes rather than amounts, or None if it doesn't.
+
+    `read` says which of its distinct cells are numbers, and `levels` are their different values, sorted.
+    """
     whole = bool((levels == np.round(levels)).all())
     if whole and matching(trimmed(column.values), r"0\d{2,}")[read].any():
         return "Codes with leading zeros"
@@ -55,8 +59,12 @@ def digit_code(column: Column, read: Flags, levels: Floats) -> str | None:
     return None
 
 
-def numbered(column: Column, values: Floats, levels: Floats, filled: int, *, first: bool) -> str | None:
-    """Why a column of numbers is an identifier, if it is. `levels` are its distinct `values`, sorted."""
+def why_number_identifier(column: Column, values: Floats, levels: Floats, filled: int, *, first: bool) -> str | None:
+    """Return why a column of numbers is an identifier, or None if it isn't.
+
+    `values` are its distinct cells as numbers, and `levels` the different ones, sorted. `filled` rows have a number,
+    and `first` says that it is the table's first column.
+    """
     if len(levels) < 3 or not (levels == np.round(levels)).all():
         return None
     variety, density = len(levels) / filled, len(levels) / (levels[-1] - levels[0] + 1)
@@ -92,8 +100,14 @@ def numbered(column: Column, values: Floats, levels: Floats, filled: int, *, fir
     return None
 
 
-def named(name: str, sample: Sequence[str], distinct: int, filled: int, *, prose: bool, wordy: bool) -> str | None:
-    """Why a column of strings is an identifier, if it is. `sample` holds some of its distinct cells."""
+def why_text_identifier(
+    name: str, sample: Sequence[str], distinct: int, filled: int, *, prose: bool, wordy: bool
+) -> str | None:
+    """Return why a column of strings is an identifier, or None if it isn't.
+
+    `sample` holds some of its `distinct` cells, which fill `filled` rows. The cells are sentences if `prose`, and
+    mostly have several words if `wordy`.
+    """
     if distinct < 5:
         return None
     variety, words = distinct / filled, name_words(name)
@@ -116,5 +130,6 @@ def named(name: str, sample: Sequence[str], distinct: int, filled: int, *, prose
 
 
 def _proper_name(text: str) -> bool:
+    """Whether a text has no digits, and most of its words begin with a capital."""
     words = _TITLED.findall(text)
     return bool(words) and not re.search(r"\d", text) and sum(word[0].isupper() for word in words) > 0.6 * len(words)

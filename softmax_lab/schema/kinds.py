@@ -15,8 +15,8 @@ from softmax_lab.schema.measurements import measurements
 from softmax_lab.schema.missing import is_code, missing_markers, stated_codes
 from softmax_lab.schema.notices import date_notices, number_notices
 from softmax_lab.schema.numbers import Numbers, as_numbers, training_numbers
+from softmax_lab.tables import GLANCE, PLACEHOLDER, Column, Table, trimmed
 from softmax_lab.tables.arrays import Flags, matching, remembered, to_arrow
-from softmax_lab.tables.table import GLANCE, PLACEHOLDER, Column, Table, trimmed
 from softmax_lab.wording import counted, quoted, some
 
 KindChanges = tuple[tuple[str, Kind], ...]  # columns, and the kinds that the user gave them
@@ -143,9 +143,11 @@ def _as_number(column: Column, table: Table, codes: Codes) -> Profile | None:
     compact_date = 19000101 <= levels[0] <= levels[-1] <= 20991231
     if (named_date or compact_date) and np.isfinite(distinct_dates(column).values[read]).all():
         return None
-    if reason := identifiers.numbered(column, numbers.values, levels, filled, first=column is table.columns[0]):
+    if reason := identifiers.why_number_identifier(
+        column, numbers.values, levels, filled, first=column is table.columns[0]
+    ):
         return Profile(ColumnFormat(Kind.IDENTIFIER), reason, len(column) - filled, len(levels))
-    if reason := identifiers.digit_code(column, read, levels):
+    if reason := identifiers.why_codes(column, read, levels):
         return _as_words(column, codes, reason)
     return _number_profile(column, table, numbers)
 
@@ -168,7 +170,9 @@ def _as_words(column: Column, codes: Codes, why_not_amounts: str | None = None) 
     variety = distinct / max(filled, 1)
     words = np.mean([len(_WORD.findall(text)) + len(_UNSPACED.findall(text)) / 2 for text in sample] or [0])
     prose = (words >= 3 and variety > 0.5 and distinct >= 8) or (words >= 4 and distinct > 50 and variety > 0.02)
-    if reason := identifiers.named(column.name, sample, distinct, filled, prose=bool(prose), wordy=bool(words >= 1.5)):
+    if reason := identifiers.why_text_identifier(
+        column.name, sample, distinct, filled, prose=bool(prose), wordy=bool(words >= 1.5)
+    ):
         return _unparsed_profile(column, codes, Kind.IDENTIFIER, reason)
     if prose or (words >= 1.5 and variety > 0.5 and distinct > 50):
         return _unparsed_profile(column, codes, Kind.TEXT, f"Free text, about {counted(round(words), 'word')} a cell")

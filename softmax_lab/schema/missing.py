@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from softmax_lab.tables import Column, trimmed
 from softmax_lab.tables.arrays import Flags, Floats, Ints, matching, remembered
-from softmax_lab.tables.table import Column, trimmed
 
 _MARKERS = (
     r"|\?+|[-–—.*_]+|n\.?/?[ad]\.?|nan|nat|null|none|nil|missing|unknown|not available|<na>|\\n|k\.? ?a\.?|\(?blank\)?"

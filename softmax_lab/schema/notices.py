@@ -6,8 +6,8 @@ from softmax_lab.schema import numerals
 from softmax_lab.schema.dates import Dates, ambiguous_century, ambiguous_date, conflicting_dates, dates_both_ways
 from softmax_lab.schema.missing import missing_markers
 from softmax_lab.schema.numbers import Numbers, ambiguous_number, converted_number, readable_both_ways
+from softmax_lab.tables import Column, Table
 from softmax_lab.tables.arrays import Flags, first_of, to_arrow
-from softmax_lab.tables.table import Column, Table
 from softmax_lab.wording import counted, on_lines, quoted, some
 
 

@@ -9,6 +9,7 @@ from msgspec import structs
 from softmax_lab.schema import numerals, units
 from softmax_lab.schema.formats import ColumnFormat, DecimalMark, Extent, Kind, LimitRule
 from softmax_lab.schema.missing import code_values, detect_codes, is_code, missing_markers, stated_codes
+from softmax_lab.tables import GLANCE, Column
 from softmax_lab.tables.arrays import (
     Flags,
     Floats,
@@ -20,7 +21,6 @@ from softmax_lab.tables.arrays import (
     remembered,
     to_arrow,
 )
-from softmax_lab.tables.table import GLANCE, Column
 
 LARGEST_SHARE = 1.5  # a column that goes no higher holds shares, in which 45% is 0.45
 CLOCK_SHARE = 0.9  # of a column's distinct cells must be times, for it to be read as hours
@@ -149,6 +149,7 @@ def _plain_values(column: Column, decimal: DecimalMark) -> Floats | None:
 
 
 def _is_native(column: Column) -> bool:
+    """Whether all cells came as numbers and not as text, as from a DataFrame."""
     return column.native is not None and bool(column.native.all())
 
 

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from softmax_lab.schema import units
 from softmax_lab.schema.units import NEARLY_ALL, SPACE
+from softmax_lab.tables import trimmed
 from softmax_lab.tables.arrays import Flags, Floats, holds, lengths, matching, remembered, to_arrow, to_numpy
-from softmax_lab.tables.table import trimmed
 
 _SIGN = (
     r"(?:(?:US|[ACRS]|AU|CA|NZ|HK|NT|MX)?\p{Sc}|[%％‰元円]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN"

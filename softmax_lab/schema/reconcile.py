@@ -27,8 +27,8 @@ from softmax_lab.schema.numbers import (
     readable_both_ways,
     settled_decimal,
 )
+from softmax_lab.tables import Column
 from softmax_lab.tables.arrays import Flags, Floats, first_of, holds
-from softmax_lab.tables.table import Column
 from softmax_lab.wording import quoted
 
 PLAUSIBLE = 5  # a value is plausible within this factor of the training range; rival readings differ by 100 or more

@@ -19,8 +19,8 @@ from softmax_lab.schema.missing import is_code, stated_codes
 from softmax_lab.schema.numbers import Numbers, parse_numbers, training_numbers
 from softmax_lab.schema.reconcile import scoring_format, scoring_notices
 from softmax_lab.schema.targets import column_named
+from softmax_lab.tables import Column, Table, spell
 from softmax_lab.tables.arrays import Flags, Floats, Ints, remembered, scalar, to_arrow
-from softmax_lab.tables.table import Column, Table, spell
 
 T = TypeVar("T")
 Value = float | datetime.date | str | None  # one typed cell; None is a missing one

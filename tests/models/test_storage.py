@@ -12,15 +12,15 @@ from softmax_lab.features.encoder import Encoder
 from softmax_lab.io import read
 from softmax_lab.models import storage
 from softmax_lab.models.model import Model
-from softmax_lab.models.storage import from_json, load_model, to_json
+from softmax_lab.models.storage import VERSION, from_json, load_model, to_json
 from softmax_lab.prediction.scored import score
 from softmax_lab.schema import Kind, TypedRows
 from softmax_lab.tables import Table
 
 SAVED = Path(__file__).parent / "saved"
 OLDER = (SAVED / "format_2" / "mixed.json").read_bytes()
-NEWEST = to_json(from_json(OLDER))
-TABLE = read((SAVED / "format_2" / "mixed.csv").read_bytes(), "mixed.csv")
+NEWEST = (SAVED / f"format_{VERSION}" / "mixed.json").read_bytes()
+TABLE = read((SAVED / f"format_{VERSION}" / "mixed.csv").read_bytes(), "mixed.csv")
 
 
 @pytest.mark.parametrize("path", sorted(SAVED.glob("*/*.csv")), ids=lambda path: f"{path.parent.name}-{path.stem}")
