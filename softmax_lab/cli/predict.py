@@ -13,7 +13,7 @@ from softmax_lab.io.parquet import write_parquet
 from softmax_lab.io.workbook_writing import write_workbook
 from softmax_lab.io.writing import write_csv
 from softmax_lab.models.storage import load_model
-from softmax_lab.prediction.files import FileScorer, blocks_for
+from softmax_lab.prediction.files import FileScorer, blocks_for, one_ahead
 from softmax_lab.prediction.scored import Scored, with_threshold
 from softmax_lab.prediction.sheet import SheetOptions, arrow_sheet, sheet
 from softmax_lab.prediction.summary import Summary
@@ -42,10 +42,13 @@ def run(options: argparse.Namespace) -> int:
     model = with_threshold(load_model(options.model), options.review_below)
     scorer = FileScorer(model, reasons=options.reasons, keep_labelled=options.json)
     with open_seekable(options.file) as file, writing(options.output) as output:
-        pieces = scorer.score(blocks_for(model, file, options.file.name, chosen_dialect(options)), show_progress)
+        blocks = one_ahead(blocks_for(model, file, options.file.name, chosen_dialect(options)))
+        pieces = one_ahead(scorer.score(blocks, show_progress))
         try:
             _write(pieces, output, format, SheetOptions(options.unlabelled, options.fill_labels))
         finally:
+            pieces.close()  # the threads stop before the file that they read is closed
+            blocks.close()
             show_progress(1, "")
     summary = scorer.summary()
     notify(summary.messages)

@@ -29,8 +29,8 @@ from softmax_lab.schema.dates import ambiguous_date, could_hold_dates, settled_o
 from softmax_lab.schema.numbers import ambiguous_number, settled_decimal
 from softmax_lab.tables import AUTOMATIC, Column, Dialect, Table
 
-BLOCK_BYTES = 8 * limits.MEGABYTE  # of text. A shorter file is read whole
-BLOCK_CELLS = 1_000_000  # of Parquet
+BLOCK_BYTES = 4 * limits.MEGABYTE  # of text. A shorter file is read whole
+BLOCK_CELLS = 600_000  # of Parquet
 # The end of a block is read again with the next, since it may be half a quoted cell, or the start of a footer.
 _OVERLAP_LINES = 2000
 _LEAST_LINES = 100  # so that a wide table's blocks have rows enough to repay the work on each column
@@ -130,7 +130,7 @@ def _parquet_blocks(file: BinaryIO, name: str, chosen: Dialect) -> Iterator[Bloc
 def _text_chunks(stream: BinaryIO, encoding: str | None) -> Iterator[tuple[bytes, str]]:
     """Yield the text as whole lines of UTF-8, with the encoding so far: plain ASCII may turn out to be another."""
     decoder, rest, lines = None, b"", 0
-    while raw := stream.read(BLOCK_BYTES) + stream.readline(BLOCK_BYTES):
+    while raw := stream.read(BLOCK_BYTES) + stream.readline(limits.MEGABYTE):
         if decoder is None and (encoding or not raw.isascii() or b"\0" in raw):
             as_utf8(b"", encoding := encoding or detect_encoding(raw))  # which refuses an unknown name
             decoder = codecs.getincrementaldecoder(encoding)()

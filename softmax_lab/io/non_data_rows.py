@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from softmax_lab.schema.dates import as_dates
-from softmax_lab.schema.numbers import as_numbers, missing
+from softmax_lab.schema.missing import missing_markers
+from softmax_lab.schema.numbers import as_numbers
 from softmax_lab.tables import GLANCE, Column, trimmed
 from softmax_lab.tables.arrays import Flags, Ints, holds, matching, scalar, to_numpy
 
@@ -109,7 +110,7 @@ def _holds_values(cells: Column) -> bool:
     words = as_numbers(cells).unreadable
     if words.any():
         words = words & as_dates(cells).unreadable
-    return bool(words.sum() < (~missing(cells.values))[cells.codes].sum() / 2)
+    return bool(words.sum() < (~missing_markers(cells.values))[cells.codes].sum() / 2)
 
 
 def _most_words(cells: Column) -> int:
@@ -126,7 +127,7 @@ def _comments(body: Body) -> Flags:
         return found
     usual = body.usual_cells(first)
     pattern = r"\s*(?:#|//|%).*" if _holds_values(usual) else r"\s*(?:#+|//|%+)(?:\s.*)?"
-    found[suspects] = (matching(cells.values, pattern) & ~missing(cells.values))[cells.codes]
+    found[suspects] = (matching(cells.values, pattern) & ~missing_markers(cells.values))[cells.codes]
     return found & body.ragged if _most_words(usual) >= _FREE_TEXT_WORDS else found
 
 

@@ -4,10 +4,12 @@ from softmax_lab.features.drift import Drift, Reference
 from softmax_lab.models.model import Model
 from softmax_lab.schema import TypedRows
 
+FEWEST_ROWS = 4  # in fewer, no difference is beyond chance
+
 
 def drift(model: Model, rows: TypedRows) -> list[Drift]:
     """Return the columns that have drifted in these rows, the worst first."""
-    if not len(rows):
+    if len(rows) < FEWEST_ROWS:
         return []
     encoder = model.encoder
     found = (

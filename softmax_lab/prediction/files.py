@@ -1,7 +1,8 @@
 """Scoring a file: whole, or block by block with a running summary, so that it may be of any length."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import BinaryIO, Generic, TypeVar
 
@@ -21,7 +22,7 @@ from softmax_lab.tables import AUTOMATIC, Column, Dialect, Table
 from softmax_lab.tables.arrays import Floats
 from softmax_lab.wording import counted
 
-BLOCK_PROBABILITIES = 1_500_000  # the most that are held at a time
+BLOCK_PROBABILITIES = 1_000_000  # the most that are held at a time
 DRIFT_ROWS, DRIFT_CELLS = 100_000, 4_000_000  # of a longer file, a random sample of at most this is checked for drift
 METRIC_PROBABILITIES = 4_000_000  # likewise, for the metrics other than the accuracy
 _PARTICULARS = re.compile(r"(?<!^In )(?<!^)“[^”]*”|\(lines? [^)]*\)|[\d,.]+ (?:row|line|cell)s?|-?\d[\d,.]*")
@@ -39,6 +40,19 @@ def read_for(
 def blocks_for(model: Model, file: BinaryIO, name: str = "", dialect: Dialect = AUTOMATIC) -> Iterator[Block]:
     """As `read_for`, for a seekable file of any length."""
     return read_blocks(file, name, dialect, expect=model.encoder.columns, messages=reads_messages(model))
+
+
+def one_ahead(items: Iterable[Piece]) -> Generator[Piece, None, None]:
+    """Yield the items, making the next in another thread while the caller uses this one.
+
+    Reading, scoring and writing take about equally long, and spend most of it in Arrow and NumPy, outside the GIL.
+    """
+    iterator = iter(items)
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, iterator, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, iterator, None)
+            yield item
 
 
 def reads_messages(model: Model) -> bool:
