@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from softmax_lab.errors import InputError
-from softmax_lab.io.saving import whole_or_absent
 
 STANDARD_STREAM = Path("-")  # standard input where a file is read, and standard output where one is written
 _STDOUT = 1
@@ -79,6 +78,8 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
     Standard output, a pipe or a device is written to as the bytes come. Raises InputError, naming `path`, on failure.
     """
+    from softmax_lab.io.saving import whole_or_absent  # which loads NumPy, and so must wait for `main`'s settings
+
     try:
         with _stream(path) if _is_stream(path) else whole_or_absent(path) as file:
             yield file

@@ -62,3 +62,8 @@ def test_an_output_that_cannot_be_written_is_named(folder, capsys, output, cause
     assert f"Can't write {path}: " in (message := capsys.readouterr().err)
     assert cause in message
     assert not path.is_file()
+
+
+def test_numpy_is_not_loaded_before_its_threads_are_limited():
+    code = "import sys, softmax_lab.cli; assert 'numpy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
