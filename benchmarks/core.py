@@ -8,28 +8,38 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.problems import Data, blobs, breast_cancer, correlated, mixed, mnist, small_digits, words
+from benchmarks.problems import Data, blobs, breast_cancer, correlated, genes, messages, mixed, mnist, small_digits
 from benchmarks.race import peer
 from benchmarks.timing import best_time, duration, parser, print_table
-from softmax_core import Objective, descent, fit, fit_path, minimise
+from softmax_core import Matrix, Objective, descent, fit, fit_path, minimise
 
 PENALTIES = np.geomspace(1e-1, 1e-5, 9)
 
 
-def shape(X: np.ndarray, y: np.ndarray) -> str:
-    return f"{len(X):,} × {X.shape[1]:,} {X.dtype}, {y.max() + 1} classes"
+def shape(X: Matrix, y: np.ndarray) -> str:
+    return f"{X.shape[0]:,} × {X.shape[1]:,} {X.dtype}, {y.max() + 1} classes"
 
 
 def growth() -> Iterator[list[str]]:
     X, y = correlated(3_000_000, 20, 5)
     sizes = [(X[:rows].astype(dtype), y[:rows]) for dtype in "fd" for rows in (30_000, 300_000, 3_000_000)]
-    for part, labels in [*sizes, mnist(), words(4000, 3000, 2)]:
+    for part, labels in [*sizes, mnist()]:
         seconds = best_time(partial(fit, part, labels, 1e-4))
         tracemalloc.start()
         fit(part, labels, 1e-4)
         peak = 1 + tracemalloc.get_traced_memory()[1] / part.nbytes
         tracemalloc.stop()
         yield [shape(part, labels), duration(seconds), f"{seconds / len(part) * 1e9:,.0f} ns", f"{peak:.2f}×"]
+
+
+def sparse_memory() -> Iterator[list[str]]:
+    for X, y in [messages(10_000, 50_000, 77, 150, 0.05), messages(200_000, 100_000, 50, 12, 0.2)]:
+        X, began = X.astype(np.float32), time.perf_counter()
+        tracemalloc.start()
+        passes = sum(result.passes for result in fit_path(X, y, PENALTIES[-5:], tolerance=1e-3))
+        peak, seconds = tracemalloc.get_traced_memory()[1], time.perf_counter() - began
+        tracemalloc.stop()
+        yield [shape(X, y), f"{X.nnz:,}", duration(seconds), f"{passes:.0f}", f"{peak / 1e6:,.0f} MB"]
 
 
 def path(data: Data) -> list[str]:
@@ -86,7 +96,8 @@ def _compared(ours: float, theirs: float) -> list[str]:
 def main() -> None:
     parser(__doc__).parse_args()
     print_table("Growth and memory", ["Shape", "Fit", "Per row", "Peak, input included"], growth())
-    problems = [breast_cancer(), small_digits(), mixed(25_000, 10, (10, 30, 60), 2), mnist(), words(4000, 3000, 2)]
+    print_table("A sparse path of five penalties", ["Shape", "Non-zeros", "Time", "Passes", "Peak"], sparse_memory())
+    problems = [breast_cancer(), small_digits(), mixed(25_000, 10, (10, 30, 60), 2), mnist(), genes(200, 5000, 3)]
     print_table("A path of nine penalties", ["Shape", "One fit", "The path", "In fits"], map(path, problems))
     tall, wide, two = correlated(300_000, 50, 7), mnist(), mixed(100_000, 10, (10, 30, 60), 2)
     cases = [(*tall, 1), *((X.astype(dtype), y, len(y)) for X, y in (tall, wide, two) for dtype in "df")]

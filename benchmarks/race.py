@@ -22,6 +22,7 @@ from softmax_core import Objective, fit
 
 GAP = 1e-4
 FLOPS = 4e11  # more than two cores reach, so a set-up that would lose even at this speed need not be run
+QUICK = 0.5  # seconds; float64 is tried only on quicker problems, since on long ones it has twice the bytes to read
 CONTENDER = 1.7  # a set-up within this factor of the fastest on one thread may win on two
 
 
@@ -92,6 +93,8 @@ def contenders(objective: Objective, goal: float) -> list[Setup]:
                 result = loosest(objective, Setup(solver, dtype, quarters), goal, CONTENDER * best)
             if result:
                 found[result[0]], quarters = result[1], result[0].quarters
+            if QUICK < min(found.values(), default=0):
+                break
     return [setup for setup, seconds in found.items() if seconds < CONTENDER * min(found.values()) + 0.005]
 
 
@@ -111,7 +114,7 @@ def searched(name: str, objective: Objective, memory: Path | None) -> tuple[floa
     """The least loss and the peer's contenders, from the file `memory` if they are in it."""
     known = json.loads(memory.read_text()) if memory and memory.exists() else {}
     if name not in known:
-        optimum = objective.value(fit(objective.X, objective.y, objective.l2, tolerance=1e-8).theta)
+        optimum = objective.value(fit(objective.X, objective.y, objective.l2, tolerance=1e-7).theta)
         known[name] = optimum, contenders(objective, optimum * (1 + GAP))
         if memory:
             memory.write_text(json.dumps(known))

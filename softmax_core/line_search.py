@@ -128,7 +128,7 @@ def search(line: Line, slope: float) -> tuple[float, float] | None:
 
 
 def inner(a: np.ndarray, b: np.ndarray) -> float:
-    """The sum of the products of two 2-D arrays that have one shape and one layout in memory."""
-    if a.flags.forc:
+    """The sum of the products of two 2-D arrays of one shape."""
+    if a.flags.forc and a.strides == b.strides:
         return float(a.ravel("K").dot(b.ravel("K")))
     return float(np.add.reduce(np.vecdot(a, b)))

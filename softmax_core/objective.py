@@ -63,9 +63,8 @@ class Objective:
         # Only differences of logits matter, so the first class's can be left at zero. In float64, where λ may be zero,
         # a rare first class needs its own gradient: the sum of the others would drown it in rounding error.
         wide_and_dense = isinstance(self.X, np.ndarray) and self.X.shape[1] > 4 * self.classes
-        self._relative = self.classes == 2 or (
-            self.classes <= FEW_CLASSES and wide_and_dense and precision is np.float32
-        )
+        few_in_float32 = self.classes <= FEW_CLASSES and precision is np.float32
+        self._relative = self.classes == 2 or (few_in_float32 and wide_and_dense)
         if weights is None:
             self.normalised_weights = np.broadcast_to(1 / len(self.y), len(self.y))
         else:
@@ -116,9 +115,9 @@ class Objective:
 
     def penalty(self, theta: np.ndarray) -> float:
         """l2 / 2 times the sum of the squared weights."""
-        weights = theta[:, 1:]
         if not self.l2:
             return 0.0
+        weights = theta[:, 1:]
         if self.order == "C":
             return self.l2 / 2 * float(np.add.reduce(np.vecdot(weights, weights), dtype=float))
         flat = weights.ravel("F")  # summed in pieces, since one long float32 sum would lose digits

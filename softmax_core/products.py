@@ -32,6 +32,7 @@ class DenseProducts:
         return self if self.X.dtype == precision else DenseProducts(self.X.astype(precision))
 
     def forward(self, weights: np.ndarray) -> np.ndarray:
+        """Weights (k, n) times the rows, as (k, m)."""
         if 1 < len(weights) <= FEW_VECTORS:
             return (self.X @ weights[:, :, None])[:, :, 0]
         if self.X.shape[1] > 4 * len(weights):  # BLAS prefers the long side first
@@ -39,6 +40,7 @@ class DenseProducts:
         return weights @ self.X.T
 
     def backward(self, errors: np.ndarray) -> np.ndarray:
+        """The rows summed with each class's errors (k, m) as their weights, as (k, n)."""
         if 1 < len(errors) <= FEW_VECTORS:
             return (errors[:, None] @ self.X)[:, 0]
         return errors @ self.X
@@ -55,6 +57,7 @@ class SparseProducts:
         return self
 
     def forward(self, weights: np.ndarray) -> np.ndarray:
+        """Weights (k, n) times the rows, as (k, m)."""
         X, (m, n) = self.X, self.X.shape
         if X.nnz < n / 2:  # a few rows need only their own words' weights, and not a copy of them all
             compact = type(X)((X.data, np.arange(X.nnz, dtype=X.indptr.dtype), X.indptr), shape=(m, X.nnz))
@@ -64,6 +67,7 @@ class SparseProducts:
         return (X @ contiguous(weights.T).astype(X.dtype, copy=False)).T
 
     def backward(self, errors: np.ndarray) -> np.ndarray:
+        """The rows summed with each class's errors (k, m) as their weights, as (k, n)."""
         return (self._transposed @ contiguous(errors.T)).T
 
     def squared(self) -> "SparseProducts":
@@ -93,11 +97,13 @@ class MixedProducts:
         return self
 
     def forward(self, weights: np.ndarray) -> np.ndarray:
+        """Weights (k, n) times the rows, as (k, m)."""
         logits = self.sparse.forward(weights)
         logits += (self.dense.X @ weights.T[self.dense_columns].astype(logits.dtype, copy=False)).T
         return logits
 
     def backward(self, errors: np.ndarray) -> np.ndarray:
+        """The rows summed with each class's errors (k, m) as their weights, as (k, n)."""
         gradients = self.sparse.backward(errors)
         gradients[:, self.dense_columns] = self.dense.backward(errors)
         return gradients
