@@ -1,12 +1,11 @@
 """Race `fit` against scikit-learn at its best: the time to come within 1e-4 of the optimal penalised loss."""
 
-import itertools
 import json
 import math
 import statistics
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.problems import Problem, dense_problems, more_dense_problems, sparse_problems
 from benchmarks.timing import best_time, duration, parser, print_table
-from softmax_core import Objective, fit
+from softmax_core import Matrix, Objective, fit
 
 GAP = 1e-4
 FLOPS = 4e11  # more than two cores reach, so a set-up that would lose even at this speed need not be run
@@ -93,20 +92,27 @@ def contenders(objective: Objective, goal: float) -> list[Setup]:
                 result = loosest(objective, Setup(solver, dtype, quarters), goal, CONTENDER * best)
             if result:
                 found[result[0]], quarters = result[1], result[0].quarters
-            if QUICK < min(found.values(), default=0):
+            if min(found.values(), default=0) > QUICK:
                 break
     return [setup for setup, seconds in found.items() if seconds < CONTENDER * min(found.values()) + 0.005]
 
 
-def peer_time(objective: Objective, setups: list[Setup]) -> tuple[float, str]:
-    """The best time of these set-ups with one or two threads, and which it was."""
+def fastest(work: Callable[[], object], X: Matrix) -> tuple[float, int]:
+    """The best time of either side's work on X, and the number of BLAS threads that gave it."""
     entries = []
-    for (solver, dtype, quarters), threads in itertools.product(
-        setups, (1,) if sparse.issparse(objective.X) else (1, 2)
-    ):
-        work = partial(peer(objective, solver, 10 ** (-quarters / 4)).fit, objective.X.astype(dtype), objective.y)
+    for threads in (1,) if sparse.issparse(X) else (1, 2):  # sparse products have one thread anyway
         with threadpool_limits(threads):
-            entries.append((best_time(work, budget=0.2), f"{solver}, {dtype}, threads: {threads}"))
+            entries.append((best_time(work, repeats=9, budget=0.25), threads))
+    return min(entries)
+
+
+def peer_time(objective: Objective, setups: list[Setup]) -> tuple[float, str]:
+    """The best time of these set-ups, and which it was."""
+    entries = []
+    for solver, dtype, quarters in setups:
+        X, model = objective.X.astype(dtype), peer(objective, solver, 10 ** (-quarters / 4))
+        seconds, threads = fastest(partial(model.fit, X, objective.y), X)
+        entries.append((seconds, f"{solver}, {dtype}, threads: {threads}"))
     return min(entries, default=(math.inf, "none gets there"))
 
 
@@ -133,9 +139,10 @@ def race(problems: dict[str, Problem], memory: Path | None, ratios: list[list[fl
         optimum, setups = searched(name, objective, memory)
         ours, gaps = [], []
         for given in (objective.X.astype(np.float32), objective.X):
-            result = fit(given, y, l2)
+            with threadpool_limits(1):
+                result = fit(given, y, l2)
             gaps.append(objective.value(result.theta) / optimum - 1)
-            seconds = best_time(partial(fit, given, y, l2), budget=0.2)
+            seconds, _ = fastest(partial(fit, given, y, l2), given)
             ours.append(seconds if gaps[-1] <= GAP else math.inf)
         theirs, setup = peer_time(objective, setups)
         ratios.append([theirs / seconds for seconds in ours])
