@@ -1,5 +1,6 @@
 """What went wrong in a fit, why, and what would mend it. The Train page and the checks both report this."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -22,17 +23,29 @@ TRIAL_SNAPSHOTS = 60
 
 AUTOMATIC = Remedy("Train automatically", {"optimiser": "automatic", "shape": "auto", "choose_l2": True})
 LBFGS = Remedy("Switch to L-BFGS", {"optimiser": "lbfgs", "steps": 1000})
+UNTRIED = Remedy("Find settings that work", {})
+
+RateSearch = Callable[[list[float]], Remedy]  # from the learning rates to try, to the remedy
 
 
-def examine(run: Run, history: History, progress: Progress = unwatched) -> Check | None:
-    """Return the fit's fault with its remedy, or None. Each fault can cause later ones, so only the first is named."""
+def examine(run: Run, history: History, progress: Progress = unwatched, try_remedies: bool = True) -> Check | None:
+    """Return the fit's fault with its remedy, or None. Each fault can cause later ones, so only the first is named.
+
+    A remedy for a descent takes trial runs. Without `try_remedies` none are made, and UNTRIED stands in its place.
+    """
     manual = run.spec.manual
     if manual is None:
         return _no_convergence(run) or _overfitting(run, history)
-    if diverged := _divergence(run, manual, history, progress):
+
+    def remedy_among(rates: list[float]) -> Remedy:
+        return _tested_remedy(run, manual, rates, progress) if try_remedies else UNTRIED
+
+    if diverged := _divergence(run, manual, history, remedy_among):
         return diverged
     unsettled = (
-        _oscillation(run, manual, history, progress) or _no_convergence(run) or _shortfall(run, manual, progress)
+        _oscillation(run, manual, history, remedy_among)
+        or _no_convergence(run)
+        or _shortfall(run, manual, remedy_among, progress)
     )
     if unsettled:
         return _uneven_scales(run, manual) or unsettled
@@ -66,7 +79,7 @@ def _unsettled(title: str, detail: str, remedy: Remedy) -> Check:
     return Check("no convergence", title, detail, remedy)
 
 
-def _divergence(run: Run, spec: ManualFit, history: History, progress: Progress) -> Check | None:
+def _divergence(run: Run, spec: ManualFit, history: History, remedy_among: RateSearch) -> Check | None:
     """The gradient of L is bounded, so only the penalty's part of a step can make the weights grow exponentially."""
     J = history.penalised_losses
     if spec.descends and spec.rate * spec.l2 > 2 * (1 + spec.momentum) and J[-1] > J[0]:
@@ -79,7 +92,7 @@ def _divergence(run: Run, spec: ManualFit, history: History, progress: Progress)
         cause = "The steps are so long that the loss left all bounds."
     else:
         return None
-    remedy = _tested_remedy(run, spec, [safe_rate(run.holdout)], progress) if spec.descends else AUTOMATIC
+    remedy = remedy_among([safe_rate(run.holdout)]) if spec.descends else AUTOMATIC
     return _unsettled("The run diverged", f"{cause} J went from {J[0]:.3g} to {J[-1]:.3g}.", remedy)
 
 
@@ -96,12 +109,12 @@ def _never_settles(spec: ManualFit, J: np.ndarray, sampled: bool) -> bool:
     return len(rises) > 0 and bool(rises[-1] >= 0.75 * (len(J) - 1) or J[-1] > J[0])
 
 
-def _oscillation(run: Run, spec: ManualFit, history: History, progress: Progress) -> Check | None:
+def _oscillation(run: Run, spec: ManualFit, history: History, remedy_among: RateSearch) -> Check | None:
     if not (spec.descends and _never_settles(spec, history.penalised_losses, history.sampled)):
         return None
     safe = safe_rate(run.holdout)
     if spec.optimiser == "batch":
-        remedy = _tested_remedy(run, spec, [min(safe, spec.rate)], progress)
+        remedy = remedy_among([min(safe, spec.rate)])
         return _unsettled("The loss oscillates", _why_it_rose(run, spec), remedy)
     rows = "one row" if spec.optimiser == "stochastic" else f"{spec.batch_size:,} rows"
     detail = (
@@ -109,7 +122,7 @@ def _oscillation(run: Run, spec: ManualFit, history: History, progress: Progress
         "batches average that noise out."
     )
     first = min(spec.rate / 5, safe)
-    return _unsettled("The loss jitters", detail, _tested_remedy(run, spec, [first, first / 10], progress))
+    return _unsettled("The loss jitters", detail, remedy_among([first, first / 10]))
 
 
 def _why_it_rose(run: Run, spec: ManualFit) -> str:
@@ -131,7 +144,7 @@ def _no_convergence(run: Run) -> Check | None:
     return None
 
 
-def _shortfall(run: Run, spec: ManualFit, progress: Progress) -> Check | None:
+def _shortfall(run: Run, spec: ManualFit, remedy_among: RateSearch, progress: Progress) -> Check | None:
     """A run that used all its steps and ended far above the minimum."""
     if run.stop is not Stop.OUT_OF_STEPS:
         return None
@@ -141,7 +154,7 @@ def _shortfall(run: Run, spec: ManualFit, progress: Progress) -> Check | None:
         return None
     if spec.descends:
         rates = sorted({spec.rate, max(spec.rate, safe_rate(run.holdout) / 2)})
-        remedy = _tested_remedy(run, spec, rates, progress)
+        remedy = remedy_among(rates)
     elif spec.steps < MOST_STEPS:
         remedy = _descent_remedy(spec, replace(spec, steps=min(10 * max(spec.steps, 20), MOST_STEPS)))
     else:

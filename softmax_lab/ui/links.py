@@ -40,7 +40,6 @@ OPTION_CHOICES: dict[str, Sequence[Any]] = {
     **dict.fromkeys(("drop_below", "pool_below"), range(101)),
     **dict.fromkeys(("standardise", "choose_l2", "balanced", "test_first", "drop_duplicates"), (False, True)),
 }
-VIEWS = {"predict_view": ("file", "row", "columns")}  # TRANSITIONAL
 
 
 def to_link(source: Source) -> dict[str, str]:

@@ -22,6 +22,7 @@ class TrainState(TabState):
     race: str = linked(("loss", "gap"))
     lasso: str = linked(("counts", "paths", "stability"))
     race_rate: float = linked(OPTION_CHOICES["rate"], ManualFit.rate)  # used when the run itself is no descent
+    mending: Hashable = None  # the table's digest and the spec of a run whose remedy has just been asked for
 
 
 @dataclass

@@ -4,7 +4,7 @@ import html
 
 import streamlit as st
 
-from softmax_lab.evaluation.diagnostics import examine, overshoot
+from softmax_lab.evaluation.diagnostics import UNTRIED, examine, overshoot
 from softmax_lab.evaluation.findings import Remedy
 from softmax_lab.teaching import captions
 from softmax_lab.teaching.course import Lesson, lesson_number
@@ -15,13 +15,16 @@ from softmax_lab.ui.runtime import adjusting, current, derived, tab
 from softmax_lab.ui.text import answer, literal
 from softmax_lab.ui.train import automatic
 from softmax_lab.ui.train.pictures import current_history
+from softmax_lab.ui.train.state import TrainState
 from softmax_lab.wording import percent
 
 
 def headline(run: Run) -> None:
-    """Show the test accuracy, and how the model came about."""
+    """Show the test accuracy, how the model came about, and any limit that cut its features."""
     outcome = automatic.outcome(run) if run.refitted else captions.manual_outcome(run, diagnose=not is_homework())
     answer(f"{percent(run.estimate.accuracy)} accuracy on {run.estimate.method}.", outcome)
+    for notice in run.model.encoder.notices:
+        st.info(literal(notice), icon=":material/info:")
 
 
 def lesson_text(lesson: Lesson) -> None:
@@ -42,15 +45,28 @@ def diagnosis(run: Run, lesson: Lesson | None) -> None:
         return
     if is_homework():
         return
-    history = current_history(run)
-    if fault := derived("fault", None, lambda progress: examine(run, history, progress), "Checking the fit"):
-        _note(fault.title, fault.detail, fault.remedy)
+    history, state = current_history(run), current(TrainState)
+    if state.mending == (run.table.digest, run.spec):  # trial runs cost more than training, so they wait for a press
+        state.mending = None
+        tried = derived("remedy", None, lambda progress: examine(run, history, progress), "Finding settings that work")
+        if tried and tried.remedy:
+            tab().adjust(**tried.remedy.changes)
+            tab().notify(f"{tried.remedy.label}: done.")
+            st.rerun()
+    if fault := derived(
+        "fault", None, lambda told: examine(run, history, told, try_remedies=False), "Checking the fit"
+    ):
+        _note(run, fault.title, fault.detail, fault.remedy)
     elif reason := derived("overshoot", None, lambda _: overshoot(run, history), "Checking the fit"):
-        _note("The loss overshot, then settled", reason)
+        _note(run, "The loss overshot, then settled", reason)
 
 
-def _note(title: str, text: str, remedy: Remedy | None = None) -> None:
+def _note(run: Run, title: str, text: str, remedy: Remedy | None = None) -> None:
+    def ask_for_trials() -> None:
+        current(TrainState).mending = (run.table.digest, run.spec)
+
     with st.container(key="train_note", horizontal=True, vertical_alignment="center"):
         st.html(f'<p class="lab-note"><b>{html.escape(title)}.</b> {html.escape(text)}</p>')
         if remedy:
-            st.button(literal(remedy.label), key="train_remedy", on_click=adjusting(**remedy.changes))
+            press = ask_for_trials if remedy is UNTRIED else adjusting(**remedy.changes)
+            st.button(literal(remedy.label), key="train_remedy", on_click=press)
