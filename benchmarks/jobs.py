@@ -33,7 +33,10 @@ def _upload(port: int) -> float:
     data = mixed_csv(megabytes=15, seed=next(_seeds))
     with visitor(port) as guest:
         guest.open("data", "data=iris")
-        return guest.upload("table.csv", data)
+        seconds = guest.upload("table.csv", data)
+        if not any("153,061 rows" in block.body for block in guest.shown("html")):
+            raise RuntimeError(f"The table was not opened: {guest.errors}")
+        return seconds
 
 
 @contextmanager
