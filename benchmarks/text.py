@@ -4,8 +4,8 @@ The banking77 rows need a folder with banking77_train.csv and banking77_test.csv
 """
 
 import argparse
+import os
 import re
-import resource
 import subprocess
 import sys
 import time
@@ -74,21 +74,19 @@ def many_levels(count: int, seed: int) -> tuple[pd.DataFrame, float]:
 
 
 def by_command(frame: pd.DataFrame) -> tuple[Model, str, str]:
-    """Train by the command, and return the model, the processor time, and the peak memory of any command so far."""
+    """Train by the command, and return the model, its processor time and its peak memory."""
     with TemporaryDirectory() as folder:
         file, saved = Path(folder) / "table.csv", Path(folder) / "model.json"
         frame.to_csv(file, index=False)
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
         command = [sys.executable, "-m", "softmax_lab.cli", "train", str(file), "--target", "class", "-o", str(saved)]
-        subprocess.run(command, check=True, capture_output=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        megabytes = after.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        return softmax_lab.load_model(saved), duration(seconds), f"{megabytes:,.0f} MB"
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+            usage = os.wait4(process.pid, 0)[2]
+        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return softmax_lab.load_model(saved), duration(usage.ru_utime + usage.ru_stime), f"{megabytes:,.0f} MB"
 
 
 def generated() -> Iterator[list[str]]:
-    """Yield the accuracy on fresh rows for each generated table, the smallest first."""
+    """Yield the accuracy on fresh rows for each generated table."""
     model, *cost = by_command(many_levels(30_000, 1)[0])
     fresh, lookup = many_levels(20_000, 2)
     yield ["1,000 levels, 30,000 rows", f"{accuracy(model, fresh):.1%}, and the look-up {lookup:.1%}", *cost]
