@@ -82,7 +82,7 @@ def chosen_encoder() -> str:
 def why_unavailable(name: str | None = None) -> str | None:
     """Return what the owner must do before an encoder, by default the chosen one, can be used; or None if it can."""
     if not _has_extra():
-        return 'Sentence embeddings need an extra. Install it with: pip install "softmax-lab[embeddings]"'
+        return 'Embeddings need the extra softmax-lab[embeddings]. In the checkout, run: pip install ".[embeddings]"'
     name = name or chosen_encoder()
     if _folder_of(name) is not None:
         return None
