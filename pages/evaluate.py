@@ -29,7 +29,7 @@ checks = current_checks(result)
 
 answer(*sentences.headline(result))
 with st.container(key="basis", horizontal=True, vertical_alignment="center"):
-    st.caption(literal(sentences.basis(result.run)))
+    st.caption(literal(" ".join([sentences.basis(result.run), *result.model.encoder.notices])))
     downloads(result, checks)
 check_list(checks)
 
