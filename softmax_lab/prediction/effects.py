@@ -72,6 +72,3 @@ def partial_dependence(model: Model, rows: TypedRows, column: str) -> PartialDep
     means = model.probabilities(copies).reshape(len(grid.values), len(sample), -1).mean(axis=1)
     points = grid.values if grid.ordered else []
     return PartialDependence(column, model.classes, grid.labels, points, means, len(sample))
-
-
-effect = partial_dependence  # TRANSITIONAL

@@ -29,8 +29,6 @@ VALUES_BESIDE_LIMITS = 8  # with fewer whole numbers, cells such as >3 are the l
 _POINT_ONLY = r"-?(?:0\.\d{3}|\d{1,15}\.(?:\d\d?|\d{4,}))"  # the point can't be grouping thousands
 _GROUPED = r".*\d[.,]\d+[.,]\d.*"
 
-missing = missing_markers  # TRANSITIONAL
-
 
 @dataclass(frozen=True, eq=False)
 class Numbers:

@@ -14,22 +14,9 @@ import pyarrow as pa
 
 from softmax_lab.errors import InputError
 from softmax_lab.tables.arrays import Flags, Ints
-from softmax_lab.tables.column import GLANCE as GLANCE  # TRANSITIONAL
 from softmax_lab.tables.column import Column, Declared, RowIndex
-from softmax_lab.tables.dialect import AUTOMATIC as AUTOMATIC  # TRANSITIONAL
-from softmax_lab.tables.dialect import GAPS as GAPS  # TRANSITIONAL
-from softmax_lab.tables.dialect import NO_HEADER as NO_HEADER  # TRANSITIONAL
-from softmax_lab.tables.dialect import ONE_COLUMN as ONE_COLUMN  # TRANSITIONAL
-from softmax_lab.tables.dialect import SPACES as SPACES  # TRANSITIONAL
-from softmax_lab.tables.dialect import Context as Context  # TRANSITIONAL
 from softmax_lab.tables.dialect import Dialect
-from softmax_lab.tables.text import PLACEHOLDER as PLACEHOLDER  # TRANSITIONAL
 from softmax_lab.tables.text import folded, spell, unique_names
-from softmax_lab.tables.text import is_number as is_number  # TRANSITIONAL
-from softmax_lab.tables.text import tidy as tidy  # TRANSITIONAL
-from softmax_lab.tables.text import trimmed as trimmed  # TRANSITIONAL
-
-Rows = RowIndex  # TRANSITIONAL
 
 if TYPE_CHECKING:
     import pandas as pd
