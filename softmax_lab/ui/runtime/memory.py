@@ -46,9 +46,9 @@ def footprint(value: object, seen: set[int] | None = None) -> int:
 def admit(workspace: Workspace, file: File, replaceable: Iterable[object] = ()) -> None:
     """Raise InputError unless there is memory to read a file, counting that of the `replaceable` objects as free."""
     replaceable = list(replaceable)
-    if _room_for(workspace, file, replaceable) < 0:
+    if _room_after(workspace, file, replaceable) < 0:
         workspace.close_tabs(keep=0)
-    if (room := _room_for(workspace, file, replaceable)) < 0:
+    if (room := _room_after(workspace, file, replaceable)) < 0:
         raise InputError(
             f"“{file.name}” was not taken. Reading it needs about {file.memory / MEGABYTE:,.0f} MB of memory, and the "
             f"server has {max(room + file.memory, 0) / MEGABYTE:,.0f} MB free. Try again later, or use a smaller file."
@@ -60,7 +60,7 @@ def force_out(workspace: Workspace, file: File) -> list[Source]:
     """Remove as few of a visitor's uploads as leaves room for this file, the longest unused first, and return them."""
     removed = []
     for source in list(workspace.tables.values()):
-        if _room_for(workspace, file) >= 0:
+        if _room_after(workspace, file) >= 0:
             break
         if source.origin == "upload" and source.made_from is not file:
             workspace.remove(source.key, "The server's memory was full, so it made way for your later upload.")
@@ -71,7 +71,7 @@ def force_out(workspace: Workspace, file: File) -> list[Source]:
 def trim_results(needed: int = 0) -> None:
     """Make idle tabs give up results, which can be computed again, until `needed` more bytes fit the budget."""
     seen: set[int] = set()
-    used = needed + _held(seen)
+    used = needed + _bytes_held(seen)
     tabs = [tab for workspace in all_workspaces() for tab in workspace.tabs_by_recency()]
     for tab in sorted(tabs, key=lambda tab: -tab.seen):
         results = footprint(tab.jobs, seen)
@@ -81,10 +81,10 @@ def trim_results(needed: int = 0) -> None:
             used += results
 
 
-def _room_for(workspace: Workspace, file: File, free: Iterable[object] = ()) -> float:
+def _room_after(workspace: Workspace, file: File, free: Iterable[object] = ()) -> float:
     """The bytes that would be left after reading a file. The visitor's own results will be replaced, so are free."""
     seen = {id(file), id(file.data), *map(id, free)}
-    used = file.memory + _held(seen)
+    used = file.memory + _bytes_held(seen)
     if file.memory <= SMALL_PART * settings.MEMORY_BYTES:
         return settings.MEMORY_BYTES - used
     trim_results(file.memory)
@@ -92,7 +92,7 @@ def _room_for(workspace: Workspace, file: File, free: Iterable[object] = ()) -> 
     return (1 - RESERVED_PART) * settings.MEMORY_BYTES - used - sum(footprint(jobs, seen) for jobs in others)
 
 
-def _held(seen: set[int]) -> int:
+def _bytes_held(seen: set[int]) -> int:
     """The bytes of everything that can't be computed again, and of the files that are being read."""
     total = 0
     for workspace in all_workspaces():

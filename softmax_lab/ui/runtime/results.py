@@ -62,7 +62,7 @@ def computed(
         job.leave(mine.id)
         st.rerun()
     if shared:
-        _measure(job)
+        _record_size(job)
     return job.outcome()
 
 
@@ -92,19 +92,27 @@ def _find_or_start(mine: Tab, slot: str, new: Job, work: Callable[[Progress], ob
 
 
 def _share(job: Job) -> None:
+    """Put a job at the recent end of the shared ones. Its size counts as 0 until it has finished."""
     earlier, size = _shared.pop(job.key, (job, 0))
     _shared[job.key] = job, size if earlier is job else 0
-    while len(_shared) > MOST_SHARED or sum(size for _, size in _shared.values()) > SHARED_PART * settings.MEMORY_BYTES:
+    while len(_shared) > MOST_SHARED:
         _shared.popitem(last=False)
 
 
-def _measure(job: Job) -> None:
+def _record_size(job: Job) -> None:
+    """Note the size of a shared job's result, and drop the oldest shared jobs until they fit their memory."""
     with _lock:
-        if _shared.get(job.key) == (job, 0):
-            _shared[job.key] = job, footprint(job.result)
+        if _shared.get(job.key) != (job, 0):
+            return
+        _shared[job.key] = job, footprint(job.result)
+        excess = sum([size for _, size in _shared.values()]) - SHARED_PART * settings.MEMORY_BYTES
+        while excess > 0:
+            _, (_, size) = _shared.popitem(last=False)
+            excess -= size
 
 
 def _stop(slot: str, on_stop: Callable[[], None] | None) -> None:
+    """Handle the Stop button of the job in this slot."""
     mine = tab()
     job = mine.jobs.get(slot)
     if on_stop:

@@ -89,6 +89,8 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
     internals.keep_uploads_in_memory()
     internals.silence_error_log()
     threadpool_limits(1)  # visitors share the cores, and BLAS threads that fight for them are far slower than one
+    gc.collect()
+    gc.freeze()  # what is imported by now lives for ever, and walking it at each collection would stall every page
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()

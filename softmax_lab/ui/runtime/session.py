@@ -95,6 +95,7 @@ def _rerun_on_reconnecting() -> None:
 
 
 def _cookie() -> str:
+    """Return the key of this session's workspace: its browser's cookie, or else a made-up one."""
     if "cookie" not in st.session_state:
         sent = st.context.cookies.get(workspaces.COOKIE)
         usable = isinstance(sent, str) and len(sent) >= SHORTEST_COOKIE

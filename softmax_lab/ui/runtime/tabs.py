@@ -171,4 +171,5 @@ class Tab:
 
 
 def _tab_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Return those of the options that belong to a tab, and not to an own table."""
     return {name: value for name, value in options.items() if name in OPTION_CHOICES}

@@ -62,14 +62,16 @@ def finish_reading() -> None:
     file, label = pending.file, f"Reading {quoted(pending.file.name)}"
     work = partial(_read, file, pending.dialect)
     try:
-        source = computed(SLOT, (file.digest, pending.dialect), work, label, size=file.job_size, on_stop=_stopped)
+        source = computed(
+            SLOT, (file.digest, pending.dialect), work, label, size=file.job_size, on_stop=_cancel_reading
+        )
     except InputError as error:
         mine.pending = replace(pending, error=str(error))
         return
     source = replace(source, made_from=file)  # the job may have run on another upload of the same bytes
     for removed in memory.force_out(mine.workspace, file):
         mine.notify(f"The server's memory is full, so {quoted(removed.title)} was closed to make room.")
-    _open(mine, source, mine.workspace.tables.get(pending.rereads))
+    _show_table(mine, source, mine.workspace.tables.get(pending.rereads))
     mine.pending = None
     mine.leave_job(SLOT)
     st.rerun()  # the bar at the top names the table
@@ -85,8 +87,11 @@ def _read(file: File, dialect: Dialect, progress: Progress) -> Source:
     return Source("upload", table, TrainingSpec.of(target), read_seconds=seconds, dialect=dialect)
 
 
-def _open(mine: Tab, source: Source, earlier: Source | None) -> None:
-    """Another reading of a table takes its place, and gets the column choices last made for the same columns."""
+def _show_table(mine: Tab, source: Source, earlier: Source | None) -> None:
+    """Store a newly read table and show it.
+
+    If it is another reading of `earlier`, it takes that one's key, and the choices last made for the same columns.
+    """
     if earlier is None:
         mine.open(source)
         return
@@ -96,7 +101,7 @@ def _open(mine: Tab, source: Source, earlier: Source | None) -> None:
     mine.show(earlier.key)
 
 
-def _stopped() -> None:
+def _cancel_reading() -> None:
     mine = tab()
     if mine.pending:
         mine.notify(f"Reading {quoted(mine.pending.file.name)} was stopped.")

@@ -34,7 +34,7 @@ def bind(
 
     if issubclass(kind, TableState):
         return bound(key or name, value, store)
-    return _tied(key or name, value, store)
+    return _widget_arguments(key or name, value, store)
 
 
 def setting(name: str) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
 
     The change is dropped, with a notice, if by then the table or its target is another.
     """
-    return _tied(key, value, _guarded(store, _table_identity))
+    return _widget_arguments(key, value, _guarded(store, _table_identity))
 
 
 def action(callback: Callable[..., object], /, *args: Any, **kwargs: Any) -> Callable[[], None]:
@@ -100,7 +100,8 @@ def offer(file: File, key: str, on_file: Callable[[File], object], replaces: Cal
         st.session_state[f"{key}_refusal"] = str(error)
 
 
-def _tied(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
+def _widget_arguments(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
+    """Return the `key` and `on_change` that make a widget show `value` and pass its changes to `store`."""
     session = st.session_state
     # A widget on another page may have left the same value under this key, which this one has not been sent.
     pages = session.setdefault("widget_pages", {})
@@ -110,6 +111,7 @@ def _tied(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
 
 
 def _guarded(callback: Callable[..., object], identify: Callable[[], Hashable]) -> Callable[..., None]:
+    """Wrap a callback so that it runs only if `identify()` still gives what it gives now."""
     made_on = identify()
 
     def call(*args: Any) -> None:
@@ -123,7 +125,10 @@ def _guarded(callback: Callable[..., object], identify: Callable[[], Hashable]) 
 
 
 def _table_identity() -> Hashable:
-    """Generated and painted points change all the time but keep their columns, so only an upload's cells count."""
+    """Return the table's key, its target and, for an upload, its digest.
+
+    Generated and painted points change all the time but keep their columns, so their digest is left out.
+    """
     mine = tab()
     if mine.table_is_gone:
         return None
@@ -131,6 +136,7 @@ def _table_identity() -> Hashable:
 
 
 def _column_choices() -> Hashable:
+    """Return the values of the training options that belong to the table."""
     mine = tab()
     if mine.table_is_gone:
         return None

@@ -51,7 +51,7 @@ class Workspace:
     def remove(self, key: str, reason: str) -> None:
         """Drop an own table and its results. Tabs that show it will give the reason, which is a whole sentence."""
         if self.tables.pop(key, None):
-            _record(self.cookie, key, reason)
+            _record_reason(self.cookie, key, reason)
         for tab in self.tabs_by_recency():
             if tab.key == key:
                 tab.drop_results()
@@ -85,7 +85,7 @@ def workspace_for(cookie: str) -> Workspace:
     """Return the workspace of the browser with this cookie, making it if need be, and note that it is in use."""
     with _lock:
         if cookie not in _workspaces:
-            _make_way()
+            _drop_one_if_full()
             _workspaces[cookie] = Workspace(cookie)
         _workspaces[cookie].seen = time.monotonic()
         return _workspaces[cookie]
@@ -120,8 +120,11 @@ def expire() -> None:
             _drop(workspace, reason)
 
 
-def _make_way() -> None:
-    """Visitors who may come back to their work are never dropped for their number: the memory budget bounds them."""
+def _drop_one_if_full() -> None:
+    """At MOST_VISITORS, drop the longest-idle workspace that is neither connected nor holds work to come back to.
+
+    The others are never dropped for their number, since the memory budget bounds them.
+    """
     if len(_workspaces) >= MOST_VISITORS:
         for workspace in reversed(all_workspaces()):
             connected = any(internals.is_connected(tab.session_id) for tab in workspace.tabs_by_recency())
@@ -132,10 +135,11 @@ def _make_way() -> None:
 
 
 def _drop(workspace: Workspace, reason: str) -> None:
+    """Remove a workspace, stop its jobs, and remember the reason for its tabs to give."""
     with _lock:
         _workspaces.pop(workspace.cookie, None)
         if workspace.holds_work:
-            _record(workspace.cookie, workspace.id, reason)
+            _record_reason(workspace.cookie, workspace.id, reason)
     for key in list(workspace.tables):
         workspace.remove(key, reason)
     for tab in workspace.tabs_by_recency():
@@ -146,7 +150,7 @@ def _drop(workspace: Workspace, reason: str) -> None:
     workspace.states, workspace.tabs = {}, {}
 
 
-def _record(cookie: str, lost_id: str, reason: str) -> None:
+def _record_reason(cookie: str, lost_id: str, reason: str) -> None:
     with _lock:
         _reasons[cookie, lost_id] = reason
         while len(_reasons) > MOST_REASONS:
