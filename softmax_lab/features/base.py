@@ -38,11 +38,11 @@ class ValueGrid:
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """The two classes whose log-odds a reason explains, for each of some rows."""
+    """The two classes whose log-odds a reason explains in each row, with the weights of one column's features."""
 
     weights: Floats  # (classes, width) of one column's features
-    favoured: Positions  # (rows,) the class that the column speaks for
-    other: Positions  # (rows,)
+    favoured: Positions  # (rows,) the index of the class that the column is evidence for
+    other: Positions  # (rows,) the index of the class that it is compared with
 
 
 class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unknown_fields=True):
@@ -65,7 +65,7 @@ class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unk
 
     @property
     def feature_names(self) -> list[str]:
-        """A readable name for each feature. They hold the user's text."""
+        """A readable name for each feature. The names contain the user's text, unescaped."""
         raise NotImplementedError
 
     @property
@@ -80,16 +80,16 @@ class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unk
 
     @property
     def factors(self) -> tuple[int, ...]:
-        """The features that may be multiplied with other columns' features."""
+        """The indices, within this column's features, of those that may enter interactions with other columns."""
         return ()
 
     @property
     def notices(self) -> list[str]:
-        """A sentence on each limit that cut the features short."""
+        """A message for each size limit that truncated the column's levels or vocabulary."""
         return []
 
     def prepare(self, rows: TypedRows, progress: Progress) -> None:
-        """Do any slow work that encoding these rows needs, with progress. `encode` would do it in silence."""
+        """Do and cache any slow work that `encode` needs for these rows, so that its progress can be reported."""
 
     def encode(self, rows: TypedRows) -> Matrix:
         """Return the rows' features in float32: (rows, width)."""
@@ -125,7 +125,7 @@ class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unk
 
     @property
     def step(self) -> float:
-        """A round amount by which to nudge a number in a form."""
+        """The step size of this column's number input in a form."""
         return 1.0
 
     @property
@@ -149,20 +149,20 @@ class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unk
     # Scored rows
 
     def values(self, rows: TypedRows) -> list[Value]:
-        """Return each row's value as the model reads it, free of its file's spelling."""
+        """Return each row's parsed value, such as a number, a date or a level, or None where it is missing."""
         return [cell or None for cell in rows.column(self.name).cells(rows.index)]
 
     def warnings(self, rows: TypedRows) -> dict[str, Flags]:
-        """Return each thing that can be wrong with a cell, as words that follow its name, with its rows: (rows,)."""
+        """Return a mask (rows,) for each possible problem, keyed by a message that follows the column's name."""
         raise NotImplementedError
 
     def drift(self, rows: TypedRows, reference: Reference) -> Drift | None:
-        """Return how these rows differ from the training rows, if the difference is both large and beyond chance."""
+        """Return how these rows differ from the training rows, or None unless that is both large and significant."""
         raise NotImplementedError
 
     @property
     def parts(self) -> Mapping[str, Positions | None]:
-        """The groups of features that each get a reason of their own, by name. None stands for all of them."""
+        """The feature indices of each named group that gets a reason of its own. None means all the features."""
         return {self.name: None}
 
     def phrases(self, rows: TypedRows, label: str, contrast: Contrast) -> pa.Array:
@@ -188,7 +188,7 @@ class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unk
         return ()
 
     def positions(self, rows: TypedRows) -> Floats:
-        """Return where each row lies on the axis, or NaN if it has no place: (rows,)."""
+        """Return each row's coordinate on the axis, or NaN if its value is missing or not on the axis: (rows,)."""
         raise NotImplementedError
 
     def features_at(self, positions: Floats) -> Floats:
@@ -196,5 +196,5 @@ class ColumnEncoder(Struct, frozen=True, dict=True, tag_field="type", forbid_unk
         raise NotImplementedError
 
     def typical_features(self, means: Floats) -> Floats:
-        """Return the features of `typical_value`, given their training means, which stand in for any that it lacks."""
+        """Return the features (width,) of `typical_value`. The training `means` fill any that it doesn't determine."""
         return means

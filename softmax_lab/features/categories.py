@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 MOST_LEVELS = 100_000
 MOST_DENSE = 100  # a column with more features is held as a sparse matrix
 MOST_AVERAGED = 500  # the average row is made of the commonest levels only, so that it too is sparse
-COMMON = 0.01  # of the rows: a level with fewer is not worth pairing with another column
+COMMON = 0.01  # of the rows: a rarer level is left out of interactions
 
 
 class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
-    """One-hot encoding. Each row falls in a slot: one of `common`, or rare, or missing.
+    """One-hot encoding. Each row falls in a slot: one of the `common` levels, or "rare", or "missing".
 
-    A slot that no training row fell in has no feature. With nothing to go on, its rows are encoded as the average one.
+    A slot that no training row fell in has no feature, and its rows get the training means of the features.
     """
 
     kind: ClassVar[Kind] = Kind.CATEGORY
@@ -53,7 +53,7 @@ class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
 
     @cached_property
     def used_slots(self) -> Positions:
-        """The slot of each feature."""
+        """The slots that training rows fell in, each of which has one feature: (width,)."""
         return np.flatnonzero(self.shares)
 
     @property
@@ -72,7 +72,7 @@ class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
 
     @property
     def factors(self) -> tuple[int, ...]:
-        if self.width == 2:  # one of the two says it all
+        if self.width == 2:  # the second indicator is 1 minus the first
             return (0,)
         return tuple(feature for feature, slot in enumerate(self.used_slots) if COMMON <= self.shares[slot] < 1)
 
@@ -96,14 +96,14 @@ class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
 
     @cached_property
     def average_row(self) -> Floats:
-        """The features of a row whose slot has none: (width,)."""
+        """The training means of the features, which encode a row whose slot has no feature: (width,)."""
         average = np.array(self.shares)[self.used_slots]
         average[np.argsort(-average, kind="stable")[MOST_AVERAGED:]] = 0
         return average
 
     def slots(self, rows: TypedRows) -> Positions:
         """Return each row's index into `shares`: (rows,). A level that training never saw counts as rare."""
-        codes, rare = self._codes(rows), len(self.common)
+        codes, rare = self._level_codes(rows), len(self.common)
         return np.select([codes == BLANK, codes == UNSEEN], [rare + 1, rare], np.minimum(codes, rare))
 
     def encode(self, rows: TypedRows) -> Matrix:
@@ -140,11 +140,11 @@ class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
 
     def values(self, rows: TypedRows) -> list[Value]:
         known: dict[int, Value] = {BLANK: None, **dict(enumerate(self.common + self.rare))}
-        pairs = zip(self._codes(rows).tolist(), rows.column(self.name).cells(rows.index), strict=True)
+        pairs = zip(self._level_codes(rows).tolist(), rows.column(self.name).cells(rows.index), strict=True)
         return [known.get(code, cell) for code, cell in pairs]
 
     def warnings(self, rows: TypedRows) -> dict[str, Flags]:
-        codes = self._codes(rows)
+        codes = self._level_codes(rows)
         return {
             "was not seen in training": codes == UNSEEN,
             "is missing, which it never was in training": (codes == BLANK) & (not self.shares[-1]),
@@ -155,7 +155,7 @@ class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
         names, sizes = [*map(quoted, self.common), "rare or new", "missing"], (len(rows), reference.rows)
         worst = int(np.argmax(np.abs(here - before)))
         shifts = [Shift(f"is {names[worst]}", here[worst], before[worst], sizes, len(before))]
-        # Many small levels can move together while none moves far.
+        # Many small shifts can add up to a large one, so the levels that grew are also tested as a group.
         if (grown := here > before).sum() > 1:
             what = f"is one of {grown.sum()} values such as {names[int(np.argmax(here - before))]}"
             shifts.append(Shift(what, here[grown].sum(), before[grown].sum(), sizes, 2 ** len(before)))
@@ -170,9 +170,9 @@ class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
         return tuple(self.common[slot] for slot in self._axis_slots)
 
     def positions(self, rows: TypedRows) -> Floats:
-        places = np.full(len(self.shares), np.nan)
-        places[self._axis_slots] = np.arange(len(self._axis_slots))
-        return places[self.slots(rows)]
+        by_slot = np.full(len(self.shares), np.nan)
+        by_slot[self._axis_slots] = np.arange(len(self._axis_slots))
+        return by_slot[self.slots(rows)]
 
     def features_at(self, positions: Floats) -> Floats:
         return (self._axis_slots[np.rint(positions).astype(int), None] == self.used_slots).astype(np.float64)
@@ -185,5 +185,6 @@ class CategoryEncoder(ColumnEncoder, frozen=True, tag="category"):
         """The commonest levels' slots, in the levels' order."""
         return np.sort(np.argsort(-np.array(self.shares[:-2]), kind="stable")[:GRID_LEVELS])
 
-    def _codes(self, rows: TypedRows) -> Ints:
+    def _level_codes(self, rows: TypedRows) -> Ints:
+        """Return each row's index into `common + rare`, or BLANK, or UNSEEN: (rows,)."""
         return rows.level_codes(self.name, self.common + self.rare)

@@ -1,4 +1,4 @@
-"""Date columns: the passing of time as a number, and the month, weekday and time of day where they vary."""
+"""Date columns: a linear time trend, and indicators of the month, weekday and time of day where they vary."""
 
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -26,7 +26,7 @@ FIRST_DAY, LAST_DAY = -719_162, 2_932_897  # the years 1 to 9999
 DAYS_IN_YEAR = 365.2425
 
 _SQL_SECONDS = "EXTRACT(HOUR FROM :at) * 3600 + EXTRACT(MINUTE FROM :at) * 60 + FLOOR(EXTRACT(SECOND FROM :at))"
-_SQL_STEPS: dict[Cycle, str] = {  # as `_step_in`, from a timestamp and its whole days since 1970
+_SQL_STEPS: dict[Cycle, str] = {  # as `_index_in_cycle`, from a timestamp and its whole days since 1970
     "month": "EXTRACT(MONTH FROM :at) - 1",
     "weekday": "(:day % 7 + 10) % 7",
     "hours": "FLOOR(EXTRACT(HOUR FROM :at) / 2e0)",
@@ -34,7 +34,7 @@ _SQL_STEPS: dict[Cycle, str] = {  # as `_step_in`, from a timestamp and its whol
 
 
 class DateEncoder(QuantityEncoder, frozen=True, tag="date"):
-    """Days since 1970, encoded as a number is, and then one indicator for each step of each cycle."""
+    """Days since 1970, scaled like a number, followed by a one-hot encoding of each of `cycles`, such as the month."""
 
     kind: ClassVar[Kind] = Kind.DATE
     sides: ClassVar[tuple[str, str]] = ("before", "after")
@@ -47,10 +47,10 @@ class DateEncoder(QuantityEncoder, frozen=True, tag="date"):
 
     @classmethod
     def learn(cls, rows: TypedRows, name: str, pieces: int) -> "DateEncoder":
-        """Learn a column from training rows. `pieces` is the most that its curve may have, and 0 for no curve."""
+        """Learn a column from training rows. `pieces` is the maximum number of spline segments, or 0 for no spline."""
         dates = rows.dates(name)
         known = dates[~np.isnat(dates)]
-        cycles = tuple(cycle for cycle in CYCLES if np.diff(_step_in(cycle, known)).any())
+        cycles = tuple(cycle for cycle in CYCLES if np.diff(_index_in_cycle(cycle, known)).any())
         (scale,) = learn_scales((dates[None] - EPOCH) / DAY, True, pieces)
         return cls(name, scale, cycles)
 
@@ -81,7 +81,7 @@ class DateEncoder(QuantityEncoder, frozen=True, tag="date"):
         parts = [self.scale.encode(self.quantities(rows)).T]
         for cycle in self.cycles:
             size = len(CYCLES[cycle])
-            parts.append(np.where(np.isnat(dates), 1 / size, np.arange(size)[:, None] == _step_in(cycle, dates)))
+            parts.append(np.where(np.isnat(dates), 1 / size, np.arange(size)[:, None] == _index_in_cycle(cycle, dates)))
         return np.vstack(parts, dtype=np.float32).T
 
     def sql_features(self, steps: "Steps") -> "list[Sql | OneHot]":
@@ -114,7 +114,7 @@ class DateEncoder(QuantityEncoder, frozen=True, tag="date"):
         return np.unique(points.round()) if np.ptp(points) >= 1 else points
 
 
-def _step_in(cycle: Cycle, dates: Moments) -> NDArray[np.int64]:
+def _index_in_cycle(cycle: Cycle, dates: Moments) -> NDArray[np.int64]:
     """Return each date's index into the cycle's labels."""
     if cycle == "month":
         return dates.astype("datetime64[M]").astype(np.int64) % 12

@@ -1,4 +1,4 @@
-"""Whether one column is spread as it was in training. A difference must be both large and beyond chance."""
+"""Data drift: whether a column's distribution differs from training's. A difference must be large and significant."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,19 +8,19 @@ import numpy as np
 
 from softmax_lab.tables.arrays import Floats
 
-LARGE = 0.15  # the share of rows that must have moved
-FALSE_ALARMS = 0.01  # at most this share of tables drawn like the training rows get any warning
-FEWEST_AVERAGED = 20  # rows
+LARGE = 0.15  # the smallest difference between two proportions that is reported
+FALSE_ALARMS = 0.01  # the family-wise error rate: the chance of any warning on a table without drift
+FEWEST_AVERAGED = 20  # the minimum number of rows for comparing feature means
 SAMPLE = 2000  # rows, for words and pictures, which are costly to encode
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """What a column's rows are compared with."""
+    """The training statistics that a column is tested against for drift."""
 
-    rows: int  # that the model was trained on
+    rows: int  # the number of training rows
     means: Floats  # (width,) of the column's features in training
-    columns: int  # that are tested, and share the chance of a false alarm
+    columns: int  # the number of columns tested, for the Bonferroni correction
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Shift:
     what: str
     here: float
     before: float
-    rows: tuple[int, float]  # how many rows each share rests on
-    comparisons: int = 1  # it is the largest of this many
+    rows: tuple[int, float]  # the sample sizes of `here` and `before`
+    comparisons: int = 1  # the number of shifts that this one was picked from, for the Bonferroni correction
     at_most: bool = False  # training's share is known only as an upper bound
 
     @property
@@ -49,13 +49,13 @@ class Shift:
         return abs(self.here - self.before)
 
     def chance(self, tests: int) -> float:
-        """Return the gap that chance seldom passes in any of so many tests, by Hoeffding's and Smirnov's bounds."""
-        surprise = log(2 * tests / FALSE_ALARMS) + log(self.comparisons)
-        return sqrt(surprise / 2 * sum(1 / max(count, 1) for count in self.rows))
+        """Return the critical value of `gap`, from Hoeffding's and Smirnov's bounds, corrected for `tests` tests."""
+        log_term = log(2 * tests / FALSE_ALARMS) + log(self.comparisons)
+        return sqrt(log_term / 2 * sum(1 / max(count, 1) for count in self.rows))
 
 
 def largest_shift(column: str, shifts: Iterable[Shift], reference: Reference) -> Drift | None:
-    """Return the largest of a column's shifts that is both large and beyond chance, or None."""
+    """Return the largest of a column's shifts that exceeds both LARGE and its critical value, or None."""
     real = [shift for shift in shifts if shift.gap > max(LARGE, shift.chance(2 * reference.columns))]
     if not real:
         return None
@@ -65,7 +65,11 @@ def largest_shift(column: str, shifts: Iterable[Shift], reference: Reference) ->
 
 
 def moved_on_average(X: np.ndarray, reference: Reference) -> bool:
-    """Whether the mean of dense features (rows, width) has moved by half the distance between a row and that mean."""
+    """Whether the mean of dense features X (rows, width) is far from the training mean.
+
+    It must differ by over half the rows' root-mean-square distance from their own mean, and by over four standard
+    errors. With fewer than FEWEST_AVERAGED rows, the answer is False.
+    """
     if len(X) < FEWEST_AVERAGED:
         return False
     moved = np.linalg.norm(X.mean(axis=0, dtype=np.float64) - reference.means)

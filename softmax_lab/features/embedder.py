@@ -43,7 +43,7 @@ class Embedder:
     @cached_property
     def dimensions(self) -> int:
         """The length of each vector."""
-        return self._run([self._token_ids("text")]).shape[1]
+        return self._embed_batch([self._token_ids("text")]).shape[1]
 
     def embed(self, texts: Sequence[str], progress: Progress = unwatched) -> NDArray[np.float32]:
         """Return each text's vector, which is zero for a blank text: (texts, dimensions).
@@ -57,16 +57,18 @@ class Embedder:
             alike, count = np.flatnonzero(sizes == size), max(1, BATCH_TOKENS // size)
             for batch in np.split(alike, range(count, len(alike), count)):
                 progress(done / sizes.sum(), f"Embedding {len(texts):,} texts")
-                vectors[batch] = self._run([ids[text] for text in batch])
+                vectors[batch] = self._embed_batch([ids[text] for text in batch])
                 done += size * len(batch)
         return vectors
 
     def _token_ids(self, text: str) -> list[int]:
+        """Return a text's token ids, truncated to MOST_TOKENS."""
         from tokenizers import Truncation
 
         return list(self.tokenizer.encode(text[:MOST_CHARACTERS], padding=None, truncation=Truncation(MOST_TOKENS)).ids)
 
-    def _run(self, ids: list[list[int]]) -> NDArray[np.float32]:
+    def _embed_batch(self, ids: list[list[int]]) -> NDArray[np.float32]:
+        """Return unit vectors (texts, dimensions) for lists of token ids that all have the same length."""
         tokens = np.array(ids, np.int64)
         given = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
         output = self.session.run(None, {wanted.name: given[wanted.name] for wanted in self.session.get_inputs()})[0]
@@ -92,14 +94,17 @@ def why_unavailable(name: str | None = None) -> str | None:
 
 
 def open_embedder(name: str | None = None) -> Embedder:
-    """Open a hub model that was downloaded, or a folder, that the owner named. Raises InputError if there is none."""
+    """Open a downloaded hub model or a folder, by default the chosen one. Raises InputError if it is unavailable.
+
+    A folder's path is recorded under the encoder's digest, so that `saved_embedder` can find it later.
+    """
     name = name or chosen_encoder()
     if (obstacle := why_unavailable(name)) or (folder := _folder_of(name)) is None:
         raise InputError(obstacle)
     if not Path(name).is_dir():
         return _load(folder, name)
     embedder = _load(folder, folder.name)
-    _note_of(embedder.digest).write_text(str(folder), "utf-8")
+    _location_file(embedder.digest).write_text(str(folder), "utf-8")
     return embedder
 
 
@@ -109,7 +114,7 @@ def download(name: str | None = None) -> Embedder:
     This is for the owner's commands and code. Nothing that a visitor does may call it.
     """
     name = name or chosen_encoder()
-    if _has_extra() and _HUB_NAME.fullmatch(name) and not Path(name).is_dir() and _downloaded(name) is None:
+    if _has_extra() and _HUB_NAME.fullmatch(name) and not Path(name).is_dir() and _cached_folder(name) is None:
         from httpx2 import HTTPError
         from huggingface_hub import hf_hub_download
 
@@ -128,9 +133,9 @@ def saved_embedder(name: str, digest: str) -> Embedder:
     """Open the encoder that a model file records. Raises InputError if this machine lacks it or has a different one."""
     if not _has_extra():
         raise InputError(f"This model reads text with a sentence encoder. {why_unavailable()}")
-    note = _note_of(digest)
+    note = _location_file(digest)
     noted = _folder_of(note.read_text("utf-8")) if note.is_file() else None
-    recorded = _downloaded(name)
+    recorded = _cached_folder(name)
     for folder in filter(None, (noted, recorded, _folder_of(chosen_encoder()))):
         if _digest(folder) == digest:
             return _load(folder, name)
@@ -147,15 +152,17 @@ def saved_embedder(name: str, digest: str) -> Embedder:
 
 
 def _has_extra() -> bool:
+    """Whether the packages of the `embeddings` extra are installed."""
     return all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub")))
 
 
 def _folder_of(name: str) -> Path | None:
     """Return the folder that holds a named folder's or hub model's files, if they are all on this machine."""
-    return _if_complete(Path(name).resolve()) if Path(name).is_dir() else _downloaded(name)
+    return _if_complete(Path(name).resolve()) if Path(name).is_dir() else _cached_folder(name)
 
 
-def _downloaded(name: str) -> Path | None:
+def _cached_folder(name: str) -> Path | None:
+    """Return a hub model's folder in the local cache, or None if the name is invalid or a file is missing."""
     from huggingface_hub import try_to_load_from_cache
 
     if not _HUB_NAME.fullmatch(name) or ".." in name or "--" in name or len(name) > 96:
@@ -165,16 +172,17 @@ def _downloaded(name: str) -> Path | None:
 
 
 def _if_complete(folder: Path) -> Path | None:
+    """Return the folder if it holds both a tokenizer and a network, or else None."""
     complete = (folder / TOKENIZER_FILE).is_file() and any((folder / file).is_file() for file in NETWORK_FILES)
     return folder if complete else None
 
 
-def _files(folder: Path) -> tuple[Path, Path]:
+def _model_files(folder: Path) -> tuple[Path, Path]:
     """Return the paths of the network and of the tokenizer."""
     return next(folder / file for file in NETWORK_FILES if (folder / file).is_file()), folder / TOKENIZER_FILE
 
 
-def _note_of(digest: str) -> Path:
+def _location_file(digest: str) -> Path:
     """Return the file that remembers which of the owner's folders holds the encoder with this digest."""
     from huggingface_hub import cached_assets_path
 
@@ -182,11 +190,12 @@ def _note_of(digest: str) -> Path:
 
 
 def _digest(folder: Path) -> str:
-    return _hashed(tuple((file, file.stat().st_mtime_ns, file.stat().st_size) for file in _files(folder)))
+    """Return the SHA-256 of a folder's network and tokenizer, which is cached until either file changes."""
+    return _hash_files(tuple((file, file.stat().st_mtime_ns, file.stat().st_size) for file in _model_files(folder)))
 
 
 @lru_cache(maxsize=8)
-def _hashed(files: tuple[tuple[Path, int, int], ...]) -> str:
+def _hash_files(files: tuple[tuple[Path, int, int], ...]) -> str:
     """Return the digest of files, which are given with their times and sizes so that a change is noticed."""
     state = hashlib.sha256()
     for path, _, _ in files:
@@ -197,12 +206,12 @@ def _hashed(files: tuple[tuple[Path, int, int], ...]) -> str:
 
 def _load(folder: Path, name: str) -> Embedder:
     digest = _digest(folder)
-    return Embedder(name, digest, *_runtime(folder, digest))
+    return Embedder(name, digest, *_load_runtime(folder, digest))
 
 
 @lru_cache(maxsize=2)
-def _runtime(folder: Path, digest: str) -> tuple[Any, Any]:
-    """Return the session and the tokenizer. The digest only tells one version of a folder from another."""
+def _load_runtime(folder: Path, digest: str) -> tuple[Any, Any]:
+    """Return the ONNX session and the tokenizer. `digest` is only a cache key, so that changed files are reloaded."""
     import onnxruntime
     from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument, InvalidGraph, InvalidProtobuf
     from tokenizers import Tokenizer
@@ -210,7 +219,7 @@ def _runtime(folder: Path, digest: str) -> tuple[Any, Any]:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads would slow other work
-    network, tokenizer = _files(folder)
+    network, tokenizer = _model_files(folder)
     try:
         session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
         compiled = Tokenizer.from_file(tokenizer).compile()

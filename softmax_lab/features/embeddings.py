@@ -20,7 +20,7 @@ from softmax_lab.progress import Progress, unwatched
 from softmax_lab.schema import Kind, TypedRows
 from softmax_lab.tables.arrays import Flags, Floats, remembered, to_arrow
 
-EMBEDDED_SHARE = 2 / 3  # of a text's squared length, beside terms. Much of it is a mean that all texts share
+EMBEDDED_SHARE = 2 / 3  # of the squared norm, when TF-IDF has the rest; much of it is a mean common to all texts
 COMMON_WORDS = 300
 
 
@@ -33,7 +33,7 @@ class EmbeddingEncoder(ColumnEncoder, frozen=True, tag="embedding"):
     embedder_name: str
     digest: Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
     dimensions: Annotated[int, Meta(ge=1, le=100_000)]
-    length: Positive  # of the vector
+    length: Positive  # the Euclidean norm that each vector is scaled to
     terms: TextEncoder | None = None
     common_words: tuple[str, ...] = ()  # of the training texts: without terms, partial dependence tries these
 
@@ -45,7 +45,10 @@ class EmbeddingEncoder(ColumnEncoder, frozen=True, tag="embedding"):
     def learn(
         cls, rows: TypedRows, name: str, embedder: Embedder, beside: TermFeatures | None, most: int | None = None
     ) -> "EmbeddingEncoder":
-        """Record the embedder and learn the terms that stand `beside` it, with at most `most` features in all."""
+        """Return an encoder that uses `embedder`, and the TF-IDF features that `beside` names unless it is None.
+
+        The vocabulary is learned from the training rows, and truncated to keep within `most` features in all.
+        """
         about = name, embedder.name, embedder.digest, embedder.dimensions
         if beside is None:
             return cls(*about, LENGTH, common_words=TextEncoder.learn(rows, name, COMMON_WORDS).words)
@@ -107,7 +110,10 @@ class EmbeddingEncoder(ColumnEncoder, frozen=True, tag="embedding"):
         return None
 
     def phrases(self, rows: TypedRows, label: str, contrast: Contrast) -> pa.Array:
-        """Quote each row's most telling words: by their terms or, without those, by each word's own vector."""
+        """Return a phrase for each row that quotes the words that add most to the log-odds of its favoured class.
+
+        A word is scored by its TF-IDF features or, if the encoder has none, by embedding the word alone.
+        """
         if self.terms:
             return self.terms.phrases(rows, label, contrast)
         words, row, word = word_occurrences(rows, self.name)
@@ -117,11 +123,12 @@ class EmbeddingEncoder(ColumnEncoder, frozen=True, tag="embedding"):
         return quoted_words(rows, self.name, label, push)
 
     def _vectors(self, rows: TypedRows) -> NDArray[np.float32]:
+        """Return the rows' embeddings, scaled to the norm `length`: (rows, dimensions)."""
         return embed_column(rows, self.name, self.embedder) * np.float32(min(self.length, 1e15))
 
 
 @dataclass(frozen=True, eq=False)
-class _Store:
+class _VectorCache:
     """The vectors of a column's distinct texts, filled in as they are asked for."""
 
     vectors: NDArray[np.float32]  # (texts, dimensions); memory is only taken as it is written
@@ -134,7 +141,7 @@ def embed_column(rows: TypedRows, name: str, embedder: Embedder, progress: Progr
     Each distinct text is embedded once, and its vector is kept for as long as its table lives.
     """
     texts, cells = rows.distinct_texts(name), rows.cell_codes(name)
-    store = _store(texts, embedder.digest, embedder.dimensions)
+    store = _vector_cache(texts, embedder.digest, embedder.dimensions)
     if len(wanted := np.unique(cells[~store.done[cells]])):
         store.vectors[wanted] = embedder.embed(texts.take(to_arrow(wanted)).to_pylist(), progress)
         store.done[wanted] = True
@@ -142,5 +149,6 @@ def embed_column(rows: TypedRows, name: str, embedder: Embedder, progress: Progr
 
 
 @remembered
-def _store(texts: pa.Array, digest: str, dimensions: int) -> _Store:
-    return _Store(np.zeros((len(texts), dimensions), np.float32), np.zeros(len(texts), bool))
+def _vector_cache(texts: pa.Array, digest: str, dimensions: int) -> _VectorCache:
+    """Return the cache of these texts' vectors, which starts empty. `digest` keeps each embedder's cache separate."""
+    return _VectorCache(np.zeros((len(texts), dimensions), np.float32), np.zeros(len(texts), bool))

@@ -33,12 +33,12 @@ AnyColumnEncoder = (
     NumberEncoder | DateEncoder | CategoryEncoder | ChoicesEncoder | TextEncoder | EmbeddingEncoder | PictureEncoder
 )
 
-CURVE_CELLS = 100_000_000  # long tables get coarser curves
+CURVE_CELLS = 100_000_000  # the budget of rows × spline features, so long tables get fewer segments
 MOST_FACTORS_IN_PRODUCT = 20
 
 
 class Product(Struct, frozen=True, array_like=True):
-    """A feature made from others: gain × Π (feature − centre)."""
+    """An interaction or power term: gain × Π (feature − centre), over the features with these indices."""
 
     features: tuple[int, ...]
     centres: tuple[Ordinary, ...]
@@ -46,7 +46,7 @@ class Product(Struct, frozen=True, array_like=True):
 
 
 class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
-    """What was learned from the training rows. The features are each column encoder's in turn, then the products."""
+    """The fitted transform from typed rows to features: each column encoder's in turn, then the interactions."""
 
     formats: dict[str, ColumnFormat]  # by which each column was parsed; a picture's pixels are plain numbers
     column_encoders: tuple[AnyColumnEncoder, ...]
@@ -139,7 +139,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
     @cached_property
     def feature_names(self) -> list[str]:
-        """A readable name for each feature. They hold the user's text."""
+        """A readable name for each feature. The names contain the user's text, unescaped."""
         names = [name for encoder in self.column_encoders for name in encoder.feature_names]
         return names + [_product_name([names[feature] for feature in product.features]) for product in self.products]
 
@@ -150,7 +150,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
     @property
     def notices(self) -> list[str]:
-        """A sentence on each limit that cut a column's features short."""
+        """A message for each size limit that truncated a column's levels or vocabulary."""
         return [notice for encoder in self.column_encoders for notice in encoder.notices]
 
     def with_products(self, products: tuple[Product, ...]) -> "Encoder":
@@ -166,16 +166,16 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     def select(self, names: Collection[str]) -> "Encoder":
         """Return an encoder with only the named column encoders, and the products among them."""
         wanted, kept = set(names), self.kept_features(names).tolist()
-        place = {feature: number for number, feature in enumerate(kept)}
+        new_index = {feature: number for number, feature in enumerate(kept)}
         products = (self.products[feature - self.products_start] for feature in kept if feature >= self.products_start)
         return Encoder(
             {name: format for name, format in self.formats.items() if name in wanted},
             tuple(encoder for encoder in self.column_encoders if encoder.name in wanted),
-            tuple(Product(tuple(place[f] for f in old.features), old.centres, old.gain) for old in products),
+            tuple(Product(tuple(new_index[f] for f in old.features), old.centres, old.gain) for old in products),
         )
 
     def parse(self, table: Table) -> TypedRows:
-        """Return all of a table's rows, parsed by its own evidence or else by the saved formats."""
+        """Return a table's rows for scoring. The saved formats settle any spelling that the table leaves ambiguous."""
         return TypedRows.for_scoring(table, self.formats)
 
     def prepare(self, rows: TypedRows, progress: Progress) -> None:
@@ -200,14 +200,14 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
                 f"{limits.MATRIX_CELLS:,} numbers. Leave out columns with many different values, or use fewer rows."
             )
         if len(self.column_encoders) == 1 and not self.products:
-            return next(self._blocks(rows))
+            return next(self._encode_blocks(rows))
         if self.dense_width < self.width:
-            X = hstack(list(self._blocks(rows)))
+            X = hstack(list(self._encode_blocks(rows)))
             return hstack([X, self._sparse_products(X)]) if self.products else X
         features, done = np.empty((self.width, len(rows)), dtype=np.float32), 0  # each feature is contiguous
-        for block in self._blocks(rows):
+        for block in self._encode_blocks(rows):
             features[done : (done := done + block.shape[1])] = to_dense(block).T
-        self._multiply(features, features[done:])
+        self._write_products(features, features[done:])
         return features.T
 
     def encode_dense(self, rows: TypedRows) -> NDArray[np.float32]:
@@ -223,7 +223,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     def _by_name(self) -> dict[str, ColumnEncoder]:
         return {encoder.name: encoder for encoder in self.column_encoders}
 
-    def _blocks(self, rows: TypedRows) -> Iterator[Matrix]:
+    def _encode_blocks(self, rows: TypedRows) -> Iterator[Matrix]:
         """Yield the column encoders' features in order. Neighbouring numbers are encoded together."""
         numbers: list[NumberEncoder] = []
         for encoder in self.column_encoders:
@@ -236,16 +236,18 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         yield from encode_numbers(rows, numbers)
 
     def _sparse_products(self, X: Matrix) -> NDArray[np.float32]:
-        """Return the products of a matrix that is partly sparse: (rows, products)."""
+        """Return the interaction features (rows, products), given the columns' features as a partly sparse matrix."""
         factors = sorted({feature for product in self.products for feature in product.features})
         values = np.ascontiguousarray(to_dense(X[:, factors]).T)
         products = np.empty((len(self.products), X.shape[0]), np.float32)
-        self._multiply(dict(zip(factors, values, strict=True)), products)
+        self._write_products(dict(zip(factors, values, strict=True)), products)
         return products.T
 
-    def _multiply(self, features: NDArray[np.float32] | Mapping[int, np.ndarray], out: NDArray[np.float32]) -> None:
+    def _write_products(
+        self, features: NDArray[np.float32] | Mapping[int, np.ndarray], out: NDArray[np.float32]
+    ) -> None:
         """Write the products into `out` (products, rows). `features[f]` is feature f in every row."""
-        with np.errstate(over="ignore", invalid="ignore"):  # only high powers of wild cells, which are capped below
+        with np.errstate(over="ignore", invalid="ignore"):  # high powers of outliers overflow, and are clipped below
             for values, product in zip(out, self.products, strict=True):
                 values[:] = product.gain
                 for feature, centre in zip(product.features, product.centres, strict=True):
@@ -255,7 +257,7 @@ class Encoder(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
 
 def affordable_pieces(rows: TypedRows, kinds: Mapping[str, Kind]) -> int:
-    """Return the most pieces that each number's curve may have in this table."""
+    """Return the maximum number of spline segments for each number or date column, within CURVE_CELLS in all."""
     numbers = sum(kind in (Kind.NUMBER, Kind.DATE) for kind in kinds.values())
     return min(MOST_PIECES, CURVE_CELLS // len(rows.table) // max(numbers, 1) - 2)
 

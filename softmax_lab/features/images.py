@@ -17,7 +17,7 @@ _LIKENESS = 0.15  # of correlation: how much more a pixel must resemble its neig
 
 
 def find_pixels(table: Table, target: str | None = None) -> tuple[str, ...]:
-    """Return the columns that form a picture, row by row, or () if there are none."""
+    """Return the names of the columns that form a square image, in row-major order, or () if there are none."""
     if len(table.columns) < MIN_SIDE**2 or len(table) < 2:
         return ()
     rows = np.linspace(0, len(table) - 1, min(len(table), _SAMPLE)).astype(int)
@@ -30,14 +30,14 @@ def find_pixels(table: Table, target: str | None = None) -> tuple[str, ...]:
         side = math.isqrt(len(names))
         if side >= MIN_SIDE:
             values = np.array([samples[name] for name in names])  # (columns, rows)
-            square = _square(values, side)
+            square = _trim_to_square(values, side)
             if _is_picture(values[square], side):
                 return tuple(names[square])
     return ()
 
 
 def pictures(table: Table, names: Sequence[str], rows: RowIndex | None = None) -> NDArray[np.float32]:
-    """Return the pictures in these pixel columns, in the file's own units and with 0 for a gap: (rows, side, side)."""
+    """Return the images in these pixel columns, unscaled and with 0 for a missing pixel: (rows, side, side)."""
     side = math.isqrt(len(names))
     columns = [table[name] if rows is None else table[name].take(rows) for name in names]
     pixels = np.empty((len(names), len(columns[0])), np.float32)
@@ -55,8 +55,11 @@ def _numbered_alike(names: Sequence[str]) -> list[str]:
     return max(families.values(), key=len, default=[])
 
 
-def _square(values: NDArray[np.float64], side: int) -> slice:
-    """Return side² of the columns (columns, rows), dropping one at a time whichever end is less like its neighbours."""
+def _trim_to_square(values: NDArray[np.float64], side: int) -> slice:
+    """Return a slice of side² consecutive columns of `values` (columns, rows), which are the likeliest pixels.
+
+    Surplus columns are dropped one at a time, from whichever end differs more from its neighbouring pixels.
+    """
     first, last = 0, len(values) - 1
     while last - first >= side * side:
         front = np.abs(values[first] - values[[first + 1, first + side]]).mean()
@@ -66,16 +69,16 @@ def _square(values: NDArray[np.float64], side: int) -> slice:
 
 
 def _is_picture(values: NDArray[np.float64], side: int) -> bool:
-    """Whether each column moves with the next and with the one a whole row on, more than with one half a row on.
+    """Whether columns (side², rows) correlate like pixels: more at lags 1 and `side` than at lag `side // 2`.
 
     Columns that share a common cause, or that trace one smooth curve, fail the comparison.
     """
     centred = values - values.mean(1, keepdims=True)
     varies = np.ptp(values, axis=1) > 0
-    scores = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-30)
+    normalised = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-30)
 
     def correlation(lag: int) -> float:
         pairs = varies[lag:] & varies[:-lag]
-        return (scores[lag:] * scores[:-lag])[pairs].sum() / max(pairs.sum(), len(values) / 8)
+        return (normalised[lag:] * normalised[:-lag])[pairs].sum() / max(pairs.sum(), len(values) / 8)
 
     return min(correlation(1), correlation(side)) > max(correlation(side // 2), 0) + _LIKENESS

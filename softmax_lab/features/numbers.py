@@ -1,4 +1,4 @@
-"""Number columns. They are learned and encoded several at a time, since a wide table pays for each NumPy call."""
+"""Number columns. They are learned and encoded several at a time, to reduce NumPy's call overhead on wide tables."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar, TypeVar
@@ -22,7 +22,7 @@ CELLS_AT_ONCE = 2**15  # they then stay in the processor's cache
 
 
 class NumberEncoder(QuantityEncoder, frozen=True, tag="number"):
-    """A number, filled with its median where it is missing, and scaled. `Scale` lists its features."""
+    """A number column, median-imputed and scaled. `Scale` lists its features."""
 
     kind: ClassVar[Kind] = Kind.NUMBER
 
@@ -42,7 +42,10 @@ class NumberEncoder(QuantityEncoder, frozen=True, tag="number"):
 
     @property
     def step(self) -> float:
-        """A power of ten that crosses the bulk of the training rows in 10 to 100 moves. Whole numbers stay whole."""
+        """A form's step size: the power of ten that divides the 5th-to-95th percentile range into 10 to 100 steps.
+
+        It is at least 1 for a column of whole numbers.
+        """
         quantiles = np.array(self.scale.quantiles)
         step = 10 ** np.floor(np.log10((quantiles[-2] - quantiles[1] or np.ptp(quantiles) or 10) / 10))
         return float(max(step, 1) if self.scale.whole else step)
@@ -81,21 +84,24 @@ class NumberEncoder(QuantityEncoder, frozen=True, tag="number"):
 
 
 def learn_numbers(rows: TypedRows, names: Sequence[str], standardise: bool, pieces: int) -> Iterator[NumberEncoder]:
-    """Yield an encoder for each named column. `pieces` is the most that a curve may have, and 0 for no curve."""
-    for few in _few_at_a_time(names, rows):
-        scales = learn_scales(rows.number_columns(tuple(few)), standardise, pieces)
-        for name, scale in zip(few, scales, strict=True):
+    """Yield an encoder for each named column. `pieces` is the maximum number of spline segments, or 0 for no spline."""
+    for batch in _in_batches(names, rows):
+        scales = learn_scales(rows.number_columns(tuple(batch)), standardise, pieces)
+        for name, scale in zip(batch, scales, strict=True):
             yield NumberEncoder(name, scale, rows.format(name, Kind.NUMBER).unit_name)
 
 
 def encode_numbers(rows: TypedRows, encoders: Sequence[NumberEncoder]) -> Iterator[NDArray[np.float32]]:
     """Yield the encoders' features in order, in blocks of (rows, features)."""
-    for few in _few_at_a_time(encoders, rows):
-        values = rows.number_columns(tuple(encoder.name for encoder in few))
-        yield encode_scales([encoder.scaling for encoder in few], values)
+    for batch in _in_batches(encoders, rows):
+        values = rows.number_columns(tuple(encoder.name for encoder in batch))
+        yield encode_scales([encoder.scaling for encoder in batch], values)
 
 
-def _few_at_a_time(columns: Sequence[T], rows: TypedRows) -> Iterator[Sequence[T]]:
-    """Cut the columns into groups, which in a short table are the same for every fold."""
+def _in_batches(columns: Sequence[T], rows: TypedRows) -> Iterator[Sequence[T]]:
+    """Split the columns into batches of about CELLS_AT_ONCE cells.
+
+    A short table's batches depend on its full length, so that every fold reuses the same cached arrays.
+    """
     size = 1 + CELLS_AT_ONCE // (1 + (len(rows.table) if len(rows.table) <= SHORT_TABLE else len(rows)))
     return (columns[start : start + size] for start in range(0, len(columns), size))

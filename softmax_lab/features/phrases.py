@@ -34,7 +34,10 @@ def repeated(text: str, count: int) -> pa.Array:
 
 
 def joined_by_row(pieces: Sequence[tuple[Ints, pa.Array]], count: int, separator: str) -> pa.Array:
-    """Join the texts of each of `count` rows, in the order of the pieces. A piece is some rows and a text for each."""
+    """Return one string for each of `count` rows: its texts from all the pieces in order, joined by `separator`.
+
+    Each piece is an array of row indices, and an array with a text for each of them.
+    """
     if not pieces:
         return repeated("", count)
     rows = np.concatenate([rows for rows, _ in pieces])

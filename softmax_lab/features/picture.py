@@ -25,7 +25,7 @@ REGIONS = ("top left", "top", "top right", "left", "middle", "right", "bottom le
 
 
 class PictureEncoder(ColumnEncoder, frozen=True, tag="picture"):
-    """A square grey picture, scaled so that paper is 0 and ink is 1."""
+    """A square greyscale image, scaled so that the background (`paper`) is 0 and a full stroke (`ink`) is 1."""
 
     kind: ClassVar[Kind] = Kind.NUMBER
     quotes_cells: ClassVar[bool] = False
@@ -72,7 +72,7 @@ class PictureEncoder(ColumnEncoder, frozen=True, tag="picture"):
         side = GRID if self.strokes else self.side
         third = (6 * np.arange(side) + 3) // (2 * side)
         regions = np.resize(3 * third[:, None] + third, self.width)  # the features are square grids, row by row
-        return {f"{self.name}'s {place}": np.flatnonzero(regions == number) for number, place in enumerate(REGIONS)}
+        return {f"{self.name}'s {region}": np.flatnonzero(regions == number) for number, region in enumerate(REGIONS)}
 
     def images(self, rows: TypedRows) -> NDArray[np.float32]:
         """Return the rows' pictures, with paper at 0 and ink at 1: (rows, side, side)."""
@@ -85,9 +85,9 @@ class PictureEncoder(ColumnEncoder, frozen=True, tag="picture"):
         if not self.strokes:
             return self.images(rows).reshape(len(rows), len(self.pixels))
         whole = rows.whole_table()
-        if len(rows) < len(whole) // 20 and self not in rows.parsed:  # a few rows are not worth the whole table
-            return self._strokes(rows)
-        return rows.once(self, lambda: self._strokes(whole))[rows.index]
+        if len(rows) < len(whole) // 20 and self not in rows.parsed:  # too few to encode and cache all rows
+            return self._encode_strokes(rows)
+        return rows.once(self, lambda: self._encode_strokes(whole))[rows.index]
 
     def sql_features(self, steps: "Steps") -> "list[Sql]":
         if self.strokes:
@@ -116,7 +116,7 @@ class PictureEncoder(ColumnEncoder, frozen=True, tag="picture"):
     def phrases(self, rows: TypedRows, label: str, contrast: Contrast) -> pa.Array:
         return repeated(label, len(rows))
 
-    def _strokes(self, rows: TypedRows) -> NDArray[np.float32]:
+    def _encode_strokes(self, rows: TypedRows) -> NDArray[np.float32]:
         images = self.images(rows)
         return stroke_features(np.clip(images, 0, 1, out=images))
 

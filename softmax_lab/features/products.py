@@ -1,4 +1,4 @@
-"""Products of features: every power up to a degree, or the pairs that promise most within a budget."""
+"""Interaction and polynomial features: every monomial up to a degree, or the best pairs by a score test."""
 
 from itertools import combinations_with_replacement
 from math import comb
@@ -38,15 +38,15 @@ def with_powers(encoder: Encoder, rows: TypedRows, degree: int, standardise: boo
 
 
 def pair_budget(rows: TypedRows) -> int:
-    """Return how many products to add: more for more training rows, until their cost on the whole table takes over."""
+    """Return the number of pairwise interactions to add: one for every four training rows, within the size limits."""
     return min(len(rows) // 4, MOST_PAIRS, PAIR_CELLS // len(rows.table))
 
 
 def with_pairs(encoder: Encoder, X: Matrix, residuals: NDArray[np.float64], budget: int) -> Encoder:
-    """Return the encoder with up to `budget` products of two different columns' features.
+    """Return the encoder with up to `budget` interactions, each the product of two different columns' features.
 
     `X` (rows, features) and `residuals` (rows, classes), which are Y − P, come from a fit without products. The
-    candidates are ranked by a score test, that is, by how far the gradient of their weights stands from chance.
+    candidates are ranked by a score test, that is, by their weights' squared gradient over its variance.
     """
     every = max(1, X.shape[0] // SCREENED_ROWS)
     factors = np.array([encoder.slices[own.name].start + f for own in encoder.column_encoders for f in own.factors])

@@ -1,4 +1,4 @@
-"""What numbers and dates share: each is one quantity on a `Scale`."""
+"""The base class of the number and date encoders, which both turn a cell into one float and scale it."""
 
 from typing import ClassVar
 
@@ -14,7 +14,7 @@ GRID_POINTS = 24
 
 
 class QuantityEncoder(ColumnEncoder, frozen=True):
-    """The base of the number and date encoders. A date's quantity is its days since 1970."""
+    """An encoder of a column whose cells each become one float, its quantity: a number, or days since 1970."""
 
     sides: ClassVar[tuple[str, str]] = ("below", "above")
 
@@ -81,10 +81,11 @@ class QuantityEncoder(ColumnEncoder, frozen=True):
         return np.concatenate([median, means[len(median) :]])
 
     def _grid_points(self, quantiles: Floats, steps: Floats) -> Floats:
-        """Return the quantities of the grid, given the training quantiles and even steps over the same range."""
+        """Return the sorted points for partial dependence, from the training quantiles and evenly spaced `steps`."""
         raise NotImplementedError
 
     def _warnings(self, rows: TypedRows, wanted: str, training_range: str) -> dict[str, Flags]:
+        """Return the masks of `warnings`. `wanted`, such as "a date", and `training_range` go into the messages."""
         unreadable, values = rows.unreadable(self.name, self.kind), self.quantities(rows)
         return {
             f"is not {wanted}, so it counts as missing": unreadable,

@@ -1,6 +1,6 @@
-"""Quantities as features: filled, flagged and scaled, with a piecewise-linear basis for curves.
+"""Numbers as features: median-imputed, scaled and flagged where missing, with an optional linear spline basis.
 
-Several quantities are handled at once, as (quantities, rows), because a short, wide table pays for each NumPy call.
+Several columns are handled at once, as (quantities, rows), to reduce NumPy's call overhead on short, wide tables.
 """
 
 from collections.abc import Sequence
@@ -17,22 +17,23 @@ from softmax_lab.tables.arrays import Flags, Floats
 if TYPE_CHECKING:
     from softmax_lab.features.sql import Sql, Steps
 
-FEWEST_PIECES, MOST_PIECES = 3, 24
-FACTOR_CLIP = 2.5  # products use a number clipped to this many standard deviations, so that no outlier rules them
+FEWEST_PIECES, MOST_PIECES = 3, 24  # spline segments
+FACTOR_CLIP = 2.5  # standard deviations: interactions use a clipped value, so that outliers don't dominate them
 FARTHEST = 1e15  # keeps any cell, and the product of two, finite in float32
 UNBOUNDED = (-LARGEST / 10, LARGEST / 10)
 
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
-    """What the training rows say about one quantity, and the features made from it.
+    """The training statistics of one number or date column, and the features made from it.
 
-    The features are (x − centre) / spread. With knots, there follow that value clipped, its absolute value, and a ramp
-    between each two knots. The last says that the value is missing, if it ever was in training.
+    The first feature is (x − centre) / spread. With knots, there follow that value clipped to ±FACTOR_CLIP, the
+    absolute value of that, and a ramp from 0 to 1 for each spline segment. A missing indicator comes last, if any
+    training value was missing.
     """
 
     quantiles: tuple[Ordinary, ...]  # at 0, 5, …, 100 per cent
     missing: Share  # the share of rows without a value
-    clip_bounds: tuple[Ordinary, Ordinary]  # a value beyond them counts as on them
+    clip_bounds: tuple[Ordinary, Ordinary]  # values are clipped to these before scaling
     centre: Ordinary
     spread: Positive
     knots: tuple[Ordinary, ...]
@@ -69,7 +70,7 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def factors(self) -> tuple[int, ...]:
-        """The features that may be multiplied with other columns' features."""
+        """The indices of the features that may enter interactions with other columns."""
         return (1, 2) if self.knots else (0,)
 
     def feature_names(self, name: str) -> list[str]:
@@ -107,24 +108,27 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def learn_scales(values: Floats, standardise: bool, pieces: int) -> list[Scale]:
-    """Return a scale for each row of `values` (quantities, rows). A curve has at most `pieces`; 0 means none."""
-    ordered = np.sort(values).clip(*UNBOUNDED)  # with the gaps last
+    """Return a scale for each row of `values` (quantities, rows), in which NaN is missing.
+
+    `pieces` is the maximum number of spline segments, or 0 for no spline.
+    """
+    ordered = np.sort(values).clip(*UNBOUNDED)  # NaN sorts last
     gaps = np.isnan(ordered)
     counts = gaps.shape[1] - np.count_nonzero(gaps, axis=1, keepdims=True)
     missing = 1 - counts / gaps.shape[1]
     ordered[counts[:, 0] == 0, 0], counts = 0, np.maximum(counts, 1)
-    quantiles = np.take_along_axis(ordered, _ranks(counts, 20), 1)
+    quantiles = np.take_along_axis(ordered, _quantile_indices(counts, 20), 1)
     bounds = _clip_bounds(ordered, counts) if standardise else np.tile(UNBOUNDED, (len(ordered), 1))
     ordered = ordered.clip(bounds[:, :1], bounds[:, 1:])
     centres, spreads = np.zeros(counts.shape), np.ones(counts.shape)
     if standardise:
-        medians = quantiles[:, 10:11]  # summed from here, a constant's mean is exact
+        medians = quantiles[:, 10:11]  # summing deviations from the median makes a constant's mean exact
         centres = medians + np.where(gaps, 0, ordered - medians).sum(axis=1, keepdims=True) / counts
         spreads = np.sqrt(np.where(gaps, 0, (ordered - centres) ** 2).sum(axis=1, keepdims=True) / counts)
         spreads[spreads <= 1 / LARGEST] = 1
     facts = np.hstack([missing, bounds, centres, spreads, quantiles]).tolist()
     return [
-        Scale(tuple(cuts), share, (low, high), centre, spread, _knots(known[:count], pieces) if pieces else ())
+        Scale(tuple(cuts), share, (low, high), centre, spread, _choose_knots(known[:count], pieces) if pieces else ())
         for (share, low, high, centre, spread, *cuts), known, count in zip(facts, ordered, counts.flat, strict=True)
     ]
 
@@ -141,7 +145,7 @@ def encode_scales(scales: Sequence[Scale], values: Floats) -> NDArray[np.float32
         if scale.knots or scale.missing:
             parts.append(scaled[done : (done := number + 1)])
         if scale.knots:
-            # A ramp climbs from 0 to 1 between two knots. Its weight is the curve's rise there, so the penalty smooths.
+            # A ramp's weight is the spline's rise over its segment, so penalising the weights smooths the spline.
             knots, clipped = np.array(scale.knots)[:, None], scaled[number].clip(-FACTOR_CLIP, FACTOR_CLIP)
             ramps = (filled[number].clip(knots[:-1], knots[1:]) - knots[:-1]) / (knots[1:] - knots[:-1])
             parts += [clipped, np.abs(clipped), ramps]
@@ -150,25 +154,34 @@ def encode_scales(scales: Sequence[Scale], values: Floats) -> NDArray[np.float32
     return np.vstack([*parts, scaled[done:]], dtype=np.float32).T
 
 
-def _ranks(count: int | NDArray[np.intp], parts: int) -> NDArray[np.intp]:
-    """Return where the quantiles lie among that many values in order."""
+def _quantile_indices(count: int | NDArray[np.intp], parts: int) -> NDArray[np.intp]:
+    """Return the indices of `parts + 1` evenly spaced quantiles among `count` sorted values."""
     return np.arange(parts + 1) * (count - 1) // parts
 
 
 def _quantiles(ordered: Floats, parts: int) -> Floats:
-    return ordered[_ranks(len(ordered), parts)]
+    """Return `parts + 1` evenly spaced quantiles of sorted values, including the minimum and the maximum."""
+    return ordered[_quantile_indices(len(ordered), parts)]
 
 
 def _clip_bounds(ordered: Floats, counts: NDArray[np.intp]) -> Floats:
-    """Return bounds three ranges beyond the middle 98% of the rows, or one slip would flatten its column."""
+    """Return clip bounds (quantities, 2) that lie three times the range of the middle 98% of values beyond it.
+
+    Without them, one mistyped value would inflate the standard deviation and shrink all the others to nearly 0. Each
+    row of `ordered` holds `counts` sorted values, followed by NaN.
+    """
     trim = np.maximum(counts // 100, counts >= 10)
     middle = np.take_along_axis(ordered, np.hstack([trim, counts - 1 - trim]), 1)
     width = np.diff(middle)
     return np.where(width > 0, middle + width * [-3, 3], UNBOUNDED)
 
 
-def _knots(ordered: Floats, most: int) -> tuple[float, ...]:
-    """Return quantiles of the rows and, where most rows share a few values, of the distinct values too."""
+def _choose_knots(ordered: Floats, most: int) -> tuple[float, ...]:
+    """Return spline knots at quantiles of sorted values, or () if there would be fewer than three.
+
+    The number of segments grows with the cube root of the rows, up to `most`. If ties merge most of the knots,
+    quantiles of the distinct values are added.
+    """
     parts = int(np.clip(len(ordered) ** (1 / 3) / 1.5, FEWEST_PIECES, most))
     knots = np.unique(_quantiles(ordered, parts))
     if len(knots) <= parts // 2:

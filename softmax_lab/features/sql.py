@@ -32,7 +32,7 @@ _TERMS_IN_A_ROW = 20  # longer sums are bracketed in groups, since parsers limit
 
 @dataclass(frozen=True, eq=False)
 class OneHot:
-    """Several features: the one numbered `index` is 1 and the rest are 0, or they are `otherwise` if it is NULL."""
+    """One-hot features in SQL: feature `index` is 1 and the rest are 0, or they equal `otherwise` if it is NULL."""
 
     index: Sql
     otherwise: Floats  # (features,)
@@ -43,7 +43,7 @@ class OneHot:
         return exp.Case(this=self.index.copy(), ifs=branches, default=number(float(weights @ self.otherwise)))
 
     def feature(self, place: int) -> Sql:
-        """Return one of the features."""
+        """Return the SQL of the feature with index `place`."""
         return template(
             "CASE WHEN :index IS NULL THEN :otherwise WHEN :index = :place THEN 1 ELSE 0 END",
             index=self.index,
@@ -64,7 +64,7 @@ class Steps:
         return template(text, **arguments)
 
     def one_hot(self, index: Sql, otherwise: Floats) -> OneHot:
-        """Return features of which the one numbered `index` is 1."""
+        """Return `OneHot(index, otherwise)`. Encoders call it here, and so need not import sqlglot."""
         return OneHot(index, otherwise)
 
     def define(self, stem: str, expression: Sql) -> Sql:
@@ -75,7 +75,7 @@ class Steps:
 
     def text(self, name: str, lower: bool = True) -> Sql:
         """Return a column of any type as text without padding or doubled spaces, in which NULL is empty."""
-        cell = _cell(name)
+        cell = _source_column(name)
         tidy = template(
             "TRIM(REGEXP_REPLACE(COALESCE(CAST(:cell AS TEXT), ''), :spaces, ' ', 'g'))", cell=cell, spaces="[\\s\xa0]+"
         )
@@ -83,7 +83,7 @@ class Steps:
 
     def number(self, name: str) -> Sql:
         """Return a column as a double, or NULL where it is missing. Text such as "12 kg" stops the query."""
-        format, cell = self.formats.get(name), self._trimmed(name)
+        format, cell = self.formats.get(name), self._define_trimmed(name)
         if format and format.binary:
             truth = "CASE WHEN :cell IN (:trues) THEN '1' WHEN :cell IN (:falses) THEN '0' ELSE :cell END"
             cell = self.define("cell", template(truth, cell=cell, trues=_TRUE, falses=_FALSE))
@@ -102,7 +102,7 @@ class Steps:
 
     def timestamp(self, name: str) -> Sql:
         """Return a column as a timestamp without a time zone, or NULL where it is missing."""
-        cell = self._trimmed(name)
+        cell = self._define_trimmed(name)
         value = template("CAST(UPPER(:cell) AS TIMESTAMP)", cell=cell)
         return self._unless_missing(cell, value, self.formats[name].missing_codes)
 
@@ -115,11 +115,13 @@ class Steps:
                 spellings[results[code]][spelling.lower() if spelling.isascii() and not cased else spelling] = None
         branches = []
         for result, texts in spellings.items():
-            keys = [_key(text, cased) for text in texts]
+            keys = [_level_literal(text, cased) for text in texts]
             for start in range(0, len(keys), _LONGEST_LIST):
                 listed = exp.In(this=cell.copy(), expressions=keys[start : start + _LONGEST_LIST])
-                branches.append(exp.If(this=listed, true=_whole(result)))
-        return self.define("level", exp.Case(ifs=branches, default=_whole(unseen)) if branches else _whole(unseen))
+                branches.append(exp.If(this=listed, true=_integer_or_null(result)))
+        return self.define(
+            "level", exp.Case(ifs=branches, default=_integer_or_null(unseen)) if branches else _integer_or_null(unseen)
+        )
 
     def includes(self, name: str, choices: Sequence[str]) -> list[Sql]:
         """Return, for each choice, 1 if a multi-select column lists it and otherwise 0."""
@@ -128,7 +130,7 @@ class Steps:
             "choices",
             template(
                 ":separator || LOWER(REGEXP_REPLACE(TRIM(CAST(:cell AS TEXT)), :gap, :separator, 'g')) || :separator",
-                cell=_cell(name),
+                cell=_source_column(name),
                 gap=f"\\s*[{separator}]\\s*",
                 separator=separator,
             ),
@@ -137,8 +139,9 @@ class Steps:
         ticked = "CASE WHEN STRPOS(:listed, LOWER(:key)) > 0 THEN 1 ELSE 0 END"
         return [template(ticked, listed=listed, key=key) for key in keys]
 
-    def _trimmed(self, name: str) -> Sql:
-        cell = _cell(name)
+    def _define_trimmed(self, name: str) -> Sql:
+        """Define a column as trimmed, lower-case text, and return a reference to it."""
+        cell = _source_column(name)
         return self.define("cell", template("LOWER(TRIM(CAST(:cell AS TEXT)))", cell=cell))
 
     def _unless_missing(self, cell: Sql, value: Sql, codes: Sequence[str]) -> Sql:
@@ -151,7 +154,7 @@ class Steps:
 
 def template(text: str, **arguments: Argument) -> Sql:
     """Return the expression that `text` spells, with each :name replaced by an expression, a number or strings."""
-    tree = exp.Paren(this=_parsed(text).copy())
+    tree = exp.Paren(this=_parse_template(text).copy())
     for placeholder in list(tree.find_all(exp.Placeholder)):
         argument = arguments[placeholder.name]
         if isinstance(argument, Sql):
@@ -181,7 +184,7 @@ def string(text: str) -> Sql:
 
 
 def bracketed(expression: Sql) -> Sql:
-    """Return the expression, in brackets if an operator beside it could take it apart."""
+    """Return the expression, in brackets if it is a binary operation, so that precedence can't change its meaning."""
     return exp.Paren(this=expression) if isinstance(expression, exp.Binary) else expression
 
 
@@ -197,20 +200,20 @@ def total(terms: Sequence[Sql]) -> Sql:
 
 
 @cache
-def _parsed(text: str) -> Sql:
+def _parse_template(text: str) -> Sql:
     return sqlglot.parse_one(text, read="duckdb")
 
 
-def _cell(name: str) -> Sql:
+def _source_column(name: str) -> Sql:
     return exp.Column(this=exp.Identifier(this=name, quoted=True), table=exp.to_identifier(SOURCE))
 
 
-def _whole(value: int | None) -> Sql:
+def _integer_or_null(value: int | None) -> Sql:
     return template("CAST(NULL AS INTEGER)") if value is None else exp.Literal.number(value)
 
 
-def _key(text: str, cased: bool) -> Sql:
-    """Return a spelling to compare a cell with. Databases differ on the case of other letters, so they lower those."""
+def _level_literal(text: str, cased: bool) -> Sql:
+    """Return a literal to compare a cell with. Databases lower non-ASCII letters differently, so SQL lowers those."""
     return string(text) if cased or text.isascii() else exp.Lower(this=string(text))
 
 
@@ -225,7 +228,7 @@ def _spellings(levels: Sequence[str], missing_codes: Sequence[str]) -> dict[str,
             texts.append(text.removesuffix(".") if text.endswith(".") else text + ".")
     texts += [spelling for marker in MARKERS for spelling in (marker, marker.upper(), marker.title())]
     found: dict[str, int] = {}
-    for group in (texts, [*_TRUE, *_FALSE, "1", "0"]):  # words stand for true and false only among their like
+    for group in (texts, [*_TRUE, *_FALSE, "1", "0"]):  # `match` reads booleans only if all cells are
         codes = match(Column.of("", group), levels, missing_codes)
         found = {text: int(code) for text, code in zip(group, codes, strict=True) if code >= BLANK} | found
     return dict(sorted(found.items(), key=lambda pair: (pair[1] == BLANK, pair[1])))

@@ -33,7 +33,7 @@ QUOTED_WORDS = 3
 
 
 class TextEncoder(ColumnEncoder, frozen=True, tag="text"):
-    """Each vocabulary's features in turn. The first vocabulary is always of words."""
+    """TF-IDF features of a text column: each vocabulary's in turn. The first vocabulary is always of words."""
 
     kind: ClassVar[Kind] = Kind.TEXT
     quotes_cells: ClassVar[bool] = False
@@ -134,10 +134,10 @@ class TextEncoder(ColumnEncoder, frozen=True, tag="text"):
         return largest_shift(self.name, shifts, reference)
 
     def phrases(self, rows: TypedRows, label: str, contrast: Contrast) -> pa.Array:
-        """Return each row's words that push hardest for the favoured class, such as: text has “free”, “win”."""
-        return quoted_words(rows, self.name, label, self._word_pushes(rows, contrast))
+        """Return a phrase for each row with the words that most favour its class, such as: text has “free”, “win”."""
+        return quoted_words(rows, self.name, label, self._word_log_odds(rows, contrast))
 
-    def _word_pushes(self, rows: TypedRows, contrast: Contrast) -> Floats:
+    def _word_log_odds(self, rows: TypedRows, contrast: Contrast) -> Floats:
         """Return the log-odds that each of `word_occurrences` adds, by its own feature and by its character n-grams."""
         _, row, word = word_occurrences(rows, self.name)
         push, start, texts = np.zeros(len(word)), 0, rows.cell_codes(self.name)
@@ -151,11 +151,12 @@ class TextEncoder(ColumnEncoder, frozen=True, tag="text"):
         return push
 
     def _terms(self, rows: TypedRows) -> Iterator[tuple[Vocabulary, Terms]]:
+        """Yield each vocabulary with the column's terms of the same unit."""
         return ((vocabulary, tokenised(rows, self.name).terms(vocabulary.unit)) for vocabulary in self.vocabularies)
 
 
 def tokenised(rows: TypedRows, name: str) -> TokenisedTexts:
-    """Return a column's distinct texts as words. They are cut once, and kept for as long as the table lives."""
+    """Return a column's distinct texts, tokenised into words. The result is cached for as long as the table lives."""
     return _tokenised(rows.distinct_texts(name))
 
 
@@ -165,14 +166,17 @@ def _tokenised(texts: pa.Array) -> TokenisedTexts:
 
 
 def word_occurrences(rows: TypedRows, name: str) -> tuple[pa.Array, Ints, Ints]:
-    """Return a column's words, and then the row and the word of each occurrence, row by row and without repeats."""
+    """Return a column's distinct words, and the row index and word index of each (row, word) pair, sorted by row."""
     words = tokenised(rows, name).terms("words")
     found = words.occurrences[rows.cell_codes(name)]
     return words.names, np.repeat(np.arange(len(rows)), np.diff(found.indptr)), found.indices
 
 
 def quoted_words(rows: TypedRows, name: str, label: str, push: Floats) -> pa.Array:
-    """Return a phrase for each row with its words of most positive `push`, which is given for `word_occurrences`."""
+    """Return a phrase for each row that quotes up to QUOTED_WORDS words with the largest positive `push`.
+
+    `push` is the log-odds that each (row, word) pair of `word_occurrences` adds.
+    """
     words, row, word = word_occurrences(rows, name)
     order = np.lexsort((-push, row))
     told = order[(np.arange(len(order)) - np.searchsorted(row, row) < QUOTED_WORDS) & (push[order] > 0)]
@@ -183,7 +187,10 @@ def quoted_words(rows: TypedRows, name: str, label: str, push: Floats) -> pa.Arr
 
 
 def word_grid(words: Sequence[str], logits: Floats, strength: Floats) -> ValueGrid:
-    """Return no text and then the strongest single words, by the class that `logits` (classes, words) favour."""
+    """Return a partial dependence grid: an empty text, then each of the words with the greatest `strength` (words,).
+
+    The words are grouped by the class that their `logits` (classes, words) favour.
+    """
     ranked = np.argsort(-strength, kind="stable")
     chosen = [number for number in ranked if not _is_digit_count(words[number])][: GRID_LEVELS - 1]
     shown = [words[number] for number in sorted(chosen, key=lambda number: logits[:, number].argmax())]
@@ -198,6 +205,7 @@ def word_in_prose(word: str) -> str:
 
 
 def _is_digit_count(word: str) -> bool:
+    """Whether a word is a placeholder such as "###", which stands for any number with that many digits."""
     return set(word) == {"#"}
 
 

@@ -23,7 +23,7 @@ _TERMS: dict[TextFeatures, TermFeatures | None] = {
 
 
 def affordable(rows: TypedRows, names: Sequence[str], with_embeddings: bool = False) -> list[TextFeatures]:
-    """Return the feature sets that are worth searching for these text columns in these rows, the simplest first."""
+    """Return the text feature sets whose matrices fit MOST_STORED, the simplest first. "words" is always included."""
 
     def fits(features: TermFeatures) -> bool:
         terms = ((name, tokenised(rows, name).terms(unit)) for name in names for unit in UNITS[features])

@@ -1,6 +1,6 @@
-"""Cutting texts into terms: words, pairs of neighbouring words, and the character n-grams within words.
+"""Tokenising texts into terms: words, pairs of neighbouring words, and the character n-grams within words.
 
-A column is cut once, however many folds use it. Python looks only at each distinct run of characters between spaces;
+A column is tokenised once, however many folds use it. Python sees only each distinct run of characters between spaces;
 Arrow and sparse products do the rest. Saved models hold weights for exactly these terms, so a change to how they are
 cut is a change of the model format.
 """
@@ -65,6 +65,7 @@ class Terms:
 
     @cached_property
     def _sizes(self) -> Ints:
+        """The number of terms in each distinct text. An n-gram counts once for each word that has it."""
         if self.expansion is None:
             return np.diff(self.occurrences.indptr)
         return (self.occurrences @ np.diff(self.expansion.indptr)).astype(np.int64)
@@ -80,7 +81,7 @@ class TokenisedTexts:
 
     @classmethod
     def of(cls, texts: pa.Array) -> "TokenisedTexts":
-        """Cut an Arrow array of strings into words."""
+        """Tokenise an Arrow array of strings into words."""
         split = pc.utf8_split_whitespace(texts)
         runs = split.flatten().dictionary_encode()
         numbers: dict[str, int] = defaultdict(count().__next__)
@@ -102,7 +103,7 @@ class TokenisedTexts:
 
     @cached_property
     def _single_words(self) -> Terms:
-        return Terms(self.words, _presence(self.ids, self.starts, len(self.words)))
+        return Terms(self.words, _presence_matrix(self.ids, self.starts, len(self.words)))
 
     @cached_property
     def _word_pairs(self) -> Terms:
@@ -112,7 +113,7 @@ class TokenisedTexts:
         pairs = to_arrow(self.ids[second - 1].astype(np.int64) * len(self.words) + self.ids[second]).dictionary_encode()
         words = [self.words.take(to_arrow(ids)) for ids in np.divmod(to_numpy(pairs.dictionary), len(self.words) or 1)]
         names = spelled(words[0], " ", words[1])
-        return Terms(names, _presence(to_numpy(pairs.indices), np.searchsorted(second, self.starts), len(names)))
+        return Terms(names, _presence_matrix(to_numpy(pairs.indices), np.searchsorted(second, self.starts), len(names)))
 
     @cached_property
     def _character_grams(self) -> Terms:
@@ -127,11 +128,13 @@ class TokenisedTexts:
                 grams.append(pc.utf8_slice_codeunits(words, end - size, end))
         found, owner = pa.concat_arrays(grams).dictionary_encode(), np.concatenate(owners)
         starts = np.append(0, np.cumsum(np.bincount(owner, minlength=len(self.words))))
-        expansion = _presence(to_numpy(found.indices)[np.argsort(owner, kind="stable")], starts, len(found.dictionary))
+        expansion = _presence_matrix(
+            to_numpy(found.indices)[np.argsort(owner, kind="stable")], starts, len(found.dictionary)
+        )
         return Terms(found.dictionary, self._single_words.occurrences, expansion)
 
 
-def _presence(ids: Ints, starts: Ints, width: int) -> "csr_array":
+def _presence_matrix(ids: Ints, starts: Ints, width: int) -> "csr_array":
     """Return a sparse matrix whose row r has a 1 in each of the columns `ids[starts[r] : starts[r + 1]]`."""
     from scipy.sparse import csr_array
 

@@ -17,14 +17,14 @@ from softmax_lab.tables.arrays import Ints, strings, to_arrow, to_numpy
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# With few texts, most telling words occur once, and their letters are all that a model has to know them by. So n-grams
-# that only one row has fill the vocabulary up to this size.
+# In a small training set, most informative words occur once, and only their character n-grams can generalise. So
+# n-grams that only one row has are kept too, until the vocabulary reaches this size.
 FEWEST_GRAMS = 12_000
 TEXTS_AT_ONCE = 10_000  # whose words are expanded into n-grams while those are counted
 
 
 class Vocabulary(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
-    """A text's features are the idf of each term that it has, however often, scaled to a fixed Euclidean length."""
+    """The terms of a binary TF-IDF encoding: a text gets the idf of each term that it has, scaled to norm `length`."""
 
     unit: TermUnit
     terms: tuple[str, ...]
@@ -55,7 +55,7 @@ class Vocabulary(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     def encode(self, found: Terms, texts: Ints) -> "csr_array":
         """Return the features of the given distinct texts, in float32: (texts, terms)."""
         X = self.presence(found, texts)
-        scales = self._scales(X)
+        scales = self._row_scales(X)
         np.take(self.idf_array, X.indices, out=X.data)
         X.data *= np.repeat(scales, np.diff(X.indptr))
         return X
@@ -66,12 +66,12 @@ class Vocabulary(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
     def scales(self, found: Terms, texts: Ints) -> NDArray[np.float32]:
         """Return what each text's idf values are multiplied by to have the vocabulary's length: (texts,)."""
-        return self._scales(self.presence(found, texts))
+        return self._row_scales(self.presence(found, texts))
 
     def lookup(self, found: Terms) -> "csr_array":
-        """Return the features that each column of `found.occurrences` stands for: (its columns, terms)."""
+        """Return a cached sparse map from the columns of `found.occurrences` to this vocabulary: (columns, terms)."""
         if (lookup := self._lookups.get(found)) is None:
-            lookup = self._lookups[found] = _lookup(strings(self.terms), found)
+            lookup = self._lookups[found] = _build_lookup(strings(self.terms), found)
         return lookup
 
     @cached_property
@@ -81,10 +81,11 @@ class Vocabulary(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
     @cached_property
     def _lookups(self) -> "WeakKeyDictionary[Terms, csr_array]":
-        """Kept for as long as the tokenised column lives, since a long file is encoded in many blocks."""
+        """The cache of `lookup`, since a long file is encoded in many blocks. An entry lives as long as its key."""
         return WeakKeyDictionary()
 
-    def _scales(self, presence: "csr_array") -> NDArray[np.float32]:
+    def _row_scales(self, presence: "csr_array") -> NDArray[np.float32]:
+        """Return `length` over the norm of each row's idf values, or 0 for a row without terms: (texts,)."""
         filled = np.flatnonzero(np.diff(presence.indptr))
         squares = np.add.reduceat(np.square(self.idf_array)[presence.indices], presence.indptr[filled])
         scales = np.zeros(presence.shape[0], np.float32)
@@ -92,13 +93,14 @@ class Vocabulary(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         return scales
 
 
-def _lookup(names: pa.Array, found: Terms) -> "csr_array":
+def _build_lookup(names: pa.Array, found: Terms) -> "csr_array":
+    """Return a sparse map from the columns of `found.occurrences` to the terms in `names`: (columns, names)."""
     from scipy.sparse import csr_array
 
-    places = pc.index_in(found.names, value_set=names)
-    known = to_numpy(places.is_valid())
+    indices_in_names = pc.index_in(found.names, value_set=names)
+    known = to_numpy(indices_in_names.is_valid())
     starts = np.append(0, np.cumsum(known)).astype(np.int32)
-    parts = np.ones(starts[-1], np.float32), np.array(to_numpy(places.drop_null())), starts
+    parts = np.ones(starts[-1], np.float32), np.array(to_numpy(indices_in_names.drop_null())), starts
     lookup = csr_array(parts, shape=(len(found.names), len(names)))
     return lookup if found.expansion is None else found.expansion @ lookup
 
