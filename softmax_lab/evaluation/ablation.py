@@ -21,7 +21,7 @@ from softmax_lab.training.fitting import fit_model
 from softmax_lab.training.run import Run, cross_validate
 
 NEAR_PERFECT = 0.93  # skill
-FAR_WORSE = 0.6  # skill; honest measurements that tell the class so well are backed up by the other columns
+FAR_WORSE = 0.6  # skill; when a legitimate column predicts so well, the other columns usually do too
 FEWEST_MISTAKES = 25  # of the baseline; with fewer, a perfect score may be luck
 MOST_TOGETHER = 3  # columns
 ROUGH_TOLERANCE = 1e-2
@@ -41,23 +41,25 @@ def explain_near_perfect(run: Run, progress: Progress = unwatched) -> list[Leak]
     if len(sample) - np.bincount(sample.y, minlength=1).max() < FEWEST_MISTAKES:
         return []
     texts = [name for name, kind in kinds.items() if kind is Kind.TEXT]
-    telling = [name for name in texts if _skill(sample, [name], run, part(progress, 0, 0.5)) >= NEAR_PERFECT]
+    telling = [
+        name for name in texts if _cross_validated_skill(sample, [name], run, part(progress, 0, 0.5)) >= NEAR_PERFECT
+    ]
     if telling:
         return [Leak(name, "text") for name in telling]
     ranked = [name for name in importance(run.model, sample.rows).names if name in kinds]
     stretch = part(progress, 0.5, 1)
     for count in range(1, min(MOST_TOGETHER, len(kinds) - 1) + 1):
         few = ranked[:count]
-        if _skill(sample, few, run, stretch) >= NEAR_PERFECT:
+        if _cross_validated_skill(sample, few, run, stretch) >= NEAR_PERFECT:
             rivals = [kinds.keys() - set(few), *([{name} for name in few] if count > 1 else [])]
-            if all(_skill(sample, columns, run, stretch) <= FAR_WORSE for columns in rivals):
+            if all(_cross_validated_skill(sample, columns, run, stretch) <= FAR_WORSE for columns in rivals):
                 return [Leak(name, "alone" if count == 1 else "together") for name in few]
             break
     return []
 
 
-def _skill(dataset: Dataset, columns: Collection[str], run: Run, progress: Progress) -> float:
-    """The share of the baseline's mistakes that a model of these columns alone avoids on unseen rows."""
+def _cross_validated_skill(dataset: Dataset, columns: Collection[str], run: Run, progress: Progress) -> float:
+    """Return 1 − (cross-validated errors of a model of these columns) / (errors of guessing the commonest class)."""
     narrowed = replace(
         dataset, kinds={name: kind for name, kind in dataset.kinds.items() if name in columns}, pixels=()
     )

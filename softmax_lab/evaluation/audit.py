@@ -1,4 +1,4 @@
-"""The label audit: which labels are likeliest to be wrong, judged by models that never saw them."""
+"""The label audit: the labels that are likeliest to be wrong, according to out-of-fold predictions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ FLATTERS = (
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """The suspects: rows whose label is not the likeliest class. The least likely label comes first."""
+    """The suspect rows, whose label is not their out-of-fold predicted class. The least likely label comes first."""
 
     dataset: Dataset  # all the rows that were audited
     rows: Index  # (suspects,) positions in the table
@@ -107,7 +107,7 @@ def audit(run: Run, progress: Progress = unwatched) -> Audit:
 
 
 def corrected(dataset: Dataset, labels: Mapping[int, int]) -> Table:
-    """Return a copy of the dataset's table with new labels, given as class numbers by position in the table.
+    """Return a copy of the dataset's table with new labels, given as class indices by position in the table.
 
     A new label is copied from a cell of that class, so it is spelled and formatted as the file has it.
     """

@@ -33,15 +33,19 @@ SET_COSTS = Remedy("Say what each mistake costs", {})  # no training option: it 
 
 
 def check(result: Evaluation, progress: Progress = unwatched, invented: bool = False) -> list[Check]:
-    """Return the checks that the run fails, the gravest first.
+    """Return the checks that the run fails, the most serious first.
 
-    Points that were `invented`, by a generator or a brush, can't hold leaks or copies.
+    `invented` says that the rows were generated or painted, which skips the checks for leaks and duplicates.
     """
     run, argmax = result.run, replace(result, rule=DecisionRule(), promise=None)
-    of_table = [] if invented else [*_leaks(run, part(progress, 0, 0.5)), _repeated_messages(run) or _duplicates(run)]
+    of_table = (
+        []
+        if invented
+        else [*_check_leaks(run, part(progress, 0, 0.5)), _check_repeated_messages(run) or _check_duplicates(run)]
+    )
     progress(0.5, "Checking the fit")
-    of_fit = examine(run, measure(run.holdout), part(progress, 0.5, 1)) or _no_gain(argmax)
-    found = filter(None, [*of_table, _corrected_labels(run), of_fit, _rare_classes(argmax)])
+    of_fit = examine(run, measure(run.holdout), part(progress, 0.5, 1)) or _check_gain(argmax)
+    found = filter(None, [*of_table, _check_corrected_labels(run), of_fit, _check_rare_classes(argmax)])
     return outstanding(sorted(found, key=lambda one: (one.kind != "leak", one is not of_fit)), result.rule)
 
 
@@ -51,7 +55,7 @@ def outstanding(checks: list[Check], rule: DecisionRule) -> list[Check]:
 
 
 def in_force(spec: TrainingSpec) -> list[Remedy]:
-    """Return what the spec does to the table's rows, columns and classes, each with the changes that undo it."""
+    """Return a Remedy for each option that drops, pools or reweights data: its label, and the changes that undo it."""
     data = spec.data
     batches = [(name,) for name in data.ignore] if len(data.ignore) <= 4 else [data.ignore]
     undo = [
@@ -69,8 +73,8 @@ def in_force(spec: TrainingSpec) -> list[Remedy]:
     return undo
 
 
-def _leaks(run: Run, progress: Progress) -> Iterator[Check]:
-    """One check for each leaking column, or one for all if they are many or leak together."""
+def _check_leaks(run: Run, progress: Progress) -> Iterator[Check]:
+    """Yield a check for each leaking column, or one for all if there are over three or they leak only together."""
     target = quoted(run.spec.target)
     leaks = find_leaks(run.dataset, part(progress, 0, 0.5)) or explain_near_perfect(run, part(progress, 0.5, 1))
     evidence = {
@@ -97,14 +101,15 @@ def _leaks(run: Run, progress: Progress) -> Iterator[Check]:
         yield Check("leak", f"{some(names, 3)} may give the answer away", detail, remedy if others_are_left else None)
 
 
-def _corrected_labels(run: Run) -> Check | None:
+def _check_corrected_labels(run: Run) -> Check | None:
+    """Return a warning if the table's labels were edited in the label audit, or else None."""
     if FLATTERS not in run.table.notices:
         return None
     return Check("corrected labels", "Some labels were corrected in the label audit", FLATTERS, None)
 
 
-def _repeated_messages(run: Run) -> Check | None:
-    """Names the repeats, which the score leaves out, and gives their score apart."""
+def _check_repeated_messages(run: Run) -> Check | None:
+    """Return a warning, with the accuracy on the repeats, if many rows repeat an earlier text, or else None."""
     dataset = run.dataset
     repeats = np.flatnonzero(dataset.is_repeated_message)
     share = LOOKALIKE_SHARE if run.spec.data.drop_duplicates else REPEATED_SHARE
@@ -125,12 +130,19 @@ def _repeated_messages(run: Run) -> Check | None:
     )
 
 
-def _duplicates(run: Run) -> Check | None:
-    """Rows with identifiers of their own are more likely to be lookalikes than copies, so it takes more of them."""
+def _check_duplicates(run: Run) -> Check | None:
+    """Return a warning if far more rows are duplicates than chance would give, or else None.
+
+    The threshold is higher if each row has its own identifier, since equal rows are then likelier to be separate cases.
+    """
     copies, columns = run.dataset.duplicates, profile(run.table).values()
     named = any(found.kind is Kind.IDENTIFIER and found.distinct == len(run.table) for found in columns)
-    least = max(FEWEST_COPIES, (LOOKALIKE_SHARE if named else COPIED_SHARE) * len(run.dataset))
-    if run.spec.data.drop_duplicates or copies < least or copies < least + 1.5 * _lookalikes(run.dataset):
+    threshold = max(FEWEST_COPIES, (LOOKALIKE_SHARE if named else COPIED_SHARE) * len(run.dataset))
+    if (
+        run.spec.data.drop_duplicates
+        or copies < threshold
+        or copies < threshold + 1.5 * _chance_duplicates(run.dataset)
+    ):
         return None
     return Check(
         "duplicates",
@@ -141,8 +153,8 @@ def _duplicates(run: Run) -> Check | None:
     )
 
 
-def _lookalikes(dataset: Dataset) -> int:
-    """How many rows repeat by chance: as many as still do when each column is shuffled within the classes."""
+def _chance_duplicates(dataset: Dataset) -> int:
+    """Return the number of duplicate rows left after shuffling each column within the classes, or 0 if any is text."""
     if Kind.TEXT in dataset.kinds.values():
         return 0
     rng, keys = np.random.default_rng(0), np.sort(dataset.y)
@@ -154,8 +166,8 @@ def _lookalikes(dataset: Dataset) -> int:
     return len(dataset) - len(distinct)
 
 
-def _rare_classes(result: Evaluation) -> Check | None:
-    """Fails classes that have too few rows, or that the model seldom finds."""
+def _check_rare_classes(result: Evaluation) -> Check | None:
+    """Return a warning if a small class has too few rows or a low recall, or else None."""
     spec, classes = result.run.spec, np.array(result.classes, dtype=object)
     sizes = np.bincount(result.run.dataset.y, minlength=len(classes))
     small = (sizes <= sizes.max() / 5) & (classes != POOLED)
@@ -183,8 +195,8 @@ def _rare_classes(result: Evaluation) -> Check | None:
     return None
 
 
-def _no_gain(result: Evaluation) -> Check | None:
-    """Fails a model that is not clearly better than guessing, or is worse by either accuracy or log loss."""
+def _check_gain(result: Evaluation) -> Check | None:
+    """Return a warning if the model is not clearly better than guessing, or has worse accuracy or log loss, or None."""
     run, spec, estimate = result.run, result.run.spec, result.run.estimate
     overconfident = estimate.log_loss > result.baseline_log_loss and not spec.data.balanced
     less_accurate = estimate.accuracy < estimate.baseline

@@ -1,4 +1,4 @@
-"""Comparing two models on the same rows, where the luck of the rows cancels out."""
+"""A paired comparison of two models on the test rows that they share."""
 
 import hashlib
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ FEWEST_ROWS = 30
 
 @dataclass(frozen=True, eq=False)
 class RowScores:
-    """How a run did on each of its test rows: enough to compare it with another run once it is gone."""
+    """A run's result on each test row, which is all that a later run needs to be compared with it."""
 
     subject: str  # a digest that runs share if their test rows come from one table, with the same classes and weights
     rows: Index  # (rows,) positions in that table
@@ -96,8 +96,8 @@ def compare(run: Run, other: RowScores) -> Comparison | None:
 def paired_interval(differences: Floats, groups: Index, weights: Floats) -> tuple[float, float]:
     """Return the 95% interval of the weighted mean of row-by-row differences. All three arrays are (rows,).
 
-    The standard error is clustered by group. It is taken about zero, as in McNemar's test, so that a handful of rows
-    that all lean one way don't pass for a clear difference.
+    The standard error is clustered by group. It is computed under the null hypothesis of no difference, as in
+    McNemar's test, so that a few rows that all favour one model are not significant.
     """
     totals = np.bincount(groups, weights * differences) / weights.sum()
     mean, margin = float(totals.sum()), metrics.Z95 * float(np.linalg.norm(totals))

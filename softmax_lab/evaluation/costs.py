@@ -72,9 +72,9 @@ def read_costs(table: Table, classes: Sequence[str]) -> CostMatrix:
     if len(table.columns) < 3:
         raise InputError(f"The costs need a row and a column for each class. {LAYOUT}")
     first, *others = table.columns
-    rows = _class_places(first, classes, "row", [f"on line {line}" for line in table.lines])
+    rows = _class_positions(first, classes, "row", [f"on line {line}" for line in table.lines])
     headers = Column.of("", [column.name for column in others])
-    columns = _class_places(headers, classes, "column", [f"in column {n + 2}" for n in range(len(others))])
+    columns = _class_positions(headers, classes, "column", [f"in column {n + 2}" for n in range(len(others))])
     if table.problems:
         row, problem = next(iter(table.problems.items()))
         raise InputError(f"The costs on line {table.lines[row]} can't be read. {problem}")
@@ -95,17 +95,17 @@ def read_costs(table: Table, classes: Sequence[str]) -> CostMatrix:
     return tuple(map(tuple, values.tolist()))
 
 
-def _class_places(names: Column, classes: Sequence[str], side: str, where: Sequence[str]) -> list[int]:
+def _class_positions(names: Column, classes: Sequence[str], side: str, where: Sequence[str]) -> list[int]:
     """Return the position of each class among `names`, which must name each class once."""
-    places: dict[int, int] = {}
-    for place, (found, name) in enumerate(zip(match(names, classes).tolist(), names.cells(), strict=True)):
+    positions: dict[int, int] = {}
+    for position, (found, name) in enumerate(zip(match(names, classes).tolist(), names.cells(), strict=True)):
         if found < 0:
             raise InputError(
-                f"The costs name {quoted(name)} {where[place]}, which is not one of the classes: {some(classes)}. "
+                f"The costs name {quoted(name)} {where[position]}, which is not one of the classes: {some(classes)}. "
                 + LAYOUT
             )
-        if places.setdefault(found, place) != place:
-            raise InputError(f"The costs have a second {side} for {quoted(classes[found])}, {where[place]}.")
-    if absent := [name for number, name in enumerate(classes) if number not in places]:
+        if positions.setdefault(found, position) != position:
+            raise InputError(f"The costs have a second {side} for {quoted(classes[found])}, {where[position]}.")
+    if absent := [name for number, name in enumerate(classes) if number not in positions]:
         raise InputError(f"The costs have no {side} for {some(absent)}. {LAYOUT}")
-    return [places[number] for number in range(len(classes))]
+    return [positions[number] for number in range(len(classes))]

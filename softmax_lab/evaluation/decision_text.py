@@ -25,7 +25,7 @@ def summary(result: Evaluation) -> list[str]:
 
 
 def costs(result: Evaluation) -> str:
-    """Return what the mistakes cost, beside the argmax's cost and the best constant guess's."""
+    """Return a sentence that compares the rule's cost with that of the argmax and of the best constant guess."""
     if (found := result.costs) is None:
         return "Every mistake costs the same, so the likeliest class is predicted."
     return (
@@ -36,7 +36,7 @@ def costs(result: Evaluation) -> str:
 
 
 def review(result: Evaluation) -> str:
-    """Return the share of rows that is automated and how accurately, or why the target can't be met."""
+    """Return a paragraph on the share of rows that is automated and its accuracy, or on why the target can't be met."""
     found, rule = result.review, result.rule
     if result.promise and rule.target_accuracy and rule.review_below == REVIEW_ALL:
         return (

@@ -33,7 +33,7 @@ class OutOfFold:
 
     @classmethod
     def of(cls, run: Run, progress: Progress = unwatched) -> "OutOfFold":
-        """Return the training set's, which takes five more fits; or, where every row was tested in turn, those."""
+        """Return the run's cross-validated probabilities if it has any, or else cross-validate its training set."""
         if run.cross_validated is not None:
             return cls(run.tested, run.probabilities)
         training = run.holdout.train
@@ -56,12 +56,15 @@ def decide(
     rule = DecisionRule(spec.costs, spec.review_below)
     if spec.target_accuracy is None:
         return replace(result, rule=rule, promise=None)
-    promise = _promise(result, out_of_fold or OutOfFold.of(result.run, progress), rule, spec.target_accuracy)
+    promise = _choose_promise(result, out_of_fold or OutOfFold.of(result.run, progress), rule, spec.target_accuracy)
     return replace(result, rule=DecisionRule(spec.costs, promise.threshold, spec.target_accuracy), promise=promise)
 
 
-def _promise(result: Evaluation, out_of_fold: OutOfFold, rule: DecisionRule, target: float) -> Promise:
-    """Choose the threshold, and apply it to the test rows in such a way that none of them chose its own."""
+def _choose_promise(result: Evaluation, out_of_fold: OutOfFold, rule: DecisionRule, target: float) -> Promise:
+    """Choose the review threshold for a target accuracy on the out-of-fold rows, and apply it to the test rows.
+
+    If those are the same rows, each fold is tested at a threshold that was chosen on the other folds.
+    """
     dataset, decisions = out_of_fold.dataset, rule.decide(out_of_fold.probabilities)
     weights = np.ones(len(dataset)) if dataset.case_weights is None else dataset.case_weights
     right = decisions.predicted == dataset.y

@@ -35,28 +35,28 @@ def examine(run: Run, history: History, progress: Progress = unwatched, try_reme
     """
     manual = run.spec.manual
     if manual is None:
-        return _no_convergence(run) or _overfitting(run, history)
+        return _check_convergence(run) or _check_overfitting(run, history)
 
     def remedy_among(rates: list[float]) -> Remedy:
         return _tested_remedy(run, manual, rates, progress) if try_remedies else UNTRIED
 
-    if diverged := _divergence(run, manual, history, remedy_among):
+    if diverged := _check_divergence(run, manual, history, remedy_among):
         return diverged
     unsettled = (
-        _oscillation(run, manual, history, remedy_among)
-        or _no_convergence(run)
-        or _shortfall(run, manual, remedy_among, progress)
+        _check_oscillation(run, manual, history, remedy_among)
+        or _check_convergence(run)
+        or _check_stopped_short(run, manual, remedy_among, progress)
     )
     if unsettled:
-        return _uneven_scales(run, manual) or unsettled
-    return _overfitting(run, history)
+        return _check_uneven_scales(run, manual) or unsettled
+    return _check_overfitting(run, history)
 
 
 def overshoot(run: Run, history: History) -> str:
-    """Return why gradient descent's J rose on its way, or "" if it did not. That is no fault if it then settled."""
+    """Return an explanation if the penalised loss J rose during full-batch gradient descent, or else ""."""
     spec = run.spec.manual
-    if spec and spec.optimiser == "batch" and len(_rises(spec, history.penalised_losses, history.sampled)):
-        return _why_it_rose(run, spec)
+    if spec and spec.optimiser == "batch" and len(_rising_steps(spec, history.penalised_losses, history.sampled)):
+        return _explain_rise(run, spec)
     return ""
 
 
@@ -75,12 +75,15 @@ def safe_rate(holdout: HoldoutFit) -> float:
     return 2 / (float(np.linalg.norm(vector)) / 2 + objective.l2)
 
 
-def _unsettled(title: str, detail: str, remedy: Remedy) -> Check:
+def _convergence_check(title: str, detail: str, remedy: Remedy) -> Check:
     return Check("no convergence", title, detail, remedy)
 
 
-def _divergence(run: Run, spec: ManualFit, history: History, remedy_among: RateSearch) -> Check | None:
-    """The gradient of L is bounded, so only the penalty's part of a step can make the weights grow exponentially."""
+def _check_divergence(run: Run, spec: ManualFit, history: History, remedy_among: RateSearch) -> Check | None:
+    """Return a failed check if the optimiser diverged, or if weight decay overshoots and J grew, or else None.
+
+    The gradient of L is bounded, so only the penalty's part of a step can make the weights grow exponentially.
+    """
     J = history.penalised_losses
     if spec.descends and spec.rate * spec.l2 > 2 * (1 + spec.momentum) and J[-1] > J[0]:
         factor = f"{1 - spec.rate * spec.l2:.3g}".replace("-", "−")
@@ -93,11 +96,11 @@ def _divergence(run: Run, spec: ManualFit, history: History, remedy_among: RateS
     else:
         return None
     remedy = remedy_among([safe_rate(run.holdout)]) if spec.descends else AUTOMATIC
-    return _unsettled("The run diverged", f"{cause} J went from {J[0]:.3g} to {J[-1]:.3g}.", remedy)
+    return _convergence_check("The run diverged", f"{cause} J went from {J[0]:.3g} to {J[-1]:.3g}.", remedy)
 
 
-def _rises(spec: ManualFit, J: np.ndarray, sampled: bool) -> np.ndarray:
-    """The kept steps at which a descent's J went up by more than rounding, or the sampling of rows, explains."""
+def _rising_steps(spec: ManualFit, J: np.ndarray, sampled: bool) -> np.ndarray:
+    """Return the indices at which the recorded losses J rose by more than rounding or sampling noise explains."""
     exact = spec.optimiser == "batch" and not sampled
     allowed = 1.002 * J[:-1] + 1e-6 if exact else 1.1 * J[:-1] + 0.01
     return 1 + np.flatnonzero(J[1:] > allowed)
@@ -105,27 +108,29 @@ def _rises(spec: ManualFit, J: np.ndarray, sampled: bool) -> np.ndarray:
 
 def _never_settles(spec: ManualFit, J: np.ndarray, sampled: bool) -> bool:
     """Whether J still rises in the last quarter of the kept steps, or has risen and ends above its start."""
-    rises = _rises(spec, J, sampled)
+    rises = _rising_steps(spec, J, sampled)
     return len(rises) > 0 and bool(rises[-1] >= 0.75 * (len(J) - 1) or J[-1] > J[0])
 
 
-def _oscillation(run: Run, spec: ManualFit, history: History, remedy_among: RateSearch) -> Check | None:
+def _check_oscillation(run: Run, spec: ManualFit, history: History, remedy_among: RateSearch) -> Check | None:
+    """Return a failed check if a gradient method's J never settles, or else None."""
     if not (spec.descends and _never_settles(spec, history.penalised_losses, history.sampled)):
         return None
     safe = safe_rate(run.holdout)
     if spec.optimiser == "batch":
         remedy = remedy_among([min(safe, spec.rate)])
-        return _unsettled("The loss oscillates", _why_it_rose(run, spec), remedy)
+        return _convergence_check("The loss oscillates", _explain_rise(run, spec), remedy)
     rows = "one row" if spec.optimiser == "stochastic" else f"{spec.batch_size:,} rows"
     detail = (
         f"Each step follows the gradient of only {rows}, which may point uphill for the rest. Shorter steps or larger "
         "batches average that noise out."
     )
     first = min(spec.rate / 5, safe)
-    return _unsettled("The loss jitters", detail, remedy_among([first, first / 10]))
+    return _convergence_check("The loss jitters", detail, remedy_among([first, first / 10]))
 
 
-def _why_it_rose(run: Run, spec: ManualFit) -> str:
+def _explain_rise(run: Run, spec: ManualFit) -> str:
+    """Return a sentence on why full-batch gradient descent overshot: its momentum, or else its learning rate."""
     if spec.momentum:
         return f"Each step keeps {spec.momentum:.0%} of the last, which carries the weights past the bottom and back."
     return (
@@ -134,22 +139,23 @@ def _why_it_rose(run: Run, spec: ManualFit) -> str:
     )
 
 
-def _no_convergence(run: Run) -> Check | None:
+def _check_convergence(run: Run) -> Check | None:
+    """Return a failed check if the classes are separable with no penalty, or an automatic fit ran out of steps."""
     if run.stop is Stop.SEPARABLE:
         detail = "Every training row is classified correctly, so with no penalty larger weights always lower the loss."
-        return _unsettled("There is no best fit to converge to", detail, _more_penalty(run))
+        return _convergence_check("There is no best fit to converge to", detail, _more_penalty(run))
     if run.stop is Stop.OUT_OF_STEPS and isinstance(run.spec.fit, AutoFit):
         detail = "It ran out of steps, which happens when the penalty is very weak."
-        return _unsettled("The fit did not converge", detail, _more_penalty(run))
+        return _convergence_check("The fit did not converge", detail, _more_penalty(run))
     return None
 
 
-def _shortfall(run: Run, spec: ManualFit, remedy_among: RateSearch, progress: Progress) -> Check | None:
-    """A run that used all its steps and ended far above the minimum."""
+def _check_stopped_short(run: Run, spec: ManualFit, remedy_among: RateSearch, progress: Progress) -> Check | None:
+    """Return a failed check if the run used all its steps and ended far above the minimum of J, or else None."""
     if run.stop is not Stop.OUT_OF_STEPS:
         return None
     objective = run.holdout.objective(run.holdout.train)
-    loss, minimum = objective.value(run.holdout.fit.theta), _rough_minimum(objective, progress)
+    loss, minimum = objective.value(run.holdout.fit.theta), _approximate_minimum(objective, progress)
     if _is_near(loss, minimum):
         return None
     if spec.descends:
@@ -160,11 +166,11 @@ def _shortfall(run: Run, spec: ManualFit, remedy_among: RateSearch, progress: Pr
     else:
         remedy = _more_penalty(run)
     detail = f"After {counted(run.holdout.fit.steps, 'step')}, J is {loss:.3g}, where {minimum:.3g} is possible."
-    return _unsettled("The fit stopped short", detail, remedy)
+    return _convergence_check("The fit stopped short", detail, remedy)
 
 
-def _rough_minimum(objective: Objective, progress: Progress) -> float:
-    """The least J, to about one per cent."""
+def _approximate_minimum(objective: Objective, progress: Progress) -> float:
+    """Return the minimum of J to about one per cent, from a short fit with a loose tolerance."""
     steps = 50
     best = fit(
         objective.X,
@@ -180,19 +186,19 @@ def _rough_minimum(objective: Objective, progress: Progress) -> float:
 
 
 def _is_near(loss: float, minimum: float) -> bool:
-    """The margin is wide because stochastic gradient descent never gets closer."""
+    """Whether a loss is within 10% plus 0.05 of the minimum. Stochastic gradient descent seldom gets closer."""
     return loss <= 1.1 * minimum + 0.05
 
 
 def _tested_remedy(run: Run, spec: ManualFit, rates: list[float], progress: Progress) -> Remedy:
-    """The first of these learning rates, with the fewest added steps, that settles near the minimum in a trial run.
+    """Return a remedy with the first of `rates`, at the fewest added steps, that converges in a trial run.
 
     Trials have no momentum, since the safe rate holds only without. If none works, the remedy is L-BFGS.
     """
     holdout = run.holdout
     dataset = sample(holdout.train, min(TRIAL_ROWS, affordable_rows(holdout)))
     objective = holdout.objective(dataset)
-    minimum = _rough_minimum(objective, progress)
+    minimum = _approximate_minimum(objective, progress)
     rows_in_step = {"batch": len(dataset), "mini-batch": spec.batch_size, "stochastic": 1}[spec.optimiser]
     for steps in sorted({min(factor * spec.steps, MOST_STEPS) for factor in (1, 10, 100)}):
         if steps * rows_in_step * holdout.fit.theta.size > TRIAL_PRODUCTS:
@@ -222,7 +228,8 @@ def _descent_remedy(old: ManualFit, new: ManualFit) -> Remedy:
     return Remedy(f"Use {', '.join(wordings[name] for name in changes)}", changes)
 
 
-def _uneven_scales(run: Run, spec: ManualFit) -> Check | None:
+def _check_uneven_scales(run: Run, spec: ManualFit) -> Check | None:
+    """Return a failed check if a gradient method ran on unscaled columns whose ranges differ widely, or else None."""
     if spec.standardise or not spec.descends or run.model.shape != "plain":
         return None
     ranges = {
@@ -238,15 +245,16 @@ def _uneven_scales(run: Run, spec: ManualFit) -> Check | None:
         "safe for the first barely moves the weights of the second."
     )
     remedy = Remedy(f"Standardise, with α = {ManualFit.rate}", {"standardise": True, "rate": ManualFit.rate})
-    return _unsettled("The columns' scales differ widely", detail, remedy)
+    return _convergence_check("The columns' scales differ widely", detail, remedy)
 
 
-def _overfitting(run: Run, history: History) -> Check | None:
+def _check_overfitting(run: Run, history: History) -> Check | None:
+    """Return a failed check if the test loss rose while the training loss fell, or test metrics lag far behind."""
     spec, estimate = run.spec.fit, run.estimate
     low, high = metrics.wilson(np.array(estimate.accuracy), estimate.rows)
     training, test, accuracy = history.training_losses, history.test_losses, history.training_accuracy
     best = int(test.argmin())
-    # Cross-validation has already weighed a gap against its benefits, so then only a wide one is news.
+    # If cross-validation chose λ, some gap between training and test accuracy is expected, so the margin is wider.
     tuned = isinstance(spec, AutoFit) and spec.choose_l2
     memorised = accuracy > high + (0.15 if tuned else 0.05) and (not tuned or low > estimate.baseline)
     overconfident = not tuned and accuracy > high and estimate.log_loss > max(3 * training[-1], training[-1] + 0.3)
@@ -274,7 +282,7 @@ def _overfitting(run: Run, history: History) -> Check | None:
 
 
 def _more_penalty(run: Run) -> Remedy:
-    """Ten times the present λ, and at least about 1 / rows, which is scikit-learn's default."""
+    """Return a remedy that raises λ about tenfold, to at least about 1 / rows, which is scikit-learn's default."""
     l2 = _round_down(min(max(10 * run.choice.l2, 1.25 / len(run.dataset)), MOST_L2))
     changes = {"l2": l2, "choose_l2": False} if run.refitted else {"l2": l2}
     return Remedy(f"Raise λ to {plain_number(l2)}", changes)

@@ -1,8 +1,8 @@
-"""Columns that give the answer away, by telling the class or by being told by it.
+"""Target leakage: columns that determine the class, or that the class determines.
 
-To see whether a column tells the class, each row is paired with another that has the same value, or else the next value
-up. The column's strength is the share of disagreements over the class that this pairing removes, against pairing rows
-at random. No row vouches for itself, so a column of many different values gains nothing by it.
+To see whether a column determines the class, each row is paired with another that has the same value, or else the next
+value up. The column's strength is the share of class disagreements that this pairing removes, compared with pairing
+rows at random. No row is paired with itself, so having many distinct values does not raise a column's strength.
 """
 
 from dataclasses import dataclass
@@ -18,10 +18,10 @@ from softmax_lab.schema import BLANK, Kind, TypedRows
 from softmax_lab.tables.arrays import Flags
 from softmax_lab.training.dataset import Dataset, Index
 
-CERTAIN = 0.98  # honest measurements, however strong, leave some overlap
-COPY = 0.85  # enough for a column with one value for each class, which looks like a copy with slips
-SUSPECT = 0.75  # enough for any column of repeated values, if it has no rival
-AHEAD = 3  # a rival leaves less than this many times as many disagreements
+CERTAIN = 0.98  # strength; legitimate measurements, however strong, leave some overlap between classes
+COPY = 0.85  # enough for a column with one value for each class, which looks like the target with typos
+SUSPECT = 0.75  # enough for any column of repeated values, if no other column comes close
+AHEAD = 3  # the best other column must leave at least this many times as many disagreements
 PLENTY = 30  # rows; fewer may share a real trait of their class, as birds have feathers
 FEW = 120  # rows; in fewer, the best of several good measurements may sort the classes by luck
 SAMPLE = 4000  # rows, and more where nearly all are of one class
@@ -48,7 +48,7 @@ def find_leaks(dataset: Dataset, progress: Progress = unwatched) -> list[Leak]:
     suspects, groupings, lucky, rival = {}, {}, [], 0.0
     for done, (name, kind) in enumerate(dataset.kinds.items()):
         progress(done / len(dataset.kinds), "Looking for a column that gives the answer away")
-        values = _values(rows, name, kind)
+        values = _sortable_values(rows, name, kind)
         strength, repeated = _strength(values, dataset, kind in (Kind.NUMBER, Kind.DATE), enough)
         per_class = len(np.unique(values)) / len(np.unique(dataset.y))
         if _follows_class(np.isinf(values)[None], dataset.y, enough):
@@ -57,7 +57,9 @@ def find_leaks(dataset: Dataset, progress: Progress = unwatched) -> list[Leak]:
             lucky.append(name)
         elif strength >= CERTAIN or (strength >= COPY and per_class == 1):
             found[name] = Leak(name, "values" if repeated else "ranges")
-        elif kind is Kind.TEXT and _follows_class(_words(rows, name), dataset.y, max(3 * enough, len(dataset) / 20)):
+        elif kind is Kind.TEXT and _follows_class(
+            _word_indicators(rows, name), dataset.y, max(3 * enough, len(dataset) / 20)
+        ):
             found[name] = Leak(name, "words")
         elif (typical := _value_of_each_class(values, dataset.y, enough)) is not None:
             groupings[name] = typical
@@ -76,7 +78,7 @@ def find_leaks(dataset: Dataset, progress: Progress = unwatched) -> list[Leak]:
 def independent_sample(dataset: Dataset) -> Index:
     """Return the positions of a few thousand rows, shuffled.
 
-    Copies are left out, as they would vouch for each other, and so are classes of one row, which have no partner.
+    Duplicates are left out, since they would be paired with each other, and so are classes of only one row.
     """
     rows = np.arange(len(dataset))
     if not dataset.spec.group:
@@ -86,7 +88,7 @@ def independent_sample(dataset: Dataset) -> Index:
     return rows[np.bincount(dataset.y[rows])[dataset.y[rows]] > 1]
 
 
-def _values(rows: TypedRows, name: str, kind: Kind) -> NDArray[np.float64]:
+def _sortable_values(rows: TypedRows, name: str, kind: Kind) -> NDArray[np.float64]:
     """Numbers that sort as the column's cells do, with infinity for a blank, (rows,)."""
     if kind is Kind.NUMBER:
         return np.nan_to_num(rows.numbers(name), nan=np.inf)
@@ -97,13 +99,16 @@ def _values(rows: TypedRows, name: str, kind: Kind) -> NDArray[np.float64]:
     return np.where(codes == BLANK, np.inf, codes)
 
 
-def _words(rows: TypedRows, name: str) -> Flags:
+def _word_indicators(rows: TypedRows, name: str) -> Flags:
     """Which rows hold each of the column's commonest words, (words, rows)."""
     return to_dense(TextEncoder.learn(rows, name, COMMON_WORDS).encode(rows)).T > 0
 
 
 def _follows_class(marks: Flags, y: Index, enough: float) -> bool:
-    """Whether any of these marks, (marks, rows), is on some classes throughout and never on the others."""
+    """Whether any boolean indicator in `marks` (indicators, rows) is determined by the class, bar a few rows.
+
+    An indicator counts only if it is true in at least `enough` rows, and false in as many.
+    """
     sizes = np.bincount(y)
     marked = np.array([np.bincount(y[mark], minlength=len(sizes)) for mark in marks]).reshape(-1, len(sizes))
     fewer = np.minimum(marked.sum(axis=1), len(y) - marked.sum(axis=1))
@@ -111,7 +116,7 @@ def _follows_class(marks: Flags, y: Index, enough: float) -> bool:
 
 
 def _value_of_each_class(values: NDArray[np.float64], y: Index, enough: float) -> Index | None:
-    """A code for the value that each class has throughout, if the class decides the column."""
+    """Return the index of each class's value (classes,) if the class all but determines the column, or else None."""
     levels, codes = np.unique(values, return_inverse=True)
     k = y.max() + 1
     if len(levels) > k + 1:
@@ -123,7 +128,11 @@ def _value_of_each_class(values: NDArray[np.float64], y: Index, enough: float) -
 
 
 def _revealing_groupings(groupings: dict[str, Index], y: Index) -> list[str]:
-    """Of the columns that the class decides, those backed by many rows, or all if together they spell the class."""
+    """Return which class-determined columns are leaks, given the index of each class's value in each.
+
+    All are if together they identify every class. Otherwise, those are that have PLENTY rows outside their commonest
+    value.
+    """
     present = np.unique(y)
     spellings = {tuple(typical[label] for typical in groupings.values()) for label in present}
     return [
@@ -134,7 +143,10 @@ def _revealing_groupings(groupings: dict[str, Index], y: Index) -> list[str]:
 
 
 def _strength(values: NDArray[np.float64], dataset: Dataset, ordered: bool, enough: float) -> tuple[float, bool]:
-    """How well the column tells the class, from 0 to 1, and whether by values that many rows share."""
+    """Return how well a column predicts the class (0 is chance, 1 is perfect), and whether its values mostly repeat.
+
+    The strength is 0 if fewer than `enough` disagreements are expected by chance. `ordered` is for numbers and dates.
+    """
     order = np.argsort(values, kind="stable")
     values, y, groups, places = values[order], dataset.y[order], dataset.groups[order], np.arange(len(order))
     starts, ends = np.searchsorted(values, values), np.searchsorted(values, values, "right")
@@ -143,7 +155,7 @@ def _strength(values: NDArray[np.float64], dataset: Dataset, ordered: bool, enou
     counted = groups != groups[partner]
     chance = 1 - (np.bincount(y)[y] - 1) / (len(y) - 1)
     differs = y != y[partner] if ordered else np.where(lone, chance, y != y[partner])
-    # Even perfect ranges end somewhere, once for each class.
+    # Even a perfect ordering has a disagreement at each boundary between classes, so those don't count.
     boundaries = min(np.sum(differs[lone & counted]), len(np.unique(y))) if ordered else 0
     expected = chance[counted].sum() - boundaries
     strength = 1 - (differs[counted].sum() - boundaries) / expected if expected >= enough else 0.0

@@ -31,7 +31,10 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Bins of the stated probability: that of the rarer of two classes, or else that of the predicted class."""
+    """A reliability curve: the mean predicted probability (`stated`) and the observed frequency in each bin.
+
+    With two classes, the probability is that of the rarer one, `label`. With more, it is that of the likeliest class.
+    """
 
     label: str | None
     stated: Floats
@@ -40,13 +43,11 @@ class Calibration:
 
     @property
     def error(self) -> float:
-        """The expected calibration error: the mean distance between stated and observed."""
         """The expected calibration error: the mean distance between stated and observed, over the rows."""
         return float(np.average(np.abs(self.stated - self.observed), weights=self.rows))
 
     @property
     def intervals(self) -> tuple[Floats, Floats]:
-        """The ends of each bin's 95% interval for `observed`."""
         """The lower and upper ends of a 95% interval for each observed share, (bins,) each."""
         return metrics.wilson(self.observed, self.rows)
 
@@ -64,7 +65,7 @@ class ClassificationMetrics:
     y: Index  # (rows,)
     probabilities: Floats  # (rows, classes)
     weights: Floats  # (rows,)
-    groups: Index  # (rows,) rows with one number are not independent, which widens the intervals
+    groups: Index  # (rows,) cluster ids: rows that share one are not independent, which widens the intervals
     rankings: tuple[Ranking, ...]  # one for each class; they don't depend on the rule
     rule: DecisionRule
 
@@ -77,7 +78,7 @@ class ClassificationMetrics:
 
     @cached_property
     def decisions(self) -> Decisions:
-        """What the rule makes of each row."""
+        """Each row's predicted class, runner-up, confidence and need of review under the rule."""
         return self.rule.decide(self.probabilities)
 
     @property
@@ -167,7 +168,7 @@ class ClassificationMetrics:
 
     @cached_property
     def calibration(self) -> Calibration:
-        """Stated probabilities against what happened. It does not depend on the rule."""
+        """The reliability curve of the probabilities. It does not depend on the rule."""
         y, P = self.y, self.probabilities
         if len(self.classes) > 2:
             return Calibration(None, *metrics.calibration(P.argmax(axis=1) == y, P.max(axis=1), weights=self.weights))
@@ -178,7 +179,7 @@ class ClassificationMetrics:
     def trade_off(self) -> tuple[Floats, Floats, Floats]:
         """Falling review thresholds, the share of rows that reach each, and the accuracy on those rows."""
         thresholds, hits, taken = metrics.sweep(self.right, self.confidence, self.weights)
-        kept = _thinned(taken)
+        kept = _evenly_spaced_indices(taken)
         return thresholds[kept], taken[kept] / taken[-1], hits[kept] / taken[kept]
 
     def record(self) -> dict[str, Any]:
@@ -218,13 +219,16 @@ def rank_classes(
 
 
 def _ranking(positive: NDArray[np.bool_], score: Floats, weights: Floats) -> Ranking:
+    """Return one class's ROC and precision-recall curves, thinned for drawing, from its mask and probabilities."""
     thresholds, hits, taken = metrics.sweep(positive, score, weights)
     false_positives, recall, auc = metrics.roc(hits, taken)
     precision, _, average_precision = metrics.precision_recall(hits, taken)
-    kept = _thinned(np.nan_to_num(false_positives + recall + np.abs(np.diff(precision, prepend=1)).cumsum()))
+    kept = _evenly_spaced_indices(
+        np.nan_to_num(false_positives + recall + np.abs(np.diff(precision, prepend=1)).cumsum())
+    )
     return Ranking(thresholds[kept], false_positives[kept], recall[kept], precision[kept], auc, average_precision)
 
 
-def _thinned(distance: Floats) -> Index:
-    """Points evenly spread along a curve, given how far along it each one lies."""
+def _evenly_spaced_indices(distance: Floats) -> Index:
+    """Return the indices of up to POINTS evenly spaced points on a curve, given their cumulative distances along it."""
     return np.unique(np.searchsorted(distance, np.linspace(distance[0], distance[-1], POINTS)))

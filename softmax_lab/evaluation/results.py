@@ -37,7 +37,7 @@ class Evaluation(ClassificationMetrics):
 
     @cached_property
     def class_shares(self) -> Floats:
-        """Each class's share of the table, (classes,): the probabilities of someone who only guesses."""
+        """Each class's share of the table, (classes,): the baseline's probabilities for every row."""
         totals = self.run.dataset.without_repeated_messages().class_totals
         return totals / totals.sum()
 
@@ -91,7 +91,7 @@ class Evaluation(ClassificationMetrics):
 
     @cached_property
     def review(self) -> Review:
-        """What comes of sending the rows that need review to a person."""
+        """The coverage and accuracy of the automated rows, when those that need review go to a person."""
         return review(self, self.promise.automated if self.promise else ~self.decisions.needs_review)
 
     @property
@@ -105,7 +105,7 @@ class Evaluation(ClassificationMetrics):
         return np.flatnonzero(np.isfinite(self.auc)).tolist()
 
     def most_confused(self, most: int) -> Index:
-        """Return up to `most` classes behind the commonest mistakes, in their own order."""
+        """Return the sorted indices of up to `most` classes: those in the commonest mistakes, then the largest."""
         cells = np.argsort(-self.errors.ravel(), kind="stable")[: min(most**2, np.count_nonzero(self.errors))]
         wanted = np.append(np.column_stack(np.divmod(cells, len(self.classes))), np.argsort(-self.support))
         return np.sort(list(dict.fromkeys(wanted.tolist()))[:most])

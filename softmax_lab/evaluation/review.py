@@ -17,7 +17,7 @@ DECIMALS = 4  # of a threshold
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """What comes of automating some rows and sending the others to a person."""
+    """The counts and metrics that result from automating some rows and sending the others to a person."""
 
     automated: int  # rows
     sent: int
@@ -68,7 +68,7 @@ class Promise:
 
 
 def review(result: ClassificationMetrics, automated: NDArray[np.bool_]) -> Review:
-    """Return what comes of automating these rows, (rows,), and sending the others to a person."""
+    """Return the counts and metrics of automating the rows in the mask `automated` (rows,) and reviewing the rest."""
     y, predicted, weights = result.y[automated], result.predicted[automated], result.weights[automated]
     right, k = y == predicted, len(result.classes)
     precision, recall, _ = metrics.precision_recall_f1(metrics.confusion(y, predicted, k, weights))

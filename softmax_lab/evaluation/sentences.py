@@ -41,7 +41,7 @@ def headline(result: Evaluation) -> tuple[str, str]:
 
 
 def _rare_class_headline(result: Evaluation) -> tuple[str, str]:
-    """Leads with the rare rows that are found, since guessing alone gives a high accuracy."""
+    """Return `headline` for imbalanced classes. It leads with their recall, since guessing has a high accuracy."""
     commonest, (recall, precision) = result.commonest, result.minority
     others = np.arange(len(result.classes)) != commonest
     if len(result.classes) == 2:
@@ -119,7 +119,6 @@ def left_out(run: Run) -> dict[str, str]:
 
 def overall(result: Evaluation) -> str:
     """Return the log loss, the balanced accuracy and the macro F1 in words."""
-    """Return the log loss, balanced accuracy and macro F1 in words."""
     return (
         f"Log loss is {result.run.estimate.log_loss:.3f}, against {result.baseline_log_loss:.3f} from the classes' "
         f"shares alone; lower is better. With each class counting equally, accuracy is "
@@ -129,7 +128,6 @@ def overall(result: Evaluation) -> str:
 
 def curves_shown(result: Evaluation, shown: Sequence[int]) -> str:
     """Return a caption that says which classes' curves are drawn."""
-    """Return a caption for the curves of the classes at these indices."""
     if len(shown) == 1:
         return f"Curves for {quoted(result.classes[shown[0]])} against the rest"
     every = len(shown) == len(result.ranked_classes)
@@ -138,7 +136,6 @@ def curves_shown(result: Evaluation, shown: Sequence[int]) -> str:
 
 def cell(result: Evaluation, actual: int, predicted: int) -> str:
     """Return one cell of the confusion matrix in words."""
-    """Return what one cell of the confusion matrix says."""
     name, rows, count = quoted(result.classes[actual]), result.support[actual], result.counts[actual, predicted]
     if not rows:
         return f"No row of {name} was tested."
@@ -148,7 +145,6 @@ def cell(result: Evaluation, actual: int, predicted: int) -> str:
 
 def calibration(result: Evaluation) -> str:
     """Return whether the stated probabilities can be trusted, in words."""
-    """Return a verdict on whether the stated probabilities come true."""
     found, estimate = result.calibration, result.run.estimate
     sure, bias = (
         float(np.average(result.probabilities.max(axis=1), weights=result.weights)),

@@ -17,7 +17,7 @@ POWER_STEPS = 12  # of power iteration, which is plenty for a direction that is 
 
 @dataclass(frozen=True)
 class Axis:
-    """One side of a plane: a range of numbers, or a category's levels."""
+    """One axis of a plane: a range of numbers, or a category's levels."""
 
     title: str
     low: float
@@ -26,11 +26,11 @@ class Axis:
 
     @classmethod
     def around(cls, title: str, values: Floats) -> "Axis":
-        """Return a range that holds the values, bar any so far out that they would squash the rest."""
+        """Return an axis that covers the finite values with a small margin, leaving out extreme outliers."""
         known = values[np.isfinite(values)]
-        least, low, high, most = np.quantile(known if len(known) else [0.0], [0, 0.02, 0.98, 1]).tolist()
-        reach = high - low or most - least
-        low, high = max(least, low - reach), min(most, high + reach)
+        minimum, low, high, maximum = np.quantile(known if len(known) else [0.0], [0, 0.02, 0.98, 1]).tolist()
+        reach = high - low or maximum - minimum
+        low, high = max(minimum, low - reach), min(maximum, high + reach)
         margin = 0.06 * (high - low) or 1.0
         return cls(title, low - margin, high + margin)
 
@@ -43,9 +43,9 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """The features in cell (i, j) are Σ_t across[i, t] up[j, t] basis[t].
+    """A 2-D grid through feature space, in factored form: cell (i, j) has features Σ_t across[i, t] up[j, t] basis[t].
 
-    So any weights come down to a few coefficients per class, from which a browser can work out every cell.
+    Any weights thus reduce to a few coefficients per class, from which a browser can compute every cell's logits.
     """
 
     x: Axis
@@ -53,7 +53,7 @@ class Plane:
     across: Floats  # (cells, terms)
     up: Floats  # (cells, terms), or (1, terms) without a y axis
     basis: Floats  # (terms, 1 + features)
-    points: Floats  # (rows, 2): where the given rows lie; NaN for a row that has no place
+    points: Floats  # (rows, 2): where the given rows lie; NaN for a value that is missing or off the axis
 
     def coefficients(self, theta: Floats) -> Floats:
         """Return each term's coefficient, (…, classes, terms), from weights (…, classes, 1 + features)."""
@@ -118,9 +118,9 @@ def projected(model: Model, X: Matrix) -> Plane:
     weights = model.theta[:, 1:] - model.theta[:, 1:].mean(axis=0)
     vectors, sizes, _ = np.linalg.svd(X @ weights.T - weights @ mean, full_matrices=False)
     Z = vectors[:, :2][:, sizes[:2] > 1e-6 * sizes[0]]
-    while Z.shape[1] < 2:  # the logits need no further direction, so the widest spread of the rest takes it
-        Z = np.column_stack([Z, _widest_remaining(X, Z)])
-    Z = Z * np.where((Z**3).sum(axis=0) < 0, -1, 1) * np.sqrt(count)  # a rule for the signs keeps the picture steady
+    while Z.shape[1] < 2:  # the logits have rank below 2, so a principal component of X fills the axis
+        Z = np.column_stack([Z, _residual_component(X, Z)])
+    Z = Z * np.where((Z**3).sum(axis=0) < 0, -1, 1) * np.sqrt(count)  # fixes the SVD's arbitrary signs
     x, y = Axis.around("First direction", Z[:, 0]), Axis.around("Second direction", Z[:, 1])
     slopes = (Z.T @ X - np.outer(Z.sum(axis=0), mean)) / count
     basis = np.column_stack([[1.0, 0.0, 0.0], np.vstack([mean, slopes])])
@@ -128,8 +128,11 @@ def projected(model: Model, X: Matrix) -> Plane:
     return Plane(x, y, np.column_stack([ones, x.centres, ones]), np.column_stack([ones, ones, y.centres]), basis, Z)
 
 
-def _widest_remaining(X: Matrix, Z: Floats) -> Floats:
-    """Return the rows' places (rows,) along the first principal component that the unit vectors Z leave, or zeros."""
+def _residual_component(X: Matrix, Z: Floats) -> Floats:
+    """Return the first principal component of X after projecting out the orthonormal columns of Z (rows, k).
+
+    The result is a unit vector (rows,), found by power iteration, or zeros if no variance remains.
+    """
 
     def remainder(z: Floats) -> Floats:
         z = z - z.mean()
@@ -144,6 +147,7 @@ def _widest_remaining(X: Matrix, Z: Floats) -> Floats:
 
 
 def _axis(encoder: ColumnEncoder, places: Floats) -> Axis:
+    """Return a column's axis: its levels if it is a category, or else a range around the rows' positions."""
     if levels := encoder.axis_levels:
         return Axis(encoder.axis_title, -0.5, len(levels) - 0.5, levels)
     return Axis.around(encoder.axis_title, places)

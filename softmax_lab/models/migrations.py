@@ -14,7 +14,7 @@ Content = dict[str, Any]
 
 
 def migrate(model: Content, version: int) -> Content:
-    """Return the decoded model of a file in this format, in the present format. Raises ValueError if it is damaged."""
+    """Upgrade a decoded model in place from format `version` to the current one. Raises ValueError if damaged."""
     try:
         for migration in MIGRATIONS[version - 1 :]:
             model = migration(model)
@@ -26,7 +26,7 @@ def migrate(model: Content, version: int) -> Content:
 
 
 def _from_format_1(model: Content) -> Content:
-    """Format 2 added the unit of each number column."""
+    """Upgrade a model to format 2 in place, which adds the unit of each number column."""
     for source in model["encoder"]["sources"]:
         if source["kind"] == "number":
             source.setdefault("unit", "")
@@ -34,7 +34,7 @@ def _from_format_1(model: Content) -> Content:
 
 
 def _from_format_2(model: Content) -> Content:
-    """Format 3 moved the reading of cells from the encoders to column formats, and renamed several fields."""
+    """Upgrade a model to format 3 in place, which moves parsing rules into column formats and renames some fields."""
     formats, encoders = {}, []
     for source in model["encoder"].pop("sources"):
         encoder, format = _split_source(source)

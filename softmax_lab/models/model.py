@@ -44,12 +44,12 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     classes: tuple[str, ...]
     encoder: Encoder
     theta: np.ndarray  # (classes, 1 + features), the intercept first
-    means: np.ndarray  # (features,) over the training rows: the typical row that reasons are measured from
+    means: np.ndarray  # (features,) over the training rows: the baseline that reasons are measured from
     shape: FeatureSet = field(name="feature_set")
     l2: float
     balanced: bool
     rows: Annotated[int, Meta(ge=1)]  # that it was trained on
-    layout: tuple[str, ...]  # the training table's columns in order, which place those of a file without a header
+    layout: tuple[str, ...]  # the training table's columns in order, which name those of a file without a header
     estimate: HoldoutMetrics | None = None
     decision: DecisionRule = DecisionRule()
     provenance: Provenance | None = None
@@ -71,7 +71,7 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
         return self.encoder.formats
 
     def parse(self, table: Table) -> TypedRows:
-        """Return a table's rows as typed values: by its own evidence, or else by the saved formats.
+        """Return a table's rows as typed values. The saved formats settle any spelling that it leaves ambiguous.
 
         Raises InputError if it lacks a column that the model reads.
         """

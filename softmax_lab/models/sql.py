@@ -36,16 +36,21 @@ def to_sql(model: Model, dialect: SqlDialect, table: str) -> str:
             f"This model has {model.theta.size:,} weights, and a query may hold {MOST_WEIGHTS:,}. Train one with "
             "fewer columns, or score files with softmax-lab predict."
         )
-    logits = _logits(model, steps, [block for blocks in features for block in blocks])
-    probabilities = _softmax(steps, logits)
+    logits = _define_logits(model, steps, [block for blocks in features for block in blocks])
+    probabilities = _define_softmax(steps, logits)
     outputs = _outputs(model, steps, logits, probabilities)
     names = unique_names([*model.layout, *outputs])[len(model.layout) :]
     _check_names(dialect, [table, *model.encoder.columns], names)
     added = [exp.Alias(this=value, alias=_quoted(name)) for name, value in zip(names, outputs.values(), strict=True)]
-    return _query(steps, added, _table(table), dialect).sql(dialect, pretty=True, max_text_width=200, copy=False) + "\n"
+    return (
+        _query(steps, added, _parse_table_name(table), dialect).sql(
+            dialect, pretty=True, max_text_width=200, copy=False
+        )
+        + "\n"
+    )
 
 
-def _logits(model: Model, steps: Steps, blocks: Sequence[Sql | OneHot]) -> list[Sql]:
+def _define_logits(model: Model, steps: Steps, blocks: Sequence[Sql | OneHot]) -> list[Sql]:
     """Define each class's logit, given the columns' features in order."""
 
     def named(feature: Sql) -> Sql:
@@ -53,24 +58,27 @@ def _logits(model: Model, steps: Steps, blocks: Sequence[Sql | OneHot]) -> list[
         return steps.define("feature", feature) if wanted else bracketed(feature)
 
     blocks = [block if isinstance(block, OneHot) else named(block) for block in blocks]
-    places = [(block, place) for block in blocks for place in range(_width(block))]
+    locations = [(block, place) for block in blocks for place in range(_width(block))]
     for product in model.encoder.products:
         value = number(product.gain)
         for feature, centre in zip(product.features, product.centres, strict=True):
-            block, place = places[feature]
+            block, place = locations[feature]
             factor = block.feature(place) if isinstance(block, OneHot) else block
             value = template(":value * (:factor - :centre)", value=value, factor=factor, centre=centre)
         blocks.append(
             named(template("LEAST(GREATEST(:value, :low), :high)", value=value, low=-FARTHEST, high=FARTHEST))
         )
-    return [steps.define("logit", template("CAST(:sum AS DOUBLE)", sum=_weighted(blocks, row))) for row in model.theta]
+    return [
+        steps.define("logit", template("CAST(:sum AS DOUBLE)", sum=_weighted_sum(blocks, row))) for row in model.theta
+    ]
 
 
 def _width(block: Sql | OneHot) -> int:
+    """Return the number of features in a block."""
     return len(block.otherwise) if isinstance(block, OneHot) else 1
 
 
-def _weighted(blocks: Sequence[Sql | OneHot], theta: Floats) -> Sql:
+def _weighted_sum(blocks: Sequence[Sql | OneHot], theta: Floats) -> Sql:
     """Return the intercept plus each feature times its weight, from one class's theta (1 + features,)."""
     terms, start = [number(theta[0])], 1
     for block in blocks:
@@ -82,16 +90,16 @@ def _weighted(blocks: Sequence[Sql | OneHot], theta: Floats) -> Sql:
     return total(terms)
 
 
-def _softmax(steps: Steps, logits: Sequence[Sql]) -> list[Sql]:
+def _define_softmax(steps: Steps, logits: Sequence[Sql]) -> list[Sql]:
     """Define each class's probability. The largest logit is subtracted first, so that nothing overflows."""
-    largest = _largest(steps, logits)
+    largest = _define_max(steps, logits)
     shifted = "EXP(GREATEST(:logit - :largest, :lowest))"
     powers = [steps.define("exp", template(shifted, logit=s, largest=largest, lowest=LOWEST_EXPONENT)) for s in logits]
     whole = steps.define("total", total([power.copy() for power in powers]))
     return [steps.define("p", template(":power / :whole", power=power, whole=whole)) for power in powers]
 
 
-def _largest(steps: Steps, values: Sequence[Sql]) -> Sql:
+def _define_max(steps: Steps, values: Sequence[Sql]) -> Sql:
     first, *rest = (value.copy() for value in values)
     return steps.define("largest", exp.Greatest(this=first, expressions=rest, ignore_nulls=True))
 
@@ -105,7 +113,7 @@ def _outputs(model: Model, steps: Steps, logits: Sequence[Sql], probabilities: S
             for costs in rule.cost_matrix.T
         )
         preferences = [steps.define("minus_cost", total(terms)) for terms in products]
-    best = _largest(steps, preferences)
+    best = _define_max(steps, preferences)
 
     def of_prediction(values: Sequence[Sql]) -> Sql:
         branches = [exp.If(this=own.copy(), true=value.copy()) for own, value in zip(preferences, values, strict=True)]
@@ -122,7 +130,10 @@ def _outputs(model: Model, steps: Steps, logits: Sequence[Sql], probabilities: S
 
 
 def _query(steps: Steps, added: Sequence[Sql], table: exp.Table, dialect: SqlDialect) -> exp.Select:
-    """Return a chain of common table expressions. Each defines the values whose inputs the one before has ready."""
+    """Return the final SELECT of the table's columns and `added`, over a chain of common table expressions.
+
+    Each step defines the values whose inputs are ready, and passes on the earlier ones that are still needed.
+    """
     depth: dict[str, int] = {}
     last_use: dict[str, int] = {}
 
@@ -165,7 +176,7 @@ def _packed_row(dialect: SqlDialect) -> Sql:
     return exp.Alias(this=row, alias=exp.to_identifier(ROW))
 
 
-def _table(name: str) -> exp.Table:
+def _parse_table_name(name: str) -> exp.Table:
     """Return a table by its name, in which dots separate the schema and the catalogue, unless they are in quotes."""
     parts = next(csv.reader([name.replace("\n", " ").replace("\r", " ")], delimiter="."), [])
     if not 1 <= len(parts) <= 3 or not all(parts):
@@ -179,7 +190,7 @@ def _quoted(name: str) -> exp.Identifier:
 
 
 def _check_names(dialect: SqlDialect, read: Sequence[str], added: Sequence[str]) -> None:
-    """Raise InputError for a name that this database would take for another."""
+    """Raise InputError for a name that Spark would expand as a variable, or PostgreSQL truncate to a duplicate."""
     if dialect == "spark" and (name := next((name for name in (*read, *added) if "${" in name), None)):
         raise InputError(f"Spark would take the ${{ in {quoted(name)} for a variable. Rename it, and train again.")
     if dialect == "postgres":

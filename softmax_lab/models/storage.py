@@ -19,12 +19,16 @@ MOST_LISTED = 100_000  # a larger array is packed; a smaller one is written as l
 
 
 class _Envelope(msgspec.Struct):
+    """The outer object of a model file. The model stays undecoded until its version is known."""
+
     format: str
     version: int
     model: msgspec.Raw = msgspec.Raw()
 
 
 class _Packed(msgspec.Struct, forbid_unknown_fields=True):
+    """A large array as the file stores it, in binary."""
+
     shape: tuple[int, ...]
     float32: bytes  # little-endian and row by row; base64 in the file
 
@@ -45,7 +49,7 @@ def check_size(classes: int, width: int) -> None:
 
 def to_json(model: Model) -> bytes:
     """Return the model's file. Raises InputError if it would be too large to open."""
-    data = msgspec.json.encode({"format": FORMAT, "version": VERSION, "model": model}, enc_hook=_from_array)
+    data = msgspec.json.encode({"format": FORMAT, "version": VERSION, "model": model}, enc_hook=_encode_array)
     _check_bytes(len(data))
     return data
 
@@ -66,7 +70,7 @@ def from_json(data: bytes) -> Model:
         )
     try:
         content = migrate(msgspec.json.decode(envelope.model), envelope.version)
-        model = msgspec.convert(content, Model, dec_hook=_to_array)
+        model = msgspec.convert(content, Model, dec_hook=_decode_array)
     except (ValueError, RecursionError) as error:
         raise InputError(f"This model file is damaged: {error}.") from None
     if len(model.classes) > limits.CLASSES:
@@ -88,13 +92,15 @@ def _check_bytes(size: int) -> None:
         )
 
 
-def _from_array(array: np.ndarray) -> Any:
+def _encode_array(array: np.ndarray) -> Any:
+    """Return an array for JSON: as nested lists or, if it is large and within float32's range, packed."""
     if array.size <= MOST_LISTED or np.abs(array).max() > np.finfo(np.float32).max:
         return array.tolist()
     return _Packed(array.shape, array.astype("<f4").tobytes())
 
 
-def _to_array(_: type, value: Any) -> np.ndarray:
+def _decode_array(_: type, value: Any) -> np.ndarray:
+    """Return nested lists or a packed array in float64. Raises ValueError unless all are numbers within ±1e250."""
     if isinstance(value, dict):
         packed = msgspec.convert(value, _Packed)
         value = np.frombuffer(packed.float32, "<f4").reshape(packed.shape)

@@ -18,12 +18,16 @@ class Weights:
 
 
 def centred(model: Model) -> np.ndarray:
-    """Return the weights less their mean over the classes, which changes no probability: (classes, features)."""
+    """Return the weights minus their mean over the classes, which changes no probability: (classes, features)."""
     return model.theta[:, 1:] - model.theta[:, 1:].mean(0)
 
 
 def strongest(model: Model, label: int | None = None, most: int = 18) -> Weights:
-    """Return the features with the largest weights in any class or, from positive to negative, in the one given."""
+    """Return the `most` features with the largest absolute centred weights.
+
+    With a class index `label`, only its weights count, and they are sorted from positive to negative. Without one, each
+    feature is ranked by its largest weight in any class.
+    """
     weights = centred(model)
     top = np.argsort(-np.abs(weights if label is None else weights[[label]]).max(0), kind="stable")[:most]
     if label is not None:
@@ -36,16 +40,17 @@ def as_pictures(model: Model) -> np.ndarray | None:
     if (picture := model.encoder.picture) is None:
         return None
     weights = centred(model)[:, model.encoder.slices[picture.name]]
-    return _ink(weights) if picture.strokes else weights.reshape(-1, picture.side, picture.side)
+    return _pixel_map(weights) if picture.strokes else weights.reshape(-1, picture.side, picture.side)
 
 
-def _ink(weights: np.ndarray) -> np.ndarray:
+def _pixel_map(weights: np.ndarray) -> np.ndarray:
     """Return how much each class favours ink at each pixel, (classes, side, side), from its stroke weights.
 
-    A stroke weight asks for ink that deepens one way in one place, so ink is most wanted where those ways converge.
+    The weights form a field of preferred image gradients. Gradients point towards ink, so the result is the negative
+    divergence of that field.
     """
-    ways = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
-    field = WINDOWS.T @ np.einsum("kdij,d->kij", weights.reshape(-1, DIRECTIONS, GRID, GRID), ways) @ WINDOWS
+    directions = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
+    field = WINDOWS.T @ np.einsum("kdij,d->kij", weights.reshape(-1, DIRECTIONS, GRID, GRID), directions) @ WINDOWS
     return -np.gradient(field.real, axis=2) - np.gradient(field.imag, axis=1)
 
 

@@ -10,6 +10,7 @@ from softmax_lab.reporting.style import AGAINST, DIVERGING, FOR, INK, MUTED, Fig
 
 
 def weight_bars(weights: Weights, classes: Sequence[str], label: int) -> Figure:
+    """Return a bar chart of each feature's weight for the class with index `label`."""
     values = weights.values[:, label]
     bars = {
         "type": "bar",
@@ -25,6 +26,7 @@ def weight_bars(weights: Weights, classes: Sequence[str], label: int) -> Figure:
 
 
 def weight_grid(weights: Weights, classes: Sequence[str], target: str) -> Figure:
+    """Return a heatmap of the weights, with a row for each feature and a column for each class of `target`."""
     grid = _heatmap(weights.values, np.abs(weights.values).max()) | {
         "xgap": 2,
         "ygap": 2,
@@ -38,7 +40,7 @@ def weight_grid(weights: Weights, classes: Sequence[str], target: str) -> Figure
 
 
 def weight_pictures(pictures: np.ndarray, classes: Sequence[str]) -> Figure:
-    """One picture for each class, in rows that keep the pixels square."""
+    """Return a grid of heatmaps on one colour scale, one for each class, from weights (classes, side, side)."""
     count, side, _ = pictures.shape
     across, pitch = max(math.ceil(math.sqrt(2.5 * count)), 1), 1.25 * side
     reach, traces, titles = np.quantile(np.abs(pictures), 0.998), [], []
@@ -54,6 +56,7 @@ def weight_pictures(pictures: np.ndarray, classes: Sequence[str]) -> Figure:
 
 
 def _heatmap(values: np.ndarray, reach: float) -> Figure:
+    """Return a heatmap trace whose diverging colour scale runs from −reach to reach."""
     limits = {"zmin": -(reach or 1), "zmax": reach or 1}
     colours = {"colorscale": DIVERGING, "colorbar": {"thickness": 10, "outlinewidth": 0}}
     return {"type": "heatmap", "z": values.astype(np.float32), **limits, **colours}

@@ -39,7 +39,7 @@ def choice_separator(column: Column) -> str:
         return ""
     present = np.flatnonzero((column.counts > 0) & ~missing_markers(column.values))
     cells = column.values.take(to_arrow(present[:: len(present) // _SAMPLE + 1])).to_pylist()
-    return next((separator for separator in separators if _lists_choices(cells, separator)), "")
+    return next((separator for separator in separators if _is_multi_select(cells, separator)), "")
 
 
 def distinct_choices(column: Column, format: ColumnFormat, levels: Sequence[str] | None = None) -> Choices:
@@ -85,23 +85,23 @@ def _flattened(lists: list[list[str]]) -> tuple[Ints, Column]:
     return owners, Column.of("", [part for parts in lists for part in parts])
 
 
-def _lists_choices(cells: list[str], separator: str) -> bool:
-    """Whether distinct cells are combinations of a few choices.
+def _is_multi_select(cells: list[str], separator: str) -> bool:
+    """Whether the distinct cells, split at `separator`, are combinations of a few choices.
 
-    A choice recurs in several combinations, and moves from place to place. The parts of "Leeds, UK" stay in theirs.
+    A choice recurs in several cells, at different positions. The parts of "Leeds, UK" always keep their positions.
     """
     lists = [_split(cell.casefold(), separator) for cell in cells]
-    combinations, places = Counter[str](), defaultdict[str, set[int]](set)
+    combinations, positions = Counter[str](), defaultdict[str, set[int]](set)
     for parts in lists:
         combinations.update(parts)
-        for place, part in enumerate(parts):
-            places[part].add(place)
+        for position, part in enumerate(parts):
+            positions[part].add(position)
     choices = [part for part, count in combinations.items() if count > 1]
     if not 2 <= len(choices) <= min(MOST_CHOICES, len(cells) - 1):
         return False
     if separator == "," and np.mean([len(choice.split()) for choice in choices]) > MOST_WORDS:
         return False
     recurring = sum(combinations[choice] for choice in choices) / combinations.total()
-    moving = np.mean([len(places[choice]) > 1 for choice in choices])
+    moving = np.mean([len(positions[choice]) > 1 for choice in choices])
     repeating = np.mean([len(set(parts)) < len(parts) for parts in lists])
     return bool(recurring >= RECURRING_SHARE and moving >= 0.5 and repeating < REPEATING_SHARE)

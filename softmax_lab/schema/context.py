@@ -16,9 +16,9 @@ _FEW = 0.15  # of the rows
 
 
 def with_context(table: Table, chosen: Dialect) -> Table:
-    """Return the table with each column told what the user chose and what the other columns show.
+    """Return the table with each column's `context` set: the user's reading options and the other columns' evidence.
 
-    The decimal mark and the date order that were assumed are recorded in its dialect.
+    The decimal mark and the date order that were assumed are recorded in the table's dialect.
     """
     found = table.dialect or AUTOMATIC
     evidence = ((decimal_evidence(column), column) for column in table.columns)
@@ -29,9 +29,12 @@ def with_context(table: Table, chosen: Dialect) -> Table:
     orders = [order for column in dated if (order := order_evidence(column)) is not None]
     seen = Dialect(separator=found.separator, decimal=_unanimous(marks), day_first=_unanimous(orders))
     context = Context(Dialect(decimal=chosen.decimal, day_first=chosen.day_first, missing=chosen.missing), seen)
-    as_r_does = any(_rows_with_na(column) and _mostly_numbers(column) for column in table.columns)
+    numbers_use_na = any(_rows_with_na(column) and _mostly_numbers(column) for column in table.columns)
     columns = tuple(
-        replace(column, context=replace(context, na_missing=True) if as_r_does and _na_stands_out(column) else context)
+        replace(
+            column,
+            context=replace(context, na_missing=True) if numbers_use_na and _na_looks_missing(column) else context,
+        )
         for column in table.columns
     )
 
@@ -49,6 +52,7 @@ def with_context(table: Table, chosen: Dialect) -> Table:
 
 
 def _mostly_numbers(column: Column) -> bool:
+    """Whether more of the column's distinct cells parse as numbers than fail to."""
     if plain_numbers(column.values) is not None:
         return len(column.values) > 1 or not column.empty
     numbers = distinct_numbers(column)
@@ -56,10 +60,11 @@ def _mostly_numbers(column: Column) -> bool:
 
 
 def _rows_with_na(column: Column) -> int:
+    """Return the number of rows whose cell is "NA", in capitals."""
     return int(column.counts[matching(column.values, r"(?-i:\s*NA\s*)")].sum()) if holds(column.values, "N") else 0
 
 
-def _na_stands_out(column: Column) -> bool:
+def _na_looks_missing(column: Column) -> bool:
     """Whether NA is in few rows, and is not one abbreviation among others, as beside EU and APAC."""
     return (
         0 < _rows_with_na(column) < _FEW * len(column) and not matching(column.values, r"\s*(?-i:[A-Z]{2,5})?\s*").all()

@@ -18,7 +18,7 @@ from softmax_lab.tables.arrays import Flags, Ints, first_of, holds, matching, re
 
 Moments = NDArray[np.datetime64]
 
-EARLIEST_MIDDLE = 1945  # of a run of two-digit years: 40 to 99 are births, and 25 to 55 are due dates
+EARLIEST_MIDDLE = 1945  # of a column of two-digit years, so that 40 to 99 are 1900s and 25 to 55 are 2000s
 
 _MONTH_NAMES = (  # English, German, French, Spanish, Portuguese, Italian and Dutch; three letters or more will do
     "january januar jänner janvier enero janeiro gennaio januari",
@@ -68,7 +68,7 @@ class Dates:
 
 def parse_dates(column: Column, format: ColumnFormat) -> Dates:
     """Parse each of the column's distinct cells, `column.values`, by a format."""
-    month_first, day_first, short_year = _readings(column.values)
+    month_first, day_first, short_year = _parse_both_orders(column.values)
     preferred, other = (day_first, month_first) if format.day_first else (month_first, day_first)
     moments = np.where(np.isnat(preferred), other, preferred)
     if format.pattern:
@@ -84,7 +84,7 @@ def parse_dates(column: Column, format: ColumnFormat) -> Dates:
 
 def distinct_dates(column: Column, missing_codes: tuple[str, ...] | None = None) -> Dates:
     """Parse each of `column.values` by the column's own spelling, and give the format that a model would save."""
-    month_first, day_first, _ = _readings(column.values)
+    month_first, day_first, _ = _parse_both_orders(column.values)
     order = settled_order(column)
     if np.array_equal(month_first, day_first, equal_nan=True):
         order = None
@@ -105,7 +105,10 @@ def as_dates(column: Column) -> Dates:
 
 
 def first_year(earliest: np.datetime64, latest: np.datetime64) -> int | None:
-    """Return the start of a hundred years that hold these dates and, if they fit, ten more; or None if none do."""
+    """Return the first year of the 100-year window in which to read two-digit years, or None if none is wide enough.
+
+    The window holds both dates and, if there is room, at least ten years after the latest.
+    """
     first, last = (int(moment.astype("datetime64[Y]").astype(int)) + 1970 for moment in (earliest, latest))
     return min(first, max((first + last - 99) // 2, last - 89)) if last - first < 100 else None
 
@@ -123,7 +126,7 @@ def _by_pattern(values: pa.Array, pattern: str) -> Moments:
 
 
 def _in_century(moments: Moments, since: int | None) -> Moments:
-    """Move dates by whole centuries: into the hundred years from `since`, or else to where they lie closest."""
+    """Shift dates by whole centuries into the 100 years from `since` or, if it is None, into the narrowest span."""
     months, years = moments.astype("datetime64[M]"), moments.astype("datetime64[Y]").astype(int) + 1970
     if since is None:
         seen = np.unique(years)
@@ -135,7 +138,7 @@ def _in_century(moments: Moments, since: int | None) -> Moments:
 
 @remembered
 def could_hold_dates(values: pa.Array) -> bool:
-    """Whether a first cell has two breaks between digits or words. This spares most columns the full parse."""
+    """Whether any of the first 200 cells has three separated parts, like a date. This is a quick filter for parsing."""
     head = values[:200]
     return (
         holds(head, "0123456789") and holds(head, "/-. ") and bool(matching(head, r".*\w[-/. ]+\w+[-/., ]+\d.*").any())
@@ -143,26 +146,26 @@ def could_hold_dates(values: pa.Array) -> bool:
 
 
 def order_evidence(column: Column) -> bool | None:
-    """Whether more of the column's distinct cells are dates with the day first, or None for a tie."""
-    month_first, day_first = (np.isfinite(moments).sum() for moments in _readings(column.values)[:2])
+    """Return True if more distinct cells are valid day first, False if more are month first, or None for a tie."""
+    month_first, day_first = (np.isfinite(moments).sum() for moments in _parse_both_orders(column.values)[:2])
     return None if month_first == day_first else bool(day_first > month_first)
 
 
 def settled_order(column: Column) -> bool | None:
-    """Whether the day comes first, if the user, the column or the rest of its file says so."""
+    """Return whether the day comes first, according to the user, the column or its file, or None if none says."""
     clues = column.context.chosen.day_first, order_evidence(column), column.context.seen.day_first
     return next((clue for clue in clues if clue is not None), None)
 
 
 def _customary_order(column: Column) -> bool:
-    """Month first is the custom only with slashes, and not where lists take semicolons or decimals take commas."""
+    """Guess whether the day comes first: yes, unless dates have slashes and the file has no ";" or decimal comma."""
     seen = column.context.seen
     return not holds(column.values, "/") or seen.separator == ";" or seen.decimal == ","
 
 
 def dates_both_ways(column: Column) -> Flags:
     """Return which of `column.values` are one date with the day first, and another with the month first."""
-    month_first, day_first, _ = _readings(column.values)
+    month_first, day_first, _ = _parse_both_orders(column.values)
     differ = np.isfinite(month_first) & np.isfinite(day_first) & (month_first != day_first)
     return differ & (not column.declared.date_format)
 
@@ -174,7 +177,9 @@ def ambiguous_date(column: Column) -> int | None:
 
 def conflicting_dates(column: Column) -> tuple[int, int] | None:
     """Return the indices of a cell that must be day first and one that must be month first, if both occur."""
-    month_first, day_first = (np.isfinite(moments) & (column.counts > 0) for moments in _readings(column.values)[:2])
+    month_first, day_first = (
+        np.isfinite(moments) & (column.counts > 0) for moments in _parse_both_orders(column.values)[:2]
+    )
     by_day, by_month = first_of(day_first & ~month_first), first_of(month_first & ~day_first)
     return None if by_day is None or by_month is None else (by_day, by_month)
 
@@ -182,12 +187,12 @@ def conflicting_dates(column: Column) -> tuple[int, int] | None:
 def ambiguous_century(column: Column, distinct: Dates) -> int | None:
     """Return the index of a cell with a year from 30 to 68, which Excel and strptime put in different centuries."""
     years = distinct.values.astype("datetime64[Y]").astype(int) + 1970
-    return first_of(_readings(column.values)[2] & np.isfinite(distinct.values) & (abs(years % 100 - 49) < 20))
+    return first_of(_parse_both_orders(column.values)[2] & np.isfinite(distinct.values) & (abs(years % 100 - 49) < 20))
 
 
 @remembered
-def _readings(values: pa.Array) -> tuple[Moments, Moments, Flags]:
-    """Read each string with the month first and with the day first, or as NaT, and say if its year has two digits."""
+def _parse_both_orders(values: pa.Array) -> tuple[Moments, Moments, Flags]:
+    """Return the strings parsed month first, parsed day first (NaT if invalid), and a mask of two-digit years."""
     nothing, short = np.full(len(values), np.datetime64("NaT", "s")), np.zeros(len(values), bool)
     if not holds(values, "0123456789"):
         return nothing, nothing, short

@@ -23,7 +23,7 @@ class Kind(StrEnum):
 
 
 class Extent(Struct, frozen=True, array_like=True):
-    """Where a training column's numbers lay. It tells 8,500 from 8.5, and 45 from 0.45, in a scored file."""
+    """The range and typical magnitude of a training column, which tell 8,500 from 8.5 or 45 from 0.45 in scoring."""
 
     low: float
     high: float

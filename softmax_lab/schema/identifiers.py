@@ -1,4 +1,4 @@
-"""Evidence that a column says which row this is, rather than anything about it."""
+"""Detecting identifier columns, such as keys, row numbers and names, which are no use as inputs."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+°?|#", spaced.lower()) or [""]
 
 
-def _called_key(name: str) -> bool:
+def _is_key_name(name: str) -> bool:
     """Whether a name is a key's, such as 'customer_id'."""
     words = name_words(name)
     run_together = words[-1].endswith("id") and not _ORDINARY_ID.search(words[-1])  # userid, but not paid
@@ -37,7 +37,7 @@ def _called_key(name: str) -> bool:
     )
 
 
-def _called_counter(name: str) -> bool:
+def _is_counter_name(name: str) -> bool:
     """Whether a name is a serial number's: 'Sample Number' is, and 'number of rooms' and 'body mass index' are not."""
     words = name_words(name)
     return words[-1] in _COUNTERS and len(words) <= (1 if words[-1] in ("index", "num") else 3)
@@ -68,7 +68,7 @@ def why_number_identifier(column: Column, values: Floats, levels: Floats, filled
     if len(levels) < 3 or not (levels == np.round(levels)).all():
         return None
     variety, density = len(levels) / filled, len(levels) / (levels[-1] - levels[0] + 1)
-    if _called_key(column.name) and (variety > 0.5 or (len(levels) > 50 and variety > 0.05)):
+    if _is_key_name(column.name) and (variety > 0.5 or (len(levels) > 50 and variety > 0.05)):
         return "Named like an identifier, and seldom repeats"
     if _FRAME_INDEX.fullmatch(column.name) and variety > 0.5:
         return "Numbers the rows"
@@ -76,7 +76,7 @@ def why_number_identifier(column: Column, values: Floats, levels: Floats, filled
         return None
     steps = np.diff(values[column.codes])
     unnamed = column.name in ("column_1", "X", "...1")  # the last two are R's
-    if _called_counter(column.name) and (variety > 0.95 or np.mean(steps == 1) > 0.8):
+    if _is_counter_name(column.name) and (variety > 0.95 or np.mean(steps == 1) > 0.8):
         return "Named like a serial number, and counts the rows"
     # Amounts this large are mostly round, and a file's first column is where its keys go.
     if (
@@ -111,9 +111,9 @@ def why_text_identifier(
     if distinct < 5:
         return None
     variety, words = distinct / filled, name_words(name)
-    if _called_key(name) and (variety > 0.5 or (distinct > 50 and variety > 0.05)):
+    if _is_key_name(name) and (variety > 0.5 or (distinct > 50 and variety > 0.05)):
         return "Named like an identifier, and seldom repeats"
-    proper = np.mean([_proper_name(text) for text in sample]) > 0.8
+    proper = np.mean([_is_proper_name(text) for text in sample]) > 0.8
     if (
         {words[0], words[-1]} & _NAMES
         and (proper or not prose)
@@ -129,7 +129,7 @@ def why_text_identifier(
     return None
 
 
-def _proper_name(text: str) -> bool:
+def _is_proper_name(text: str) -> bool:
     """Whether a text has no digits, and most of its words begin with a capital."""
     words = _TITLED.findall(text)
     return bool(words) and not re.search(r"\d", text) and sum(word[0].isupper() for word in words) > 0.6 * len(words)

@@ -32,7 +32,7 @@ _WORD = re.compile(r"[^\W\d_]{2}\S*")
 
 @dataclass(frozen=True)
 class Profile:
-    """What was found out about one column."""
+    """One column's detected format, with the reason for its kind, its counts and any notices on how it was read."""
 
     format: ColumnFormat
     reason: str  # why it has its kind, or what it holds
@@ -58,8 +58,9 @@ def profile(table: Table, kinds: KindChanges = (), missing: CodeChanges = ()) ->
 
 @remembered
 def _detected_profiles(table: Table) -> dict[str, Profile]:
+    """Return every column's profile without the user's changes. Columns of plain decimals take a vectorised path."""
     plain = {
-        name: Profile(format, f"Numbers from {_short(low)} to {_short(high)}", missing, distinct)
+        name: Profile(format, f"Numbers from {_format_number(low)} to {_format_number(high)}", missing, distinct)
         for name, format, low, high, missing, distinct in measurements(
             () if table.problems else table.columns, _FIRST_SERIAL
         )
@@ -69,6 +70,7 @@ def _detected_profiles(table: Table) -> dict[str, Profile]:
 
 @remembered
 def _changed_profiles(table: Table, kinds: KindChanges, missing: CodeChanges) -> dict[str, Profile]:
+    """Return the detected profiles, recomputing those of the columns whose kind or missing codes the user set."""
     profiles, kind, codes = dict(_detected_profiles(table)), dict(kinds), dict(missing)
     for name in (kind.keys() | codes.keys()) & profiles.keys():
         if name in codes or kind[name] != profiles[name].kind:
@@ -77,7 +79,7 @@ def _changed_profiles(table: Table, kinds: KindChanges, missing: CodeChanges) ->
 
 
 def _profile_in(table: Table, name: str, kind: Kind | None, codes: Codes) -> Profile:
-    """Profile one column by the rows that can be trusted, since a shifted row puts its cells under the wrong names."""
+    """Profile one column from the well-formed rows, since a malformed row puts its cells under the wrong names."""
     if not 0 < len(table.problems) < len(table) / 2:
         return _profile(table[name], table, kind, codes)
     trusted, rest = _trusted_rows(table), table[name].take(~table.trusted)
@@ -108,13 +110,13 @@ def _profile(column: Column, table: Table, kind: Kind | None, codes: Codes) -> P
         return _unless_constant(column, _date_profile(column, table, distinct_dates(column, codes)))
     if spill := _as_spill(column, table):
         return spill
-    if declared == "text" or _plainly_words(column):
+    if declared == "text" or _is_clearly_text(column):
         return _as_words(column, codes)
     return _as_number(column, table, codes) or _as_date(column, table, codes) or _as_words(column, codes)
 
 
-def _plainly_words(column: Column) -> bool:
-    """Whether a sample of very many different strings has few numbers or dates, so that the rest need no parsing."""
+def _is_clearly_text(column: Column) -> bool:
+    """Whether a column has very many distinct cells, and over 80% of a sample are neither numbers nor dates."""
     if len(column.values) < 10 * GLANCE:
         return False
     few = column.glance()
@@ -122,7 +124,10 @@ def _plainly_words(column: Column) -> bool:
 
 
 def _as_spill(column: Column, table: Table) -> Profile | None:
-    """Detect a nameless, nearly empty column. A model that used one would ask for it in every clean file."""
+    """Return a constant's profile for a nameless, nearly empty column, or None for any other.
+
+    Such cells have spilled over from a neighbour, and a model that used them would require the column in every file.
+    """
     if not (table.dialect and table.dialect.header and PLACEHOLDER.fullmatch(column.name)):
         return None
     reason = "Has no name and is nearly always empty, like cells that spilled over"
@@ -131,14 +136,14 @@ def _as_spill(column: Column, table: Table) -> Profile | None:
 
 
 def _as_number(column: Column, table: Table, codes: Codes) -> Profile | None:
-    """Detect a column of numbers, which may turn out to be row numbers or codes."""
+    """Return the profile of a column of numbers, which may be an identifier or codes, or None if it is not numeric."""
     numbers = training_numbers(column, codes)
     read = np.isfinite(numbers.values) & (column.counts > 0)
     if not _mostly_read(column, read, numbers.unreadable):
         return None
     levels, filled = np.unique(numbers.values[read]), int(column.counts[read].sum())
     if len(levels) == 1 and filled == len(column) and levels[0] < 1e15:
-        return _constant(column)
+        return _constant_profile(column)
     named_date = levels[0] >= _FIRST_SERIAL and any(map(_DATED.fullmatch, identifiers.name_words(column.name)))
     compact_date = 19000101 <= levels[0] <= levels[-1] <= 20991231
     if (named_date or compact_date) and np.isfinite(distinct_dates(column).values[read]).all():
@@ -153,7 +158,7 @@ def _as_number(column: Column, table: Table, codes: Codes) -> Profile | None:
 
 
 def _as_date(column: Column, table: Table, codes: Codes) -> Profile | None:
-    """Detect a column of dates."""
+    """Return the profile of a column of dates, or None if too few cells parse as dates."""
     dates = distinct_dates(column, codes)
     if not _mostly_read(column, np.isfinite(dates.values) & (column.counts > 0), dates.unreadable):
         return None
@@ -161,10 +166,13 @@ def _as_date(column: Column, table: Table, codes: Codes) -> Profile | None:
 
 
 def _as_words(column: Column, codes: Codes, why_not_amounts: str | None = None) -> Profile:
-    """Tell a category from free text and from an identifier."""
+    """Profile a column of strings as a multi-select, an identifier, free text, a category or a constant.
+
+    `why_not_amounts` is the reason to show for a column of digits that is read as a category.
+    """
     if choices := _choices_profile(column, codes):
         return choices
-    present = np.flatnonzero(_filled(column, codes))
+    present = np.flatnonzero(_non_missing(column, codes))
     filled, distinct = int(column.counts[present].sum()), len(present)
     sample = trimmed(column.values).take(to_arrow(present[:: distinct // SAMPLE + 1])).to_pylist()
     variety = distinct / max(filled, 1)
@@ -185,7 +193,11 @@ def _number_profile(column: Column, table: Table, numbers: Numbers) -> Profile:
     what, unit = "Whole numbers" if (levels == np.round(levels)).all() else "Numbers", numbers.unit
     if numbers.format.clock:
         what, unit = "Times, as hours", ""
-    reason = f"{what} from {_short(levels[0])} to {_short(levels[-1])} {unit}".rstrip() if len(levels) else "No numbers"
+    reason = (
+        f"{what} from {_format_number(levels[0])} to {_format_number(levels[-1])} {unit}".rstrip()
+        if len(levels)
+        else "No numbers"
+    )
     gaps = len(column) - int(column.counts[read].sum())
     return Profile(numbers.format, reason, gaps, len(levels), tuple(number_notices(column, table, numbers)))
 
@@ -213,12 +225,14 @@ def _choices_profile(column: Column, codes: Codes) -> Profile | None:
     format = ColumnFormat(Kind.CATEGORY, _given_or_stated(column, codes), separator=separator)
     found = distinct_choices(column, format)
     reason = f"Any of {counted(len(found.levels), 'choice')}: {some(found.levels, 3)}"
-    return Profile(format, reason, int(column.counts[found.blank].sum()), int(np.count_nonzero(_filled(column, codes))))
+    return Profile(
+        format, reason, int(column.counts[found.blank].sum()), int(np.count_nonzero(_non_missing(column, codes)))
+    )
 
 
 def _unparsed_profile(column: Column, codes: Codes, kind: Kind, reason: str) -> Profile:
     """Profile a column whose cells are kept as they are: text, an identifier or a constant."""
-    filled, format = _filled(column, codes), ColumnFormat(kind, _given_or_stated(column, codes))
+    filled, format = _non_missing(column, codes), ColumnFormat(kind, _given_or_stated(column, codes))
     return Profile(format, reason, len(column) - int(column.counts[filled].sum()), int(filled.sum()))
 
 
@@ -226,25 +240,26 @@ def _unless_constant(column: Column, found: Profile) -> Profile:
     """Return the profile, or a constant's if the column is empty or has one value throughout."""
     if not found.distinct:
         return Profile(ColumnFormat(Kind.CONSTANT), "Empty in every row", found.missing, 0)
-    return _constant(column) if found.distinct == 1 and not found.missing else found
+    return _constant_profile(column) if found.distinct == 1 and not found.missing else found
 
 
-def _constant(column: Column) -> Profile:
+def _constant_profile(column: Column) -> Profile:
     return Profile(ColumnFormat(Kind.CONSTANT), f"{quoted(column.cells([0])[0])} in every row", 0, 1)
 
 
 def _given_or_stated(column: Column, codes: Codes) -> tuple[str, ...]:
+    """Return the missing codes given for this column or, if they are None, those stated for its file."""
     return stated_codes(column) if codes is None else codes
 
 
-def _filled(column: Column, codes: Codes) -> Flags:
+def _non_missing(column: Column, codes: Codes) -> Flags:
     """Return which of `column.values` are in some row, and don't say "missing"."""
     gaps = missing_markers(column.values) | is_code(column.values, _given_or_stated(column, codes))
     return (column.counts > 0) & ~gaps
 
 
 def _mostly_read(column: Column, read: Flags, unreadable: Flags) -> bool:
-    """Whether the distinct cells that can't be read are mere slips: few rows, or one or two words among many values."""
+    """Whether enough distinct cells parse for the rest to be typos or placeholders: few rows, or one or two words."""
     bad = unreadable & (column.counts > 0)
     if not bad.any() or not read.any():
         return bool(read.any())
@@ -255,5 +270,5 @@ def _mostly_read(column: Column, read: Flags, unreadable: Flags) -> bool:
     return bool((share <= 0.02 or (share <= 0.1 and read.sum() >= 10) or lone_slip or stand_in) and not coded)
 
 
-def _short(number: float) -> str:
+def _format_number(number: float) -> str:
     return f"{number:,.0f}" if 1e4 <= abs(number) < 1e12 else f"{number:.4g}"

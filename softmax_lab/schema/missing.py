@@ -19,7 +19,7 @@ _COMPANION_CODE = re.compile(r"[78]|-[2-8]")  # "refused" and "don't know", whic
 
 # How far a code must lie from the other values.
 OBVIOUS_GAP = 10  # times their range: this far out, even one row is a code
-TAIL_GAP = 6  # times the reach of their outermost tenth, since a long tail can end in a real, top-coded 99999
+TAIL_GAP = 6  # times the range of their top decile, since a long tail can end in a real, top-coded 99999
 MANY_VALUES = 8  # with fewer, they must be the steps of a scale: 3, 6 and 9 may be doses
 
 
@@ -78,7 +78,10 @@ def _codes_at_top(values: Floats, counts: Ints, sign: int) -> int:
 
 
 def _lies_apart(code: float, rows: int, others: Floats, counts: Ints) -> bool:
-    """Whether a positive value, in this many rows, is too far above the other values to be one of them."""
+    """Whether a positive value that fills `rows` rows is far enough above the other values to be a missing code.
+
+    `others` are the column's remaining distinct values in ascending order, and `counts` their numbers of rows.
+    """
     gap, width = code - others[-1], others[-1] - others[0]
     if gap / OBVIOUS_GAP >= width:
         return True

@@ -12,22 +12,22 @@ from softmax_lab.wording import counted, on_lines, quoted, some
 
 
 def number_notices(column: Column, table: Table, numbers: Numbers) -> list[str]:
-    """Return a sentence on each guess and each lost cell. `numbers` are the column's distinct cells, parsed."""
+    """Return notices of guessed readings and of cells read as missing. `numbers` are the parsed distinct cells."""
     name, values = quoted(column.name), numbers.values
-    notices = _on_gaps(column, table, numbers, "number")
+    notices = _missing_cell_notices(column, table, numbers, "number")
     if (index := ambiguous_number(column)) is not None:
         notices.append(
-            f"In {name}, {_cell(column, table, index)} was read as {values[index]:g}. "
+            f"In {name}, {_cite_cell(column, table, index)} was read as {values[index]:g}. "
             "Nothing in the file says which mark is the decimal one: set the decimal mark if this is wrong."
         )
     if numbers.format.decimal == ".," and (index := first_of(readable_both_ways(column))) is not None:
         notices.append(
-            f"{name} has both decimal points and decimal commas, so {_cell(column, table, index)} was read as "
+            f"{name} has both decimal points and decimal commas, so {_cite_cell(column, table, index)} was read as "
             f"{values[index]:g}. Set the decimal mark if this is wrong."
         )
     if (index := converted_number(column, numbers)) is not None:
         notices.append(
-            f"{name} mixes units, so {_cell(column, table, index)} was read as {values[index]:g} {numbers.unit}."
+            f"{name} mixes units, so {_cite_cell(column, table, index)} was read as {values[index]:g} {numbers.unit}."
         )
     return notices + limit_notices(column, numbers)
 
@@ -49,18 +49,18 @@ def limit_notices(column: Column, numbers: Numbers) -> list[str]:
 
 
 def date_notices(column: Column, table: Table, dates: Dates) -> list[str]:
-    """Return a sentence on each guess and each lost cell. `dates` are the column's distinct cells, parsed."""
+    """Return notices of guessed readings and of cells read as missing. `dates` are the parsed distinct cells."""
     name, values = quoted(column.name), dates.values
-    notices = _on_gaps(column, table, dates, "date") + order_conflict(column, dates)
+    notices = _missing_cell_notices(column, table, dates, "date") + order_conflict(column, dates)
     if (index := ambiguous_date(column)) is not None and np.isfinite(values[index]):
         notices.append(
-            f"In {name}, {_cell(column, table, index)} was read with the "
+            f"In {name}, {_cite_cell(column, table, index)} was read with the "
             f"{'day' if dates.format.day_first else 'month'} first, as {values[index].item():%d %B %Y}. "
             "Nothing in the file says which comes first: set the date order if this is wrong."
         )
     if (index := ambiguous_century(column, dates)) is not None:
         notices.append(
-            f"In {name}, {_cell(column, table, index)} was read as in {values[index].item():%Y}. "
+            f"In {name}, {_cite_cell(column, table, index)} was read as in {values[index].item():%Y}. "
             "Write years in full if this is wrong."
         )
     return notices
@@ -79,7 +79,7 @@ def order_conflict(column: Column, dates: Dates) -> list[str]:
     ]
 
 
-def _on_gaps(column: Column, table: Table, parsed: Numbers | Dates, noun: str) -> list[str]:
+def _missing_cell_notices(column: Column, table: Table, parsed: Numbers | Dates, noun: str) -> list[str]:
     """Return a sentence on the cells that can't be read, and one on the missing codes."""
     name, notices = quoted(column.name), []
     if parsed.unreadable.any() and len(rows := np.flatnonzero(parsed.unreadable[column.codes])):
@@ -101,5 +101,6 @@ def _coded(column: Column, parsed: Numbers | Dates) -> Flags:
     return ~np.isfinite(parsed.values) & ~parsed.unreadable & ~missing_markers(column.values) & (column.counts > 0)
 
 
-def _cell(column: Column, table: Table, index: int) -> str:
+def _cite_cell(column: Column, table: Table, index: int) -> str:
+    """Return the distinct cell at `index` in quotes, with the first line that it is on."""
     return f"{quoted(column.values[index].as_py())} ({on_lines(table.lines[column.codes == index][:1])})"

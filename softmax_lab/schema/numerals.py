@@ -42,7 +42,7 @@ _FALSE = r"0(?:[.,]0)?|false|f|no|n|falsch|faux|falso|onwaar|fałsz|ложь"
 
 @dataclass(frozen=True, eq=False)
 class Limits:
-    """The cells that give a limit in place of a number, such as <1.0 or 90+."""
+    """The censored cells, which give a bound in place of a number, such as <1.0 or 90+."""
 
     cells: pa.Array  # (distinct,) every cell, without its limit sign
     below: Flags  # (distinct,) those that are somewhere below their number
@@ -50,15 +50,18 @@ class Limits:
 
 
 def limits(values: pa.Array) -> Limits:
-    """Find the cells that give a limit, and take their signs off. Padding goes too, and wide digits become plain."""
-    changed, below, above = _limits(values)
+    """Return which cells are censored, and all the cells trimmed, with ASCII digits and without their limit signs."""
+    changed, below, above = _find_limits(values)
     return Limits(values if changed is None else changed, below, above)
 
 
 @remembered
-def _limits(values: pa.Array) -> tuple[pa.Array | None, Flags, Flags]:
-    """Give None for cells that are unchanged: a remembered result that held its own argument would never be freed."""
-    cells = _narrowed(trimmed(values))
+def _find_limits(values: pa.Array) -> tuple[pa.Array | None, Flags, Flags]:
+    """Return the fields of `Limits`, with None for the cells if they are unchanged.
+
+    A cached result that referred to its own argument would never be freed.
+    """
+    cells = _with_ascii_digits(trimmed(values))
     below = above = np.zeros(len(values), bool)
     if holds(cells, "<>≤＜+ ") and holds(cells, "0123456789"):
         below, above = matching(cells, rf"{_BELOW}.*\d.*"), matching(cells, rf"{_ABOVE}.*\d.*|[\d.,]+ ?\+")
@@ -67,7 +70,7 @@ def _limits(values: pa.Array) -> tuple[pa.Array | None, Flags, Flags]:
     return None if cells is values else cells, below, above
 
 
-def _narrowed(cells: pa.Array) -> pa.Array:
+def _with_ascii_digits(cells: pa.Array) -> pa.Array:
     """Return the cells with the full-width digits of East Asian keyboards made plain."""
     if not holds(cells, "０") or not matching(cells, r".*[０-９].*").any():
         return cells
@@ -83,14 +86,14 @@ def with_mark(cells: pa.Array, mark: str) -> Floats:
         return np.full(len(cells), np.nan)
     if mark == "." or not holds(cells, "."):
         with contextlib.suppress(pa.ArrowInvalid):
-            return _finite(pc.replace_substring(cells, ",", ".") if mark == "," else cells)
+            return _to_finite_floats(pc.replace_substring(cells, ",", ".") if mark == "," else cells)
     other = "," if mark == "." else r"\."
     whole = rf"\d+|[1-9]\d{{0,2}}(?:(?:{other}\d{{3}})+|(?:'\d{{3}})+)|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}}"
     bare = _bare(cells)
     good = matching(bare, rf"-?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?")
     digits = pc.replace_substring_regex(bare.filter(to_arrow(good)), f"{other}|'", "")
     numbers = np.full(len(cells), np.nan)
-    numbers[good] = _finite(pc.replace_substring(digits, ",", "."))
+    numbers[good] = _to_finite_floats(pc.replace_substring(digits, ",", "."))
     return numbers
 
 
@@ -110,7 +113,7 @@ def hours(cells: pa.Array) -> Floats:
         return values
     parts = pc.extract_regex(cells, _CLOCK).drop_null()
     names = ("day", "hour", "minute", "second")
-    day, hour, minute, second = (_finite(pc.utf8_lpad(parts.field(name), 1, "0")) for name in names)
+    day, hour, minute, second = (_to_finite_floats(pc.utf8_lpad(parts.field(name), 1, "0")) for name in names)
     morning, afternoon = (matching(parts.field("half"), letter) for letter in "ap")
     hour = 24 * day + np.where(morning | afternoon, hour % 12 + np.where(afternoon, 12, 0), hour)
     has_seconds = lengths(parts.field("second")) > 0
@@ -126,18 +129,20 @@ def truth_values(values: pa.Array) -> Floats:
 
 
 def _bare(cells: pa.Array) -> pa.Array:
-    """Take off currencies, per cent signs and units; put a plain minus in front, and ' for a space among digits."""
+    """Return the cells without currencies, per cent signs or units, with a leading minus, and ' for a digit space."""
     return cells if matching(cells, r"-?[\d.,]*(?:e[-+]?\d+)?|\D*|.{40,}").all() else _rewritten(cells)
 
 
 @remembered
 def _rewritten(cells: pa.Array) -> pa.Array:
+    """Return the cells without their units, after applying each of _REWRITES."""
     cells = units.stripped(cells)
     for pattern, replacement in _REWRITES:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells
 
 
-def _finite(digits: pa.Array) -> Floats:
+def _to_finite_floats(digits: pa.Array) -> Floats:
+    """Cast strings to floats, with NaN for an infinite one. Raises ArrowInvalid if any is not a number."""
     numbers = to_numpy(digits.cast(pa.float64()))
     return np.where(np.isfinite(numbers), numbers, np.nan)

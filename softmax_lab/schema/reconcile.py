@@ -50,7 +50,7 @@ def scoring_format(column: Column, saved: ColumnFormat, *, from_workbook: bool =
     unit = saved.unit or (units.sole(cells, ~missing_markers(column.values)) if units.any_in(cells) else "")
     clock = bool(numerals.is_time(cells).any()) if saved.clock else is_clock(column)
     format = structs.replace(format, unit=unit, clock=clock, binary=saved.binary and holds_truths(column))
-    format = structs.replace(format, decimal=_decimal(column, format))
+    format = structs.replace(format, decimal=_choose_decimal_mark(column, format))
     return _with_percent(column, format, from_workbook) if saved.percent or holds(cells, "%") else format
 
 
@@ -61,8 +61,8 @@ def scoring_notices(column: Column, saved: ColumnFormat, format: ColumnFormat) -
     return _date_notices(column, saved, format) if saved.kind is Kind.DATE else []
 
 
-def _decimal(column: Column, saved: ColumnFormat) -> DecimalMark:
-    """Return the file's decimal mark, unless little speaks for it and the training range speaks against it."""
+def _choose_decimal_mark(column: Column, saved: ColumnFormat) -> DecimalMark:
+    """Return the file's own decimal mark, unless its evidence is weak and the training range favours the saved one."""
     own = settled_decimal(column)
     if own is None or own == saved.decimal:
         return saved.decimal
@@ -74,7 +74,10 @@ def _decimal(column: Column, saved: ColumnFormat) -> DecimalMark:
 
 
 def _contested_numbers(column: Column) -> Flags:
-    """Return the cells such as 8,500 if the user chose no mark, and no more cells than these show which it is."""
+    """Return a mask of the ambiguous distinct cells, such as 8,500.
+
+    It is all False if the user chose a decimal mark, or if more cells than these show which mark is used.
+    """
     if column.context.chosen.decimal or not (either := readable_both_ways(column)).any():
         return np.zeros(len(column.values), bool)
     cells = numerals.limits(column.values).cells
@@ -93,7 +96,10 @@ def _with_percent(column: Column, saved: ColumnFormat, from_workbook: bool) -> C
 
 
 def _holds_shares(typed: Floats, saved: ColumnFormat, from_workbook: bool) -> bool:
-    """Whether the file without per cent signs holds shares, given the scored numbers that are unlike training's."""
+    """Whether numbers without a per cent sign are fractions (0.45 for 45%), when only one of the two files has signs.
+
+    `typed` are the scored file's nonzero numbers that have a sign where training had none, or the reverse.
+    """
     if not len(typed) or saved.extent is None or not saved.extent.size:
         return saved.shares
     converted, size = typed * 100 if saved.percent else typed / 100, np.median(np.abs(typed))
@@ -121,7 +127,7 @@ def _number_notices(column: Column, saved: ColumnFormat, format: ColumnFormat) -
 
     def tell(index: int | None, rest: str) -> None:
         if index is not None and read[index]:
-            notices.append(f"{_opening(column, index)} {numbers.values[index]:g}{rest}")
+            notices.append(f"{_notice_prefix(column, index)} {numbers.values[index]:g}{rest}")
 
     remedy = ". Set the decimal mark if this is wrong."
     tell(ambiguous_number(column), remedy)
@@ -149,7 +155,7 @@ def _date_notices(column: Column, saved: ColumnFormat, format: ColumnFormat) -> 
 
     def tell(index: int | None, rest: str) -> None:
         if index is not None and read[index]:
-            notices.append(f"{_opening(column, index)} {dates.values[index].item():%d %B %Y}{rest}")
+            notices.append(f"{_notice_prefix(column, index)} {dates.values[index].item():%d %B %Y}{rest}")
 
     remedy = ". Set the date order if this is wrong."
     if not notices:
@@ -166,5 +172,5 @@ def _date_notices(column: Column, saved: ColumnFormat, format: ColumnFormat) -> 
     return notices
 
 
-def _opening(column: Column, index: int) -> str:
+def _notice_prefix(column: Column, index: int) -> str:
     return f"In {quoted(column.name)}, {quoted(column.values[index].as_py())} was read as"

@@ -25,7 +25,7 @@ from softmax_lab.tables.arrays import Flags, Floats, Ints, remembered, scalar, t
 T = TypeVar("T")
 Value = float | datetime.date | str | None  # one typed cell; None is a missing one
 
-SHORT_TABLE = 4000  # rows: with fewer, a call to NumPy for each column costs more than the work that it does
+SHORT_TABLE = 4000  # rows: with fewer, NumPy's call overhead for each column outweighs the work
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ class TypedRows:
         return replace(self, index=self.index[positions])
 
     def sample(self, most: int) -> "TypedRows":
-        """Return at most this many of the rows, drawn at random but always the same."""
+        """Return at most `most` of the rows in their order, sampled at random with a fixed seed."""
         return self.take(np.sort(np.random.default_rng(0).choice(len(self), min(most, len(self)), replace=False)))
 
     def whole_table(self) -> "TypedRows":
@@ -75,14 +75,14 @@ class TypedRows:
         return replace(self, index=np.arange(len(self.table)))
 
     def in_terms_of(self, saved: Mapping[str, ColumnFormat]) -> "TypedRows":
-        """Return the same rows as a model with these saved formats reads them, which may be as they are."""
+        """Return the same rows as a model with these saved formats parses them, or `self` if they already are."""
         own = self.formats if self.saved is None else self.saved
         if own is saved or all(own.get(name) is one or self._is_read_as(name, one) for name, one in saved.items()):
             return self
         return self.once(tuple(saved.items()), lambda: TypedRows.for_scoring(self.table, saved)).take(self.index)
 
     def fresh(self) -> "TypedRows":
-        """Return the same rows with nothing parsed yet, so that what is parsed for them is freed with them."""
+        """Return the same rows with an empty cache of their own, which is freed with them."""
         return replace(self, parsed={})
 
     def excerpt(self) -> "TypedRows":
@@ -125,7 +125,7 @@ class TypedRows:
         return self._distinct_numbers(name).values.take(self.cell_codes(name))
 
     def number_columns(self, names: tuple[str, ...]) -> Floats:
-        """Return several columns' numbers at once: (columns, rows). A short table keeps them stacked, for its folds."""
+        """Return several columns' numbers: (columns, rows). A short table caches the stacked array for its folds."""
         if len(self.table) > SHORT_TABLE:
             return np.array([self.numbers(name) for name in names])
         whole = self.whole_table()
@@ -151,8 +151,8 @@ class TypedRows:
         if self.saved is not None:
             codes = self.format(name, Kind.CATEGORY).missing_codes
             return self.once(("levels", name, levels), lambda: match(self.column(name), levels, codes))[self.index]
-        own, places = self.categories(name), {level: place for place, level in enumerate(levels)}
-        return np.array([*(places.get(level, UNSEEN) for level in own.levels), BLANK], np.int32)[own.codes]
+        own, index_of = self.categories(name), {level: index for index, level in enumerate(levels)}
+        return np.array([*(index_of.get(level, UNSEEN) for level in own.levels), BLANK], np.int32)[own.codes]
 
     def choices(self, name: str, levels: tuple[str, ...] | None = None) -> Choices:
         """Return which of `levels`, by default its own choices, each row of a multi-select column has ticked."""
@@ -174,7 +174,10 @@ class TypedRows:
         ]
 
     def once(self, key: Hashable, parse: Callable[[], T]) -> T:
-        """Return `parse()`, cached for the whole table. It must not learn from the table, which has test rows too."""
+        """Return `parse()`, cached under `key` for all selections of this table.
+
+        `parse` must fit nothing to the data, since the table holds the test rows too.
+        """
         if key not in self.parsed:
             self.parsed[key] = parse()
         return self.parsed[key]
@@ -192,4 +195,5 @@ class TypedRows:
 
 @remembered
 def _without_codes(texts: pa.Array, codes: tuple[str, ...]) -> pa.Array:
+    """Return the texts with "" in place of each missing code."""
     return pc.if_else(to_arrow(is_code(texts, codes)), scalar(""), texts)

@@ -49,7 +49,7 @@ def stripped(cells: pa.Array) -> pa.Array:
 
 def any_in(cells: pa.Array) -> bool:
     """Whether any cell has a unit."""
-    return bool(set(_found(cells)[0]) - {"", _MULTIPLE})
+    return bool(set(_find_units(cells)[0]) - {"", _MULTIPLE})
 
 
 def commonest(cells: pa.Array, counts: Ints) -> str:
@@ -58,7 +58,7 @@ def commonest(cells: pa.Array, counts: Ints) -> str:
     `counts` has the rows of each cell. Bare numbers take the unit only where it is the only one and half of the rows
     have it: 5 beside 8 months may be years.
     """
-    rows = _tally(cells, counts)
+    rows = _rows_by_unit(cells, counts)
     if not (named := [symbol for symbol, _ in rows.most_common() if symbol not in ("", _MULTIPLE)]):
         return ""
     like = sum(rows[symbol] for symbol in named if np.isfinite(_factor(symbol, named[0])))
@@ -67,26 +67,27 @@ def commonest(cells: pa.Array, counts: Ints) -> str:
 
 def sole(cells: pa.Array, filled: Flags) -> str:
     """Return the cells' only unit if half of those that are `filled` have it, and otherwise ""."""
-    found = _tally(cells, filled.astype(int))
+    found = _rows_by_unit(cells, filled.astype(int))
     named = list(set(found) - {"", _MULTIPLE})
     return named[0] if len(named) == 1 and found[named[0]] >= found.total() / 2 else ""
 
 
 def factors(cells: pa.Array, unit: str) -> Floats:
     """Return what each cell's number is multiplied by to be in `unit`, or NaN if it can't be converted."""
-    symbols, each = _found(cells)
+    symbols, each = _find_units(cells)
     return np.array([_factor(symbol, unit) for symbol in symbols])[each]
 
 
-def _tally(cells: pa.Array, counts: Ints) -> Counter[str]:
-    symbols, each = _found(cells)
+def _rows_by_unit(cells: pa.Array, counts: Ints) -> Counter[str]:
+    """Return the number of rows with each unit symbol, given each cell's number of rows."""
+    symbols, each = _find_units(cells)
     pairs = zip(symbols, np.bincount(each, counts).tolist(), strict=True)
     return sum((Counter({symbol: int(count)}) for symbol, count in pairs), Counter())
 
 
 @remembered
-def _found(cells: pa.Array) -> tuple[list[str], Ints]:
-    """The units that occur, with '' for none, and which of them each cell has."""
+def _find_units(cells: pa.Array) -> tuple[list[str], Ints]:
+    """Return the unit symbols that occur, with "" for none, and each cell's index into them."""
     if not holds(cells, _LETTERS) or not holds(cells, "0123456789"):
         return [""], np.zeros(len(cells), np.int8)
     if holds(cells, ":"):  # a time with seconds is read as hours
@@ -97,12 +98,13 @@ def _found(cells: pa.Array) -> tuple[list[str], Ints]:
 
 
 def _symbol(typed: str) -> str:
-    """The one name for all of a unit's spellings."""
+    """Return the standard symbol for a unit as typed, such as "h" for "hours"."""
     singular = re.sub(r"[ .]|(?<=[a-z]{2})s$", "", typed).replace("2", "²").replace("3", "³")
     return _SYNONYMS.get(singular, singular)
 
 
 def _factor(given: str, wanted: str) -> float:
+    """Return the multiplier from unit `given` to `wanted`: 1 for a bare number, and NaN if they are incompatible."""
     if given in ("", _MULTIPLE, wanted):
         return 1.0
     return next((sizes[given] / sizes[wanted] for sizes in _SIZES if given in sizes and wanted in sizes), np.nan)
