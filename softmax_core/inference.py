@@ -82,10 +82,12 @@ class _PlaneObjective(Objective):
         self.origin, self.axes = origin, axes
 
     def value_and_gradient(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the loss at the coordinates `theta` (r,), and its gradient by them."""
         loss, gradient = super().value_and_gradient(self.origin + self.axes @ theta)
         return loss, gradient.ravel() @ self.axes.reshape(gradient.size, -1)
 
     def gap(self, gradient: np.ndarray) -> float:
+        """Return an estimate of the loss left to gain, for a Hessian near the identity."""
         return float(gradient @ gradient)
 
 

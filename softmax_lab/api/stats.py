@@ -79,6 +79,8 @@ class StatsOptions:
         data = DataSpec(
             propose(table, optional(self.target)).target,
             kinds=_implied_kinds(table, spec),
+            # A number that a baseline makes a category keeps its codes for no answer.
+            missing=tuple((name, codes) for name, _ in spec.baselines if (codes := _missing_codes(table, name))),
             ignore=ignored,
             group=spec.cluster,
             frequency="" if self.frequency is False else optional(self.frequency),
@@ -99,26 +101,26 @@ class StatsResult:
         """Analyse a table. Raises InputError if the options can't be applied to it."""
         data, spec = options.specs(table)
         statistics = analyse(Dataset.of(table, data), spec, progress)
-        return cls(statistics, [*statistics.notices, *all_notices(table, data.target, data.kinds)])
+        return cls(statistics, [*statistics.notices, *all_notices(table, data.target, data.kinds, data.missing)])
 
     @property
     def coefficients(self) -> "pd.DataFrame":
         """One row for each class and term, with its estimate, standard error, test, interval and odds ratio."""
-        return _frame(coefficient.record() for coefficient in self.statistics.coefficients)
+        return _to_dataframe(coefficient.record() for coefficient in self.statistics.coefficients)
 
     @property
     def tests(self) -> "pd.DataFrame":
         """One row for the joint test of each column, interaction and curve."""
-        return _frame(test.record() for test in self.statistics.tests)
+        return _to_dataframe(test.record() for test in self.statistics.tests)
 
     @property
     def marginal_effects(self) -> "pd.DataFrame":
         """One row for each class's average marginal effect of each number and level."""
-        return _frame(effect.record() for effect in self.statistics.effects)
+        return _to_dataframe(effect.record() for effect in self.statistics.effects)
 
     def adjusted_probabilities(self, column: str, by: str | None = None) -> "pd.DataFrame":
         """Return each class's mean probability at values of a column, for each value of `by` if that is given."""
-        return _frame(self.statistics.margins.adjusted_probabilities(column, by).records())
+        return _to_dataframe(self.statistics.margins.adjusted_probabilities(column, by).records())
 
     def forest_plot(self) -> "go.Figure":
         """Return the odds ratios with their 95% intervals. Of many, it shows those with the largest |z|."""
@@ -207,7 +209,12 @@ def _implied_kinds(table: Table, spec: InferenceSpec) -> tuple[tuple[str, Kind],
     return tuple((kinds | dict.fromkeys(dict(spec.baselines), Kind.CATEGORY)).items())
 
 
-def _frame(records: Iterable[dict[str, Any]]) -> "pd.DataFrame":
+def _missing_codes(table: Table, name: str) -> tuple[str, ...]:
+    """The codes for no answer that were found in a column."""
+    return profile(table)[name].format.missing_codes
+
+
+def _to_dataframe(records: Iterable[dict[str, Any]]) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(list(records))

@@ -17,8 +17,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's options to its parser."""
     file_arguments(parser)
     parser.add_argument("--target", metavar="COLUMN", help="the column of classes; the suggested one unless given")
-    _term_arguments(parser)
-    _design_arguments(parser)
+    _add_term_arguments(parser)
+    _add_design_arguments(parser)
     add = parser.add_argument_group("output").add_argument
     add(
         "--probabilities", nargs="+", metavar=("COLUMN", "BY"),
@@ -31,7 +31,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print the results as JSON")
 
 
-def _term_arguments(parser: argparse.ArgumentParser) -> None:
+def _add_term_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("terms")
     add, add_one = group.add_argument, group.add_mutually_exclusive_group().add_argument
     add_one("--columns", nargs="+", action="extend", metavar="COLUMN", help="those to use; all that suit unless given")
@@ -46,7 +46,7 @@ def _term_arguments(parser: argparse.ArgumentParser) -> None:
     add("--firth", action="store_true", help="Firth's bias-reduced estimates, which are finite under separation")
 
 
-def _design_arguments(parser: argparse.ArgumentParser) -> None:
+def _add_design_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("study design")
     add, add_one = group.add_argument, group.add_mutually_exclusive_group().add_argument
     add_one("--frequency", metavar="COLUMN", help="how many cases each row counts; found in a table of counts")
@@ -64,7 +64,7 @@ def run(options: argparse.Namespace) -> None:
         raise InputError("--probabilities takes one column, and at most one more to split it by.")
     table = read_table(options)
     given = {option.name: getattr(options, option.name) for option in fields(StatsOptions)}
-    given["baseline"] = dict(_baseline(table, pair) for pair in options.baseline)
+    given["baseline"] = dict(_parse_baseline(table, pair) for pair in options.baseline)
     result = StatsResult.of(table, StatsOptions(**given), show_progress)
     statistics, adjusted = result.statistics, None
     if options.probabilities:
@@ -85,7 +85,7 @@ def run(options: argparse.Namespace) -> None:
     print("\n".join(result.summary()), *(aligned(each, TEXT_HEADINGS) for each in tables), sep="\n\n")
 
 
-def _baseline(table: Table, pair: str) -> tuple[str, str]:
+def _parse_baseline(table: Table, pair: str) -> tuple[str, str]:
     """Split COLUMN=LEVEL. Names and levels may both hold an equals sign, as in income=<=50K."""
     splits = [(pair[:at], pair[at + 1 :]) for at, mark in enumerate(pair) if mark == "="]
     if not splits:

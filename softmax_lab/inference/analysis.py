@@ -41,7 +41,7 @@ def analyse(dataset: Dataset, spec: InferenceSpec = MAIN_EFFECTS, progress: Prog
     margins = Margins.of(model)
     model_test, *tests = joint_tests(model, margins.derived, part(progress, fitted, 0.85))
     effects = tuple(margins.average_effects(model, part(progress, 0.85, 0.95)))
-    separation = _separation(model, part(progress, 0.95, 1.0))
+    separation = _find_separation(model, part(progress, 0.95, 1.0))
 
     notices = [
         *_separation_notices(model, separation),
@@ -99,8 +99,8 @@ def crude_odds_ratios(result: Statistics, progress: Progress = unwatched) -> dic
     return crude
 
 
-def _separation(model: FittedModel, progress: Progress) -> Separation | None:
-    """Firth's estimates hide separation, so it takes a maximum likelihood fit to tell whether there is any."""
+def _find_separation(model: FittedModel, progress: Progress) -> Separation | None:
+    """The separation in the model's rows, or None. For Firth's estimates that takes a maximum likelihood fit."""
     on_step = stage(progress, 0.0, "Checking for separation")
     with suppress(NotConverged):
         return describe_separation(
@@ -118,6 +118,7 @@ def _other_reference(model: FittedModel, reference: int) -> str | None:
 
 
 def _separation_notices(model: FittedModel, separation: Separation | None) -> Iterator[str]:
+    """Notices on separation or near separation, worded for the method in use."""
     if isinstance(model, MleModel):
         yield from separation.notices if separation else ()
         if separation and model.design.study.is_independent:
@@ -135,6 +136,7 @@ def _separation_notices(model: FittedModel, separation: Separation | None) -> It
 
 
 def _selection_notices(dataset: Dataset, spec: InferenceSpec, design: Design) -> Iterator[str]:
+    """A warning that p-values are too small, if the labels chose the columns or may have."""
     harm = "their p-values are too small, their intervals too narrow and their effects overstated"
     if spec.chosen_by_labels:
         yield f"These columns were chosen by looking at the labels, so {harm}. Confirm them on other rows."

@@ -43,13 +43,15 @@ def suggested_design(dataset: Dataset, spec: InferenceSpec) -> dict[SurveyRole, 
 
 def usable_columns(dataset: Dataset, spec: InferenceSpec) -> dict[str, Kind]:
     """Return the columns that could have coefficients, with their kinds: numbers, categories and dates."""
-    return {name: kind for name, kind in _candidates(dataset, spec).items() if kind not in _UNUSABLE}
+    return {name: kind for name, kind in _candidate_columns(dataset, spec).items() if kind not in _UNUSABLE}
 
 
 def default_columns(dataset: Dataset, spec: InferenceSpec) -> list[str]:
     """Return the usable columns, less a survey's and those that would cost most rows or bring many thin levels."""
     inputs = {*dataset.kinds, *dataset.pixels}
-    return [name for name in usable_columns(dataset, spec) if name in inputs and not _drawback(dataset, name)]
+    return [
+        name for name in usable_columns(dataset, spec) if name in inputs and not _reason_to_leave_out(dataset, name)
+    ]
 
 
 def choose_columns(dataset: Dataset, spec: InferenceSpec) -> tuple[dict[str, Kind], list[str]]:
@@ -57,14 +59,18 @@ def choose_columns(dataset: Dataset, spec: InferenceSpec) -> tuple[dict[str, Kin
 
     A column named in an interaction or a curve enters by itself too. One with a baseline becomes a category.
     """
-    baselines, profiles = _resolved(dataset, list(dict(spec.baselines))), _profiles(dataset)
-    in_terms = _resolved(dataset, [*(name for pair in spec.interactions for name in pair), *spec.curves])
+    baselines, profiles = _as_spelled_in_table(dataset, list(dict(spec.baselines))), _profiles(dataset)
+    in_terms = _as_spelled_in_table(dataset, [*(name for pair in spec.interactions for name in pair), *spec.curves])
     if spec.columns is None:
         wanted = {*default_columns(dataset, spec), *baselines, *in_terms}
         names = [name for name in dataset.table.names if name in wanted]
-        reasons = {name: _drawback(dataset, name) for name in _candidates(dataset, spec) if name not in wanted}
+        reasons = {
+            name: _reason_to_leave_out(dataset, name)
+            for name in _candidate_columns(dataset, spec)
+            if name not in wanted
+        }
     else:
-        names, reasons = _resolved(dataset, [*spec.columns, *in_terms]), {}
+        names, reasons = _as_spelled_in_table(dataset, [*spec.columns, *in_terms]), {}
     _check_roles(dataset, spec, names)
 
     kinds = {name: Kind.CATEGORY if name in baselines else profiles[name].kind for name in names}
@@ -122,21 +128,22 @@ def read_variables(dataset: Dataset, name: str, kind: Kind) -> list[Variable]:
 
 
 def _profiles(dataset: Dataset) -> Mapping[str, Profile]:
+    """Each column's profile, with the user's changes of kind and of missing codes."""
     return profile(dataset.table, dataset.spec.kinds, dataset.spec.missing)
 
 
-def _resolved(dataset: Dataset, names: Sequence[str]) -> list[str]:
+def _as_spelled_in_table(dataset: Dataset, names: Sequence[str]) -> list[str]:
     """Names as the table spells them, each once."""
     return list(dict.fromkeys(column_named(dataset.table, name).name for name in names))
 
 
-def _candidates(dataset: Dataset, spec: InferenceSpec) -> dict[str, Kind]:
+def _candidate_columns(dataset: Dataset, spec: InferenceSpec) -> dict[str, Kind]:
     """Every column but the target, the design's and those that the user left out."""
     taken = {dataset.spec.target, *dataset.spec.ignore, *design_columns(dataset, spec).values()}
     return {name: found.kind for name, found in _profiles(dataset).items() if name not in taken}
 
 
-def _drawback(dataset: Dataset, name: str) -> str | None:
+def _reason_to_leave_out(dataset: Dataset, name: str) -> str | None:
     """Why a column is not used unless it is asked for, if there is a reason."""
     found, rows = _profiles(dataset)[name], len(dataset.table)
     if found.kind in _UNUSABLE:

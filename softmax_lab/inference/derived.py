@@ -30,10 +30,12 @@ class _Operand:
     scale: float
 
     def values(self, changed: Mapping[Variable, np.ndarray]) -> np.ndarray:
+        """Return its values in original units, from `changed` if its variable is in there."""
         values = changed.get(self.variable, self.variable.values)
         return self.variable.basis(values)[self.order] if self.variable.levels else values
 
     def scaled(self, changed: Mapping[Variable, np.ndarray]) -> np.ndarray:
+        """Return `values`, centred and scaled."""
         return (self.values(changed) - self.centre) / self.scale
 
 
@@ -77,7 +79,7 @@ def find_derived_columns(design: Design, coordinates: Coordinates) -> tuple[Deri
 
     found: dict[Variable, DerivedColumn] = {}
     order: list[Variable] = []
-    for formula, inputs in _candidates(operands, is_number, X, sample):
+    for formula, inputs in _screen_formulas(operands, is_number, X, sample):
         parents = {operand.variable for operand in inputs}
         unexplained = _unexplained_shares(formula(inputs, sample), X)
         for place in np.flatnonzero(is_number & (unexplained < 2 * ROUNDING)):
@@ -108,24 +110,26 @@ def with_derived(
     return moved
 
 
-def _product(operands: Sequence[_Operand], changed: Mapping[Variable, np.ndarray]) -> list[np.ndarray]:
+def _product_parts(operands: Sequence[_Operand], changed: Mapping[Variable, np.ndarray]) -> list[np.ndarray]:
+    """The parts of a product of two operands, or of a square: a, b and ab."""
     a, b = (operand.scaled(changed) for operand in operands)
     return [a, b, a * b]
 
 
-def _cube(operands: Sequence[_Operand], changed: Mapping[Variable, np.ndarray]) -> list[np.ndarray]:
+def _cube_parts(operands: Sequence[_Operand], changed: Mapping[Variable, np.ndarray]) -> list[np.ndarray]:
+    """The parts of a cube: x and x³."""
     (operand,) = operands
     return [operand.scaled(changed), (operand.values(changed) / operand.scale) ** 3]
 
 
-def _logarithm(operands: Sequence[_Operand], changed: Mapping[Variable, np.ndarray]) -> list[np.ndarray]:
-    """Of x or, where it reaches zero, of x + 1."""
+def _logarithm_parts(operands: Sequence[_Operand], changed: Mapping[Variable, np.ndarray]) -> list[np.ndarray]:
+    """The parts of a logarithm: x and log x, or log(x + 1) if x reaches zero."""
     (operand,) = operands
     shift = 0 if operand.variable.values.min() > 0 else 1
     return [operand.scaled(changed), np.log(operand.values(changed) + shift)]
 
 
-def _candidates(
+def _screen_formulas(
     operands: list[_Operand], is_number: np.ndarray, X: np.ndarray, sample: Mapping[Variable, np.ndarray]
 ) -> Iterator[tuple[_Formula, tuple[_Operand, ...]]]:
     """The formulas whose non-linear part is nearly a combination of the columns of X (rows, operands).
@@ -140,12 +144,12 @@ def _candidates(
 
     hits = sum(np.square(X.T * probe @ X) for probe in probes.T) < threshold * (np.square(X).T @ np.square(X))
     for a in np.flatnonzero(np.diag(hits) & is_varied):
-        yield _product, (operands[a], operands[a])
+        yield _product_parts, (operands[a], operands[a])
     for a, b in np.argwhere(np.triu(hits, 1)):
         if operands[a].variable is not operands[b].variable:
-            yield _product, (operands[a], operands[b])
+            yield _product_parts, (operands[a], operands[b])
     for operand in (operands[place] for place in np.flatnonzero(is_varied)):
-        for formula in (_cube, _logarithm) if operand.variable.values.min() >= 0 else (_cube,):
+        for formula in (_cube_parts, _logarithm_parts) if operand.variable.values.min() >= 0 else (_cube_parts,):
             part = formula([operand], sample)[-1]
             if np.square(part @ probes).sum() < threshold * len(part) * part.var():
                 yield formula, (operand,)
@@ -161,4 +165,5 @@ def _unexplained_shares(parts: list[np.ndarray], columns: np.ndarray) -> np.ndar
 
 
 def _with_ones(parts: list[np.ndarray]) -> np.ndarray:
+    """The parts as the columns of a matrix (rows, parts + 1), after a column of ones."""
     return np.array([np.ones(len(parts[0])), *parts]).T

@@ -129,7 +129,7 @@ def build_design(dataset: Dataset, spec: InferenceSpec) -> Design:
     curves = {column_named(dataset.table, name).name for name in spec.curves}
     variables = [_with_baseline(v, baselines.get(v.name), outcome.values, study) if v.levels else v for v in variables]
     variables = [_with_knots(v, study) if v.name in curves else v for v in variables]
-    interactions = tuple(pair for pair in _interactions(dataset, spec) if varied.issuperset(pair))
+    interactions = tuple(pair for pair in _interaction_pairs(dataset, spec) if varied.issuperset(pair))
 
     widths = dict.fromkeys(varied, 0)
     for variable in variables:
@@ -195,6 +195,7 @@ def _with_baseline(variable: Variable, given: str | None, y: np.ndarray, study: 
 
 
 def _with_knots(variable: Variable, study: StudyDesign) -> Variable:
+    """The variable as a spline. Raises InputError if it is a category or has too few values."""
     name = quoted(variable.name)
     if variable.levels:
         raise InputError(f"{name} is a category, and only a number or a date can enter as a curve.")
@@ -203,7 +204,7 @@ def _with_knots(variable: Variable, study: StudyDesign) -> Variable:
     return replace(variable, knots=knots)
 
 
-def _interactions(dataset: Dataset, spec: InferenceSpec) -> list[tuple[str, str]]:
+def _interaction_pairs(dataset: Dataset, spec: InferenceSpec) -> list[tuple[str, str]]:
     """The spec's pairs as the table spells their names, each once whichever way round it is given."""
     pairs: dict[frozenset[str], tuple[str, str]] = {}
     for given in spec.interactions:

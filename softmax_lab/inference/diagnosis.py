@@ -36,11 +36,11 @@ def describe_separation(model: MleModel, on_step: OnStep = None) -> Separation |
     design, separated = model.design, model.mle.separated
     if not separated.any():
         return None
-    names, apart, columns = design.classes, _told_apart(model), model.separating
+    names, apart, columns = design.classes, _separated_shares(model), model.separating
     kind = "complete" if (separated.sum(1) == len(names) - 1).all() else "quasi-complete"
-    causes, smaller_model = _causes(model, on_step), _smaller_model(model, on_step)
+    causes, smaller_model = _minimal_separating_columns(model, on_step), _columns_without_separation(model, on_step)
     notices = [
-        f"{kind.capitalize()} separation by {some(causes, 8)}: {_separated_classes(model)}. The likelihood then keeps "
+        f"{kind.capitalize()} separation by {some(causes, 8)}: {_describe_classes(model)}. The likelihood then keeps "
         "rising as some coefficients grow, so those have no estimate, standard error or p-value, and are withheld."
     ]
     if others := [name for name in columns if name not in causes]:
@@ -102,8 +102,8 @@ def _nearly_collinear(coordinates: Coordinates, white: np.ndarray) -> list[str]:
     return [term.name for term, factor in zip(terms, factors, strict=True) if term.level is None and factor > INFLATED]
 
 
-def _causes(model: MleModel, on_step: OnStep) -> tuple[str, ...]:
-    """Drop each column that the separation can do without, starting with those that say least about the class."""
+def _minimal_separating_columns(model: MleModel, on_step: OnStep) -> tuple[str, ...]:
+    """Columns that give the whole separation, found by dropping each in turn, the least associated first."""
     causes, design, coordinates = model.separating, model.design, model.contrasts.coordinates
     strength = {v.name: _association(v, design.y) for v in design.variables if v.name in causes}
     for name in sorted(causes, key=lambda name: strength.get(name, -1)) if model.can_refit else ():
@@ -123,8 +123,8 @@ def _association(variable: Variable, y: np.ndarray) -> float:
     return float((np.bincount(y, x - x.mean()) ** 2 / sizes).sum() / (len(y) * x.var()))
 
 
-def _smaller_model(model: MleModel, on_step: OnStep) -> tuple[str, ...]:
-    """Where separation leaves little to report: the columns that remain if each is taken unless it would separate."""
+def _columns_without_separation(model: MleModel, on_step: OnStep) -> tuple[str, ...]:
+    """If most coefficients are withheld, a greedily chosen set of columns with which none is; else ()."""
     design, contrasts, coordinates = model.design, model.contrasts, model.contrasts.coordinates
     reference = contrasts.usual_reference(design.class_sizes)
     if design.interactions or not model.can_refit or np.delete(contrasts.exist(reference), reference, 0).mean() >= 0.5:
@@ -138,10 +138,10 @@ def _smaller_model(model: MleModel, on_step: OnStep) -> tuple[str, ...]:
     return tuple(name for name in columns if name in taken)
 
 
-def _separated_classes(model: MleModel) -> str:
-    """Such as '“a” is completely separated from the other classes'."""
+def _describe_classes(model: MleModel) -> str:
+    """A clause on which classes are separated, such as '“a” is completely separated from the other classes'."""
     names, y, frequencies = model.design.classes, model.design.y, model.design.study.frequencies
-    alone = (_told_apart(model) == 1).sum(1) == len(names) - 1
+    alone = (_separated_shares(model) == 1).sum(1) == len(names) - 1
     if alone.all():
         return f"{some(names, 8)} can be told apart in every row"
     clauses = []
@@ -155,7 +155,7 @@ def _separated_classes(model: MleModel) -> str:
     return ", and ".join(clauses)
 
 
-def _told_apart(model: MleModel) -> np.ndarray:
+def _separated_shares(model: MleModel) -> np.ndarray:
     """(k, k): the share of two classes' rows in which the other class is ruled out."""
     y = model.design.y
     counts, sizes = np.array([np.bincount(y, column) for column in model.mle.separated.T]), np.bincount(y)

@@ -64,7 +64,7 @@ class IntervalEstimate:
             return None
         return self.estimate, self.low, self.high
 
-    def _figures(self) -> dict[str, float | None]:
+    def _numeric_fields(self) -> dict[str, float | None]:
         return {name: getattr(self, name) for name in ("estimate", "std_error", "z", "p", "low", "high")}
 
 
@@ -83,7 +83,7 @@ class Coefficient(IntervalEstimate):
         names = {"class": self.outcome, "reference": self.reference, "term": self.term.name}
         baseline = ":".join(factor.baseline for factor in self.term.factors if factor.baseline) or None
         ratios = dict(zip(("odds_ratio", "odds_low", "odds_high"), odds, strict=True))
-        return names | {"baseline": baseline} | self._figures() | ratios | {"note": self.note}
+        return names | {"baseline": baseline} | self._numeric_fields() | ratios | {"note": self.note}
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class MarginalEffect(IntervalEstimate):
     def record(self) -> dict[str, Any]:
         """Return its row of the table of marginal effects."""
         names = {"class": self.outcome, "term": self.term.name, "baseline": self.term.baseline}
-        return names | self._figures() | {"note": self.note}
+        return names | self._numeric_fields() | {"note": self.note}
 
 
 @dataclass(frozen=True)

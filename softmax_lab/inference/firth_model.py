@@ -58,10 +58,11 @@ class FirthModel(FittedModel):
 
     @property
     def test_method(self) -> str:
+        """Penalised likelihood-ratio tests, or Wald tests if the model is too large for a fit for each column."""
         return "penalised likelihood-ratio" if self.most_profiled >= len(self.design.sources) else "Wald"
 
     def coefficients(self, reference: int, progress: Progress = unwatched) -> tuple[Coefficient, ...]:
-        """As for any model, with profile intervals. If time is short, the least determined coefficients get them."""
+        """Return the coefficients with profile intervals. In a large model, only the least determined get them."""
         table = [
             replace(c, note=c.note or estimates.NOT_PROFILED) if c.span else c
             for c in self._wald_coefficients(reference)
@@ -74,22 +75,25 @@ class FirthModel(FittedModel):
         chosen = sorted(uncertainty, key=lambda row: -uncertainty[row])[: self.most_profiled]
         for done, row in enumerate(chosen):
             with suppress(NotConverged):
-                table[row] = self._profiled(table[row], stage(progress, done / len(chosen), "Profiling the likelihood"))
+                table[row] = self._with_profile_interval(
+                    table[row], stage(progress, done / len(chosen), "Profiling the likelihood")
+                )
         return tuple(table)
 
     def likelihood_ratio(self, places: np.ndarray, on_step: OnStep = None) -> float | None:
+        """Return the penalised χ² for dropping the kept terms at `places`, or None if that fit fails."""
         constraints = self.contrasts.constraints(places)[:, self.contrasts.theta.shape[1] :]
         with suppress(NotConverged):
-            return self._ratio(constraints, on_step)
+            return self._penalised_ratio(constraints, on_step)
         return None
 
-    def _ratio(self, constraints: np.ndarray, on_step: OnStep) -> float:
+    def _penalised_ratio(self, constraints: np.ndarray, on_step: OnStep) -> float:
         """The penalised likelihood-ratio χ² for `constraints @ β = 0`. Both fits have the whole model's penalty."""
         likelihood = PenalisedLikelihood(self.objective, on_step)
         smaller = likelihood.constrained_maximum(self.best, constraints, np.zeros(len(constraints)))
         return max(2 * (self.best.value - smaller.value), 0.0)
 
-    def _profiled(self, coefficient: Coefficient, on_step: OnStep) -> Coefficient:
+    def _with_profile_interval(self, coefficient: Coefficient, on_step: OnStep) -> Coefficient:
         """The coefficient with its profile interval, and the signed root of its likelihood ratio as z."""
         classes, term = np.array(self.design.classes), coefficient.term
         signs = (classes == coefficient.outcome).astype(float) - (classes == coefficient.reference)
@@ -98,5 +102,7 @@ class FirthModel(FittedModel):
         size = np.abs(contrast).max()  # whatever the term's unit, the search works with ordinary numbers
         likelihood, z95 = PenalisedLikelihood(self.objective, on_step), critical_value(None)
         low, high = (float(size * likelihood.profile_bound(self.best, contrast / size, z)) for z in (-z95, z95))
-        z = float(np.copysign(np.sqrt(self._ratio(contrast[None] / size, on_step)), coefficient.estimate or 0))
+        z = float(
+            np.copysign(np.sqrt(self._penalised_ratio(contrast[None] / size, on_step)), coefficient.estimate or 0)
+        )
         return replace(coefficient, low=low, high=high, z=z, p=two_sided_p(z), note=self.note_on(term))

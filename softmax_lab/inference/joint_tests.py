@@ -25,7 +25,9 @@ def joint_tests(model: FittedModel, derived: Sequence[DerivedColumn], progress: 
     """Return the whole model's test, and then the others."""
     hypotheses = list(_hypotheses(model, derived))
     return [
-        _test(model, hypothesis, stage(progress, done / len(hypotheses), f"Testing {quoted(hypothesis[0] or 'all')}"))
+        _run_test(
+            model, hypothesis, stage(progress, done / len(hypotheses), f"Testing {quoted(hypothesis[0] or 'all')}")
+        )
         for done, hypothesis in enumerate(hypotheses)
     ]
 
@@ -53,7 +55,8 @@ def _hypotheses(model: FittedModel, derived: Sequence[DerivedColumn]) -> Iterato
         yield name, "interaction", [term.source == name for term in terms]
 
 
-def _test(model: FittedModel, hypothesis: Hypothesis, on_step: OnStep) -> JointTest:
+def _run_test(model: FittedModel, hypothesis: Hypothesis, on_step: OnStep) -> JointTest:
+    """Test one hypothesis by the model's method. A test that can't be made has a note and no statistic."""
     name, scope, dropped = hypothesis
     places = np.flatnonzero(dropped)
     df = (len(model.design.classes) - 1) * len(places)

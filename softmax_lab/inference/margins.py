@@ -95,12 +95,12 @@ class Margins:
 
     def average_effects(self, model: FittedModel, progress: Progress = unwatched) -> Iterator[MarginalEffect]:
         """Yield each class's effect of each number and each level. `model` is the one that these margins are of."""
-        objective, design = self._objective(), self.design
+        objective, design = self._scaled_objective(), self.design
         found: dict[Term, tuple[np.ndarray, np.ndarray]] = {}
         variables = [variable for variable in design.variables if variable not in self.withheld]
         if numbers := [variable for variable in variables if not variable.levels]:
             means, jacobians = mean_derivatives(objective, self.theta, [self._derivatives(v) for v in numbers])
-            for variable, mean, errors in zip(numbers, means, self._errors(jacobians), strict=True):
+            for variable, mean, errors in zip(numbers, means, self._delta_method_errors(jacobians), strict=True):
                 found[variable.unit_term] = mean / variable.unit_term.spread, errors / variable.unit_term.spread
         for done, variable in enumerate(variables):
             progress(done / len(variables), "Averaging marginal effects")
@@ -108,7 +108,7 @@ class Margins:
                 at_levels = [self._probabilities(objective, {variable: code}) for code in range(len(variable.levels))]
                 base, base_jacobian = at_levels.pop(variable.baseline)
                 for term, (mean, jacobian) in zip(variable.terms, at_levels, strict=True):
-                    found[term] = mean - base, self._errors(jacobian - base_jacobian)
+                    found[term] = mean - base, self._delta_method_errors(jacobian - base_jacobian)
 
         for variable in design.variables:
             for term in variable.terms if variable.levels else [variable.unit_term]:
@@ -128,25 +128,26 @@ class Margins:
         A number that splits them is set to its quartiles. The 95% intervals are symmetric in the log odds, so they
         stay between 0 and 1.
         """
-        variable, splitter = self._variable(column), None if by is None else self._variable(by)
+        variable, splitter = self._find_variable(column), None if by is None else self._find_variable(by)
         if variable is splitter:
             raise InputError(f"Adjusted probabilities along {quoted(variable.name)} can't be split by the same column.")
-        grid, groups = self._grid(variable), [0.0] if splitter is None else self._groups(splitter)
-        objective, design = self._objective(), self.design
+        grid, groups = self._grid(variable), [0.0] if splitter is None else self._split_values(splitter)
+        objective, design = self._scaled_objective(), self.design
         mean, error = np.empty((2, len(groups), len(grid), len(self.theta)))
         for g, v in np.ndindex(len(groups), len(grid)):
             progress((g + v / len(grid)) / len(groups), "Averaging probabilities")
             settings = {variable: grid[v]} | ({splitter: groups[g]} if splitter else {})
             mean[g, v], jacobian = self._probabilities(objective, settings)
-            error[g, v] = self._errors(jacobian)
+            error[g, v] = self._delta_method_errors(jacobian)
 
         p = np.clip(mean, 1e-15, 1 - 1e-15)
         factor = np.exp(np.minimum(critical_value(design.study.df) * error / (p * (1 - p)), 300))
         low, high = p / (p + (1 - p) * factor), p / (p + (1 - p) / factor)
-        shown = _named(variable, grid), _named(splitter, groups) if splitter else [""]
+        shown = _display_values(variable, grid), _display_values(splitter, groups) if splitter else [""]
         return AdjustedProbabilities(design.title, variable, splitter, design.classes, *shown, mean, error, low, high)
 
-    def _variable(self, column: str) -> Variable:
+    def _find_variable(self, column: str) -> Variable:
+        """The variable of a named column. Raises InputError if it has no adjusted probabilities."""
         variable = next((v for v in self.design.variables if folded(v.name) == folded(column)), None)
         if variable is None:
             raise InputError(f"{quoted(column)} is not one of the model's columns, {some(self.design.columns, 20)}.")
@@ -160,6 +161,7 @@ class Margins:
         return variable
 
     def _grid(self, variable: Variable) -> list[float]:
+        """The values to plot: every level or distinct value, or even steps from the 1st to the 99th percentile."""
         if len(distinct := np.unique(variable.values)) <= GRID_POINTS or variable.levels:
             return distinct.tolist()
         low, high = quantiles(variable.values, (0.01, 0.99), self.design.study.frequencies)
@@ -167,12 +169,14 @@ class Margins:
             low, high = distinct[0], distinct[-1]
         return np.linspace(low, high, GRID_POINTS).tolist()
 
-    def _groups(self, variable: Variable) -> list[float]:
+    def _split_values(self, variable: Variable) -> list[float]:
+        """The values by which a second column splits the plot: all if they are few, or else its quartiles."""
         if len(distinct := np.unique(variable.values)) <= 4 or variable.levels:
             return distinct.tolist()
         return np.unique(quantiles(variable.values, (0.25, 0.5, 0.75), self.design.study.frequencies)).tolist()
 
-    def _objective(self) -> Objective:
+    def _scaled_objective(self) -> Objective:
+        """An objective on the scaled terms, with the fit's weights and offsets."""
         X, design = self.coordinates.scaled(self.design), self.design
         return Objective(X, design.y, weights=design.study.weights, classes=len(self.theta), offsets=self.offsets)
 
@@ -194,10 +198,11 @@ class Margins:
         scaled = (values - self.coordinates.centres[places, None]) / self.coordinates.scales[places, None]
         return mean_probabilities(objective, self.theta, (places, scaled))
 
-    def _errors(self, jacobian: np.ndarray) -> np.ndarray:
+    def _delta_method_errors(self, jacobian: np.ndarray) -> np.ndarray:
         """Standard errors (…) by the delta method, from a Jacobian (…, k, n+1)."""
         return np.asarray(np.linalg.norm(np.tensordot(jacobian, self.root), axis=-1))
 
 
-def _named(variable: Variable, values: list[float]) -> list[float] | list[str]:
+def _display_values(variable: Variable, values: list[float]) -> list[float] | list[str]:
+    """Values as they are shown: the levels' names, or the numbers themselves."""
     return [variable.levels[int(code)] for code in values] if variable.levels else values

@@ -101,14 +101,14 @@ def refit_log_likelihood(mle: MaximumLikelihood, X: np.ndarray, on_step: OnStep 
     offsets = whole.offsets if still_separates(mle, X, on_step) else None
     if offsets is not None and (mle.separated.sum(1) == whole.classes - 1).all():
         return 0.0
-    smaller = _with(whole, X, offsets)
+    smaller = _objective_on(whole, X, offsets)
     with suppress(NotConverged):
         found = _newton(smaller, [np.zeros_like(start), start], on_step, 40)
         if found.stop is Stop.SEPARABLE:
             return 0.0
         if found.converged:
             return -total_weight(smaller) * smaller.value(found.theta)
-        return fit_mle(_with(whole, X), on_step).optimum.log_likelihood
+        return fit_mle(_objective_on(whole, X), on_step).optimum.log_likelihood
     return None
 
 
@@ -123,21 +123,21 @@ def likelihood_path(mle: MaximumLikelihood) -> np.ndarray:
     """Return distances along the separating direction, and the log-likelihood at each, up to its limit, (2, 20)."""
     objective, theta, direction = mle.optimum.objective, mle.optimum.theta, mle.direction
     assert direction is not None
-    whole, cases, S = _with(objective, objective.X), total_weight(objective), scores(direction, objective.X)
+    whole, cases, S = _objective_on(objective, objective.X), total_weight(objective), scores(direction, objective.X)
     gains = (S[np.arange(len(S)), objective.y][:, None] - S)[mle.separated]
     start = theta - mle.flat @ np.tensordot(theta, mle.flat)
 
-    def heights(distances: np.ndarray) -> np.ndarray:
+    def log_likelihoods_at(distances: np.ndarray) -> np.ndarray:
         return np.array([-cases * whole.value(start + distance * direction) for distance in distances])
 
     # Close in on the stretch that shows: from the last point far below the limit to the first that is all but on it.
     distances = np.geomspace(1 / np.median(gains), 1e4 / np.quantile(gains, 0.01), 12)
     for _ in range(2):
-        gaps = mle.optimum.log_likelihood - heights(distances)
+        gaps = mle.optimum.log_likelihood - log_likelihoods_at(distances)
         depth = min(gaps[0], cases * np.log(whole.classes) / 4)
         first, last = max(int((gaps >= depth).sum()) - 1, 0), int((gaps > depth / 300).sum())
         distances = np.geomspace(distances[first], 1.2 * distances[min(last, len(gaps) - 1)], 20)
-    return np.array([distances / distances[0], heights(distances)])
+    return np.array([distances / distances[0], log_likelihoods_at(distances)])
 
 
 def _newton(objective: Objective, starts: list[np.ndarray], on_step: OnStep, steps: int = 100) -> Fit:
@@ -148,7 +148,7 @@ def _newton(objective: Objective, starts: list[np.ndarray], on_step: OnStep, ste
         raise NotConverged from None
 
 
-def _with(objective: Objective, X: np.ndarray, offsets: np.ndarray | None = None) -> Objective:
+def _objective_on(objective: Objective, X: np.ndarray, offsets: np.ndarray | None = None) -> Objective:
     """An objective with the same labels and weights, and these features and offsets."""
     return Objective(X, objective.y, weights=objective.weights, classes=objective.classes, offsets=offsets)
 
@@ -172,10 +172,12 @@ def _nearest_weights(mle: MaximumLikelihood, theta: np.ndarray, X: np.ndarray) -
 
 
 def _has_converged(optimum: Optimum) -> bool:
+    """Whether the Hessian is not singular and one more Newton step would be negligible."""
     return optimum.conditioning > FLAT and optimum.decrement < 1e-3
 
 
 def _is_finite_maximum(optimum: Optimum) -> bool:
+    """Whether the point has converged with no probability on its way to zero, so that nothing is separated."""
     return _has_converged(optimum) and not optimum.vanishing.any()
 
 
@@ -195,7 +197,7 @@ def _surely_tied(optimum: Optimum, on_step: OnStep) -> tuple[np.ndarray, Maximum
 
 def _fit_tied_pairs(whole: Objective, tied: np.ndarray, starts: list[np.ndarray], on_step: OnStep) -> MaximumLikelihood:
     """The fit in which every pair but the tied ones has probability zero."""
-    objective = _with(whole, whole.X, np.where(tied, 0.0, -np.inf))
+    objective = _objective_on(whole, whole.X, np.where(tied, 0.0, -np.inf))
     flat, identified = split_directions(whole.X, whole.y, tied)
     theta = _newton(objective, starts, on_step).theta if identified.size else starts[0]
     return MaximumLikelihood(examine(objective, theta, identified), ~tied, flat)

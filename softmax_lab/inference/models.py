@@ -66,6 +66,7 @@ class FittedModel:
         return estimates.CARRIES_ANOTHER if any(term in others for others in set_aside.values()) else ""
 
     def _wald_coefficients(self, reference: int) -> Iterator[Coefficient]:
+        """Yield every coefficient against the reference class, with Wald's test and interval and any note."""
         classes, df = self.design.classes, self.design.study.df
         kept = {term: place for place, term in enumerate((INTERCEPT, *self.contrasts.coordinates.terms))}
         terms = [(term, kept.get(term), self.note_on(term)) for term in (INTERCEPT, *self.design.terms)]
@@ -80,7 +81,7 @@ class FittedModel:
                 yield Coefficient(name, classes[reference], term, **figures, note=note)
 
     def _is_in_interaction(self, term: Term) -> bool:
-        """Its effect is then the one where the other column is zero, which may be far from the data."""
+        """Whether the term's column is in an interaction, where a large error may only mean that zero is far away."""
         return any(term.column in pair for pair in self.design.interactions)
 
 
@@ -106,10 +107,12 @@ class MleModel(FittedModel):
 
     @property
     def test_method(self) -> str:
+        """Likelihood-ratio tests for independent rows, and otherwise Wald tests."""
         return "likelihood-ratio" if self.design.study.is_independent else "Wald"
 
     @property
     def separation_note(self) -> str:
+        """The note on a figure that separation, or near separation, withholds."""
         return estimates.NEARLY_SEPARATED if self.mle.nearly_separated else estimates.SEPARATED
 
     @property
@@ -119,6 +122,7 @@ class MleModel(FittedModel):
         return len(self.separating) * (len(self.design.y) + side) * side**2 <= REFIT_WORK
 
     def likelihood_ratio(self, places: np.ndarray, on_step: OnStep = None) -> float | None:
+        """Return the likelihood-ratio χ² for dropping the kept terms at `places`, or None if that fit fails."""
         coordinates, estimable = self.contrasts.coordinates, self.contrasts.estimable[places].all()
         smaller = None
         if len(places) == len(coordinates.terms):

@@ -26,7 +26,7 @@ Combination = dict[Term, float]  # a weight for each coefficient in a log odds r
 def odds_ratios(model: FittedModel, coefficients: Sequence[Coefficient]) -> Iterator[Coefficient]:
     """Yield each class's log odds ratios, given all its coefficients: the columns' first, then the interactions'."""
     design = model.design
-    ratios = {term: weights for variable in design.variables for term, weights in _ratios_of(variable, design)}
+    ratios = {term: weights for variable in design.variables for term, weights in _comparisons(variable, design)}
     ratios |= {term: {term: 1.0} for term in design.terms if term.partner is not None and not term.in_spline}
     for _, group in groupby(coefficients, lambda c: c.outcome):
         by_term = {coefficient.term: coefficient for coefficient in group}
@@ -34,17 +34,19 @@ def odds_ratios(model: FittedModel, coefficients: Sequence[Coefficient]) -> Iter
             if weights == {term: 1.0}:
                 yield replace(by_term[term], term=term) if term.condition else by_term[term]
             else:
-                yield _combined(model, term, {by_term[part]: weight for part, weight in weights.items()})
+                yield _linear_combination(model, term, {by_term[part]: weight for part, weight in weights.items()})
 
 
-def _ratios_of(variable: Variable, design: Design) -> Iterator[tuple[Term, Combination]]:
-    """Each comparison between two values of a variable, with its interactions held at their usual values."""
+def _comparisons(variable: Variable, design: Design) -> Iterator[tuple[Term, Combination]]:
+    """Yield each odds ratio to report for a variable, with the weights of the coefficients in its logarithm."""
     partners = {a if b == variable.name else b for a, b in design.interactions if variable.name in (a, b)}
     if not (partners or variable.knots):
         yield from ((term, {term: 1.0}) for term in variable.terms)
         return
     held = {other: _usual_value(other, design) for other in design.variables if other.name in partners}
-    condition = listed(list(dict.fromkeys(f"{other.title} is {_shown(other, value)}" for other, value in held.items())))
+    condition = listed(
+        list(dict.fromkeys(f"{other.title} is {_value_text(other, value)}" for other, value in held.items()))
+    )
     if variable.levels:
         start, ends = (
             float(variable.baseline),
@@ -54,10 +56,12 @@ def _ratios_of(variable: Variable, design: Design) -> Iterator[tuple[Term, Combi
     elif variable.knots:
         start, ends = _usual_value(variable, design), _rounded_quantiles(variable, PERCENTILES, design)
         names = {
-            end: _shown(variable, end) for end in (variable.knots if set(ends) == {start} else ends) if end != start
+            end: _value_text(variable, end)
+            for end in (variable.knots if set(ends) == {start} else ends)
+            if end != start
         }
         comparisons = {
-            Term(variable.name, names[end], _shown(variable, start), title=variable.title): end for end in names
+            Term(variable.name, names[end], _value_text(variable, start), title=variable.title): end for end in names
         }
     else:
         start, comparisons = 0.0, {variable.unit_term: 1.0}
@@ -70,7 +74,7 @@ def _ratios_of(variable: Variable, design: Design) -> Iterator[tuple[Term, Combi
         yield replace(term, condition=condition), weights
 
 
-def _combined(model: FittedModel, term: Term, weights: Mapping[Coefficient, float]) -> Coefficient:
+def _linear_combination(model: FittedModel, term: Term, weights: Mapping[Coefficient, float]) -> Coefficient:
     """A weighted sum of one class's coefficients, with Wald's interval. It has no estimate if one of them has none."""
     contrasts, classes, first = model.contrasts, model.design.classes, next(iter(weights))
     if lacking := next((c for c in weights if c.estimate is None), None):
@@ -98,5 +102,6 @@ def _rounded_quantiles(variable: Variable, shares: tuple[float, ...], design: De
     return np.round(wanted, decimals).tolist()
 
 
-def _shown(variable: Variable, value: float) -> str:
+def _value_text(variable: Variable, value: float) -> str:
+    """A variable's value as text: a level's name, or the number."""
     return variable.levels[int(value)] if variable.levels else f"{value:.10g}"

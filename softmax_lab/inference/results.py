@@ -175,9 +175,11 @@ class Statistics:
         }
 
     def _information_criterion(self, cost: float) -> float | None:
+        """−2 log-likelihood plus `cost` for each parameter, or None where that is not valid."""
         if self.log_likelihood is None or self.spec.firth or not self.design.study.is_independent:
             return None
         return cost * self.parameters - 2 * self.log_likelihood
 
     def _tabulate(self, name: str, records: list[dict[str, Any]], rounded: bool) -> Table:
+        """Records as a table, headed t and F if the design has degrees of freedom."""
         return tabulate(name, records, rounded, uses_t=self.design.study.df is not None)

@@ -44,7 +44,7 @@ def ratio_texts(coefficient: Coefficient) -> list[str]:
     logarithms = [coefficient.term.step * x for x in coefficient.span]
     width = logarithms[2] - logarithms[1]
     places = 4 if width < 0.02 else 3 if width < 0.2 else 2
-    return [_ratio(x, places) for x in logarithms]
+    return [_format_odds_ratio(x, places) for x in logarithms]
 
 
 def tabulate(name: str, records: list[dict[str, Any]], rounded: bool, uses_t: bool = False) -> Table:
@@ -59,14 +59,15 @@ def tabulate(name: str, records: list[dict[str, Any]], rounded: bool, uses_t: bo
     return Table.of(
         name,
         {
-            headings.get(key, key.replace("_", " ").capitalize()): [_rounded(key, record) for record in records]
+            headings.get(key, key.replace("_", " ").capitalize()): [_format_cell(key, record) for record in records]
             for key in cells
             if key not in hidden
         },
     )
 
 
-def _rounded(key: str, record: dict[str, Any]) -> str:
+def _format_cell(key: str, record: dict[str, Any]) -> str:
+    """One field of a record as text, rounded as suits that field."""
     if (cell := record[key]) is None:
         return "" if key == "baseline" else WITHHELD
     if not isinstance(cell, float):
@@ -78,7 +79,8 @@ def _rounded(key: str, record: dict[str, Any]) -> str:
     return p_value(cell) if key == "p" else f"{cell:z.2f}" if key in ("z", "statistic") else significant(cell)
 
 
-def _ratio(logarithm: float, places: int) -> str:
+def _format_odds_ratio(logarithm: float, places: int) -> str:
+    """e to the `logarithm` as text, with about `places` decimals, or as 'exp(…)' if it would overflow."""
     if abs(logarithm) >= 700:
         return f"exp({significant(logarithm)})"
     ratio = math.exp(logarithm)

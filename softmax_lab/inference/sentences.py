@@ -21,11 +21,11 @@ def headline(result: Statistics) -> str:
             f"With {some(result.separation.causes, 4)}, classes of {target} can be told apart without error, "
             f"so no odds ratio against {quoted(result.reference)} can be estimated.{others}"
         )
-    clear = _significant(result, "column")
+    clear = _significant_names(result, "column")
     links = [f"{some(clear, 4)} {'is' if len(clear) == 1 else 'are'} linked to {target}"] if clear else []
     if links and len(result.columns) > 1:
         links[0] += " once the other columns are allowed for"
-    if interactions := _significant(result, "interaction"):
+    if interactions := _significant_names(result, "interaction"):
         pairs = {f"{a}:{b}": f"{quoted(a)} and {quoted(b)}" for a, b in result.design.interactions}
         links.append(f"{pairs[interactions[0]]} interact")
     answer = f"{', and '.join(links)} (p < 0.05)." if links else ""
@@ -48,7 +48,9 @@ def headline(result: Statistics) -> str:
 def basis(result: Statistics) -> str:
     """Return what the figures rest on: the method, the rows, the reference class and the study design."""
     left_out = f"{result.left_out:,}" if result.left_out else "none"
-    fit = f"{_estimator(result, capital=True)} on {counted(result.rows, 'complete row')}, with {left_out} left out."
+    fit = (
+        f"{_estimator_name(result, capital=True)} on {counted(result.rows, 'complete row')}, with {left_out} left out."
+    )
     return " ".join([fit, f"Each class is compared with {quoted(result.reference)}.", *_design_sentences(result)])
 
 
@@ -69,9 +71,8 @@ def methods(result: Statistics) -> str:
     model = "Multinomial logistic" if len(result.classes) > 2 else "Logistic"
     sizes = listed([f"{name}: {count:,}" for name, count in result.counts.items()], 8)
     left_out = f"; {counted(result.left_out, 'incomplete row')} left out" if result.left_out else ""
-    said = [
-        f"{model} regression by {_estimator(result)} on {counted(result.rows, 'complete row')} ({sizes}){left_out}."
-    ]
+    rows = f"{counted(result.rows, 'complete row')} ({sizes}){left_out}"
+    said = [f"{model} regression by {_estimator_name(result)} on {rows}."]
     said += _design_sentences(result)
     for variable in result.design.variables:
         if variable.knots:
@@ -98,7 +99,7 @@ def methods(result: Statistics) -> str:
 def reported_test(test: JointTest) -> str:
     """Return a test that has a statistic as it is reported, such as 'F(2, 14) = 5.10, p = 0.0217'."""
     name = f"χ²({test.df:,})" if test.df_denominator is None else f"F({test.df:,}, {test.df_denominator:,})"
-    return f"{name} = {test.statistic:,.2f}, {_p_is(test.p or 0)}"
+    return f"{name} = {test.statistic:,.2f}, {_p_statement(test.p or 0)}"
 
 
 def sentence(result: Statistics, coefficient: Coefficient) -> str:
@@ -118,9 +119,9 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
             "alone. Go by the adjusted probabilities and the marginal effects."
         )
     ratio, low, high = ratio_texts(coefficient)
-    interval = f"95% interval {low} to {high}, {_p_is(p)}"
+    interval = f"95% interval {low} to {high}, {_p_statement(p)}"
     held = ", with the other columns held fixed" if len(result.columns) > len(term.factors) else ""
-    said = [f"{_effect(term, odds, ratio)}{held} ({interval})."]
+    said = [f"{_describe_effect(term, odds, ratio)}{held} ({interval})."]
     if coefficient.note == estimates.BARELY_DETERMINED:
         said.append(f"The likelihood is almost flat here, so go by the column's {result.test_method} test, not this p.")
     elif p >= SIGNIFICANCE:
@@ -130,14 +131,14 @@ def sentence(result: Statistics, coefficient: Coefficient) -> str:
     return " ".join(said)
 
 
-def _effect(term: Term, odds: str, ratio: str) -> str:
+def _describe_effect(term: Term, odds: str, ratio: str) -> str:
     """What an odds ratio says, without its interval."""
     column = quoted(term.title)
     if term.partner is not None:
         own, other = term.factors
-        return f"In {odds}, {_change(other)} multiplies the odds ratio of {quoted(own.label, 80)} by {ratio}"
+        return f"In {odds}, {_describe_change(other)} multiplies the odds ratio of {quoted(own.label, 80)} by {ratio}"
     if term.level is None or term.baseline is None or term.baseline == NOT_CHOSEN:
-        change = _change(term)
+        change = _describe_change(term)
         effect = f"{change[0].upper()}{change[1:]} multiplies {odds} by {ratio}"
     else:
         effect = (
@@ -147,7 +148,7 @@ def _effect(term: Term, odds: str, ratio: str) -> str:
     return f"{effect}, in rows where {term.condition}" if term.condition else effect
 
 
-def _change(term: Term) -> str:
+def _describe_change(term: Term) -> str:
     """The change that a main effect is of, as the subject of a sentence."""
     if term.level is None or term.baseline is None:
         return f"each increase of {term.change} in {quoted(term.title)}"
@@ -156,13 +157,14 @@ def _change(term: Term) -> str:
     return f"going from {quoted(term.baseline)} to {quoted(term.level)} in {quoted(term.title)}"
 
 
-def _significant(result: Statistics, scope: str) -> list[str]:
+def _significant_names(result: Statistics, scope: str) -> list[str]:
     """The names of the reliable tests of this scope that reject, the clearest first."""
     tests = [t for t in result.tests if t.scope == scope and not t.separated and t.p is not None and t.p < SIGNIFICANCE]
     return [t.name or "" for t in sorted(tests, key=lambda t: (t.p, -(t.statistic or 0) / t.df))]
 
 
-def _estimator(result: Statistics, capital: bool = False) -> str:
+def _estimator_name(result: Statistics, capital: bool = False) -> str:
+    """The method of estimation in words, with a capital if it opens a sentence."""
     if result.spec.firth:
         return "Firth's penalised likelihood"
     name = "weighted maximum likelihood" if result.design.study.weight_column else "unpenalised maximum likelihood"
@@ -191,6 +193,7 @@ def _design_sentences(result: Statistics) -> Iterator[str]:
     )
 
 
-def _p_is(p: float) -> str:
+def _p_statement(p: float) -> str:
+    """Such as 'p = 0.0312' or 'p < 0.0001'."""
     shown = p_value(p)
     return f"p < {shown[1:]}" if shown.startswith("<") else f"p = {shown}"

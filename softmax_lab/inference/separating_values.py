@@ -13,6 +13,7 @@ def separating_values(variable: Variable, design: Design) -> Iterator[str]:
 
 
 def _empty_cells(variable: Variable, design: Design) -> Iterator[str]:
+    """A sentence for each level that lacks some class."""
     for level, present in zip(variable.levels, variable.by_class(design.y) > 0, strict=True):
         absent = [quoted(name) for name, there in zip(design.classes, present, strict=True) if not there]
         where = f"row with {quoted(f'{variable.name}={level}')} is of class"

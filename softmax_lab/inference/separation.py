@@ -55,14 +55,15 @@ def find_separated_pairs(
     tied, working, deadline = tied.copy(), np.zeros_like(tied), time.monotonic() + SECONDS
 
     def margins(direction: np.ndarray) -> np.ndarray:
-        S = scores(_unit(direction), X)
+        """Each pair's margin (m, k) along a direction, for rows of unit length."""
+        S = scores(_normalised(direction), X)
         return (S[own][:, None] - S) / lengths
 
     while True:
         # A margin that four random flat directions all leave alone is moved by none.
         probes = np.random.default_rng(0).normal(size=(4, flat.shape[2]))
         movable = ~tied & (np.max([np.abs(margins(flat @ probe)) for probe in probes], axis=0) > 1e-8)
-        direction = guess = _unit(flat @ np.tensordot(guess, flat))
+        direction = guess = _normalised(flat @ np.tensordot(guess, flat))
         gains = guessed = margins(guess)
         solved = 0  # the size of the last linear program
         while len(failing := np.flatnonzero(movable & (gains < 1e-11))):
@@ -93,7 +94,7 @@ def find_separated_pairs(
         flat = split_directions(X, y, tied)[0]
 
 
-def _unit(direction: np.ndarray) -> np.ndarray:
+def _normalised(direction: np.ndarray) -> np.ndarray:
     return direction / (np.linalg.norm(direction) or 1)
 
 

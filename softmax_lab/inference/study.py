@@ -92,7 +92,7 @@ def study_design(
 def _sampling_units(
     dataset: Dataset, used: np.ndarray, cases: np.ndarray, cluster: str | None, strata: str | None
 ) -> SamplingUnits:
-    """In a survey, rows outside the fit still count: their units were sampled, and have scores of zero."""
+    """The clusters and strata of the rows `used`. A survey's rows outside the fit count too, with scores of zero."""
     index = dataset.rows.index[used]
     if strata or dataset.spec.weights:
         others = cases_left_out(dataset, used) * dataset.table.trusted

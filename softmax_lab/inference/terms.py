@@ -174,4 +174,5 @@ def spline_basis(x: np.ndarray, knots: tuple[float, ...]) -> list[np.ndarray]:
 
 
 def _positive_part(x: np.ndarray) -> np.ndarray:
+    """max(x, 0), going by the real part if x is complex."""
     return np.where(x.real > 0, x, 0)

@@ -17,12 +17,12 @@ _GROUP_COLOURS = (6, 4, 10, 8, 7, 5, 12, 9)
 
 def probability_plot(adjusted: AdjustedProbabilities, outcome: str | None = None) -> Figure:
     """Return the plot of one class, or of the first few. With a second column, each class has a panel of its own."""
-    shown = _classes(adjusted, outcome)
+    shown = _plotted_classes(adjusted, outcome)
     if adjusted.by is None:
         traces = [
             trace
             for place, c in enumerate(shown)
-            for trace in _series(
+            for trace in _series_traces(
                 adjusted, 0, c, _outcome_name(adjusted, c, alone=len(shown) == 1), c, (place + 0.5) / len(shown)
             )
         ]
@@ -35,7 +35,7 @@ def probability_plot(adjusted: AdjustedProbabilities, outcome: str | None = None
         number = str(panel + 1) if panel else ""
         for g, group in enumerate(groups):
             name = group if isinstance(group, str) else f"{group:.4g}"
-            series = _series(adjusted, g, c, name, _GROUP_COLOURS[g], (g + 0.5) / len(groups))
+            series = _series_traces(adjusted, g, c, name, _GROUP_COLOURS[g], (g + 0.5) / len(groups))
             traces += [trace | {"xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in series]
             traces[-1]["showlegend"] = not panel
         layout[f"xaxis{number}"] = _x_axis(adjusted)
@@ -59,24 +59,25 @@ def probability_plot(adjusted: AdjustedProbabilities, outcome: str | None = None
 
 def probability_plot_height(adjusted: AdjustedProbabilities, outcome: str | None = None) -> int:
     """Return the plot's height in pixels."""
-    return 600 if adjusted.by is not None and len(_classes(adjusted, outcome)) > PANELS_ACROSS else 380
+    return 600 if adjusted.by is not None and len(_plotted_classes(adjusted, outcome)) > PANELS_ACROSS else 380
 
 
 _SAVE = {"save": {"format": "svg", "filename": "adjusted-probabilities"}}
 
 
-def _classes(adjusted: AdjustedProbabilities, outcome: str | None) -> list[int]:
+def _plotted_classes(adjusted: AdjustedProbabilities, outcome: str | None) -> list[int]:
+    """The indices of the classes to plot: the one named, or as many as fit."""
     if outcome is not None:
         return [adjusted.classes.index(outcome)]
     return list(range(len(adjusted.classes)))[: MOST_SERIES if adjusted.by is None else MOST_PANELS]
 
 
 def _outcome_name(adjusted: AdjustedProbabilities, c: int, alone: bool) -> str:
-    """A class that is plotted alone, and may be called just 1 or yes, needs its column's name too."""
+    """The name of class `c`. Plotted alone, it gets its column's name too, as in 'Survived = 1'."""
     return f"{adjusted.target} = {adjusted.classes[c]}" if alone else adjusted.classes[c]
 
 
-def _series(adjusted: AdjustedProbabilities, g: int, c: int, name: str, hue: int, slot: float) -> list[Figure]:
+def _series_traces(adjusted: AdjustedProbabilities, g: int, c: int, name: str, hue: int, slot: float) -> list[Figure]:
     """The traces of group `g` and class `c`. `slot`, from 0 to 1, sets a level's point beside the other series'."""
     estimate, low, high = (figures[g, :, c] for figures in (adjusted.estimate, adjusted.low, adjusted.high))
     values = [value if isinstance(value, str) else f"{value:.5g}" for value in adjusted.values]
@@ -96,6 +97,7 @@ def _series(adjusted: AdjustedProbabilities, g: int, c: int, name: str, hue: int
 
 
 def _x_axis(adjusted: AdjustedProbabilities) -> Figure:
+    """The axis of the column's levels or numbers."""
     column = adjusted.column
     if column.levels:
         names = [
@@ -106,4 +108,5 @@ def _x_axis(adjusted: AdjustedProbabilities) -> Figure:
 
 
 def _y_axis(titled: bool = True) -> Figure:
+    """The axis of probabilities. Only the first panel in a row has a title and tick labels."""
     return axis("Adjusted probability" if titled else "", tickformat=".1~%", rangemode="tozero", showticklabels=titled)

@@ -62,7 +62,7 @@ def forest(
     spans = {c: np.multiply(c.span, c.term.step) for c in shown if c.span}
     words = {c: "{} ({} to {})".format(*ratio_texts(c)) for c in spans}
     printed = {c: ratio_texts(c)[0] for c in spans} if narrow else words
-    low, high = _range(np.array(list(spans.values())))
+    low, high = _axis_range(np.array(list(spans.values())))
     for label in dict.fromkeys(c.outcome for c in shown):
         index, known = result.classes.index(label), [c for c in spans if c.outcome == label]
         middles, starts, ends = np.array([spans[c] for c in known]).reshape(-1, 3).T
@@ -85,7 +85,7 @@ def forest(
     ring = {"mode": "markers", "marker": {"symbol": "circle-open", "size": 19, "color": MUTED}, "yaxis": "y2"}
     point = {"x": [spans[c][0] for c in ringed] or [math.nan], "y": [places[c] for c in ringed] or [math.nan]}
     traces.append(ring | point | {"showlegend": False, "hoverinfo": "skip"})
-    terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ticks(low, high, 4 if narrow else 7)
+    terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ratio_ticks(low, high, 4 if narrow else 7)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}, "opacity": 0.4}
     title = "Firth's odds ratio and 95% profile interval" if result.spec.firth else "Odds ratio and 95% interval"
     xaxis = axis(
@@ -101,7 +101,7 @@ def forest(
         traces,
         xaxis=xaxis | {"tickvals": list(ticks), "ticktext": list(ticks.values())},
         yaxis=named_axis(
-            [], **rows, tickvals=list(range(len(terms))), ticktext=[_label(term, narrow) for term in terms]
+            [], **rows, tickvals=list(range(len(terms))), ticktext=[_tick_label(term, narrow) for term in terms]
         ),
         yaxis2=named_axis([printed.get(c, "–" if narrow else "no estimate") for c in shown], **rows, **beside),
         shapes=[band | {"y0": row - 0.5, "y1": row + 0.5, "fillcolor": FAINT} for row in range(0, len(terms), 2)],
@@ -133,22 +133,22 @@ def likelihood_climb(separation: Separation) -> Figure:
     )
 
 
-def _label(term: Term, narrow: bool) -> str:
-    """A long one loses its middle, since its end holds the level or the step."""
+def _tick_label(term: Term, narrow: bool) -> str:
+    """A term's label for the axis. A long one loses its middle, since its end holds the level or the step."""
     longest = 42 if narrow else 60
     name = term.label if len(term.label) <= longest else f"{term.label[: longest - 26]}…{term.label[-25:]}"
     return "<br>".join(map(text, textwrap.wrap(name, 19 if narrow else longest)))
 
 
-def _range(spans: np.ndarray) -> tuple[float, float]:
-    """Room for 1, every estimate and every interval, unless an interval is so wide that it would crush the rest."""
+def _axis_range(spans: np.ndarray) -> tuple[float, float]:
+    """The axis limits that hold 1 and every interval in `spans` (marks, 3), but for one that would dwarf the rest."""
     most = 2 * np.abs(spans[:, 0]).max() + 3 * np.median(spans[:, 2] - spans[:, 0])
     low, high = max(min(spans[:, 1].min(), 0), -most), min(max(spans[:, 2].max(), 0), most)
     return min(low - (high - low) / 25, -high / 5), max(high + (high - low) / 25, -low / 3)
 
 
-def _ticks(low: float, high: float, most: int) -> dict[float, str]:
-    """About `most` round ratios, by their logarithms."""
+def _ratio_ticks(low: float, high: float, most: int) -> dict[float, str]:
+    """About `most` round odds ratios as tick labels, keyed by their logarithms."""
     decades = (high - low) / math.log(10)
     if decades > 3.2:
         powers = _round_numbers(low / math.log(10), high / math.log(10), most, least=1)
@@ -162,6 +162,7 @@ def _ticks(low: float, high: float, most: int) -> dict[float, str]:
 
 
 def _round_numbers(low: float, high: float, most: int, least: float = 0) -> list[float]:
+    """At most about `most` evenly spaced round numbers from `low` to `high`, at least `least` apart."""
     unit = 10.0 ** math.floor(math.log10((high - low) / most))
     step = max(next(unit * times for times in (1, 2, 5, 10) if most * unit * times >= high - low), least)
     return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -49,7 +49,8 @@ def paper_table(result: Statistics, progress: Progress = unwatched) -> PaperTabl
     classes = [list(group) for _, group in groupby(result.odds_ratios, lambda c: c.outcome)]
     abreast = ACROSS // len(headings)
     panels = (
-        _panel(result, classes[first : first + abreast], crude, marks) for first in range(0, len(classes), abreast)
+        _build_panel(result, classes[first : first + abreast], crude, marks)
+        for first in range(0, len(classes), abreast)
     )
 
     said = ["OR, odds ratio; CI, confidence interval."]
@@ -68,13 +69,13 @@ def paper_table(result: Statistics, progress: Progress = unwatched) -> PaperTabl
     return PaperTable(f"{kind} for {quoted(result.design.title, 200)}", headings, tuple(panels), " ".join(said))
 
 
-def _panel(
+def _build_panel(
     result: Statistics,
     classes: Sequence[Sequence[Coefficient]],
     crude: Mapping[tuple[str, Term], Coefficient] | None,
     marks: Mapping[str, str],
 ) -> PaperPanel:
-    """Each of `classes` is one class's odds ratios, with the same terms in the same order."""
+    """One panel of the table. Each of `classes` is one class's odds ratios, with the same terms in the same order."""
     ones = ["1 (baseline)", ""] if crude is None else ["1 (baseline)", "1 (baseline)", ""]
     cells = {first.term: list[str]() for first in classes[0]}
     for coefficient in chain.from_iterable(classes):
@@ -107,6 +108,7 @@ def _baseline_place(result: Statistics, terms: list[Term]) -> int:
 
 
 def _ratio_cell(coefficient: Coefficient | None, marks: Mapping[str, str]) -> str:
+    """Such as '1.20 (0.95, 1.52)', with the footnote mark of any note. Empty if there is no coefficient."""
     if coefficient is None:
         return ""
     figures = "{} ({}, {})".format(*ratio_texts(coefficient)) if coefficient.span else ""

@@ -57,17 +57,22 @@ def paper_latex(table: PaperTable) -> bytes:
         part = f" ({number} of {len(table.panels)})" if len(table.panels) > 1 else ""
         head = [
             r"\toprule",
-            _tex_row("", [rf"\multicolumn{{{width}}}{{c}}{{{_tex(name)}}}" for name in comparisons]),
+            _tex_row("", [rf"\multicolumn{{{width}}}{{c}}{{{_escape_tex(name)}}}" for name in comparisons]),
             "".join(rf"\cmidrule(lr){{{width * i + 2}-{width * (i + 1) + 1}}}" for i in range(len(comparisons))),
-            _tex_row("", [_tex(name) for name in table.headings * len(comparisons)]) + r" \midrule",
+            _tex_row("", [_escape_tex(name) for name in table.headings * len(comparisons)]) + r" \midrule",
         ]
         alignment = "".join("r" if name == "p" else "c" for name in table.headings * len(comparisons))
-        lines += [rf"\begin{{longtable}}{{l{alignment}}}", rf"\caption{{{_tex(table.title)}{part}}} \\"]
+        lines += [rf"\begin{{longtable}}{{l{alignment}}}", rf"\caption{{{_escape_tex(table.title)}{part}}} \\"]
         lines += [*head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule\endfoot"]
         for name, is_level, cells in rows:
-            lines.append(_tex_row(rf"\quad {_tex(name)}" if is_level else _tex(name), [_tex(cell) for cell in cells]))
+            lines.append(
+                _tex_row(
+                    rf"\quad {_escape_tex(name)}" if is_level else _escape_tex(name),
+                    [_escape_tex(cell) for cell in cells],
+                )
+            )
         lines.append(r"\end{longtable}")
-    return "\n".join([*lines, rf"\noindent {_tex(table.note)}", r"\par\endgroup", ""]).encode()
+    return "\n".join([*lines, rf"\noindent {_escape_tex(table.note)}", r"\par\endgroup", ""]).encode()
 
 
 def paper_docx(table: PaperTable) -> bytes:
@@ -123,13 +128,13 @@ def _add_word_table(document: Any, headings: tuple[str, ...], panel: PaperPanel)
     second = add_row("", across)
     body = [add_row(name, cells, is_level) for name, is_level, cells in panel.rows]
     for row, side in ((top, "top"), (second, "bottom"), (body[-1], "bottom")):
-        _rule(row, side)
+        _draw_border(row, side)
     for row in (top, second):  # python-docx has no name for a heading row, nor for a border
         row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
         row.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
 
 
-def _rule(row: Any, side: str) -> None:
+def _draw_border(row: Any, side: str) -> None:
     """Draw a line along the top or the bottom of a python-docx row."""
     from docx.oxml import parse_xml
     from docx.oxml.ns import nsdecls
@@ -139,7 +144,7 @@ def _rule(row: Any, side: str) -> None:
         cell.get_or_add_tcPr().append(parse_xml(border))
 
 
-def _tex(words: str) -> str:
+def _escape_tex(words: str) -> str:
     """Text as LaTeX that prints it literally."""
 
     def escaped(found: re.Match[str]) -> str:
@@ -149,4 +154,5 @@ def _tex(words: str) -> str:
 
 
 def _tex_row(name: str, cells: Sequence[str]) -> str:
+    """One row of a LaTeX table, from cells that are already escaped."""
     return " & ".join([f"{{{name}}}", *cells]) + r" \\"  # in braces, as \\ would take a leading [ or * for itself

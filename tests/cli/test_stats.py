@@ -191,11 +191,17 @@ def survey(rows=300):
     return pd.DataFrame({"age": age, "scale": scale, "y": y})
 
 
+@pytest.mark.parametrize("options", ["--json", "--json --baseline scale=1 --curve age"])
 @pytest.mark.parametrize(("column", "code"), [("age", 999), ("age", -99), ("age", 9999), ("scale", 99)])
-def test_a_code_for_no_answer_gives_the_figures_of_blank_cells(stats, column, code):
+def test_a_code_for_no_answer_gives_the_figures_of_blank_cells(stats, column, code, options):
     frame = survey()
     coded, blank = (
-        stats(frame.assign(**{column: frame[column].where(frame.index % 15 > 0, cell)}), "--target", "y", "--json")
+        stats(
+            frame.assign(**{column: frame[column].astype("Int64").where(frame.index % 15 > 0, cell)}),
+            "--target",
+            "y",
+            *options.split(),
+        )
         for cell in (code, None)
     )
     assert (coded["rows"], coded["coefficients"]) == (280, blank["coefficients"])

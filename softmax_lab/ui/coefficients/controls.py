@@ -39,7 +39,7 @@ def model_controls(dataset: Dataset) -> None:
     section = st.expander("Terms", key="coefficients_terms", on_change="rerun")
     if section.open:
         with section:
-            _terms(dataset, columns)
+            _show_term_menus(dataset, columns)
 
 
 def study_design_controls(dataset: Dataset | None) -> None:
@@ -50,16 +50,16 @@ def study_design_controls(dataset: Dataset | None) -> None:
     state, data, spec = current(CoefficientsState), tab().spec.data, design_spec()
     counter = dataset.frequency_column if dataset else data.frequency
     with section:
-        _column_choice(
+        _show_column_menu(
             "Sampling weights", data.weights, lambda name: tab().adjust(weights=name),
             "The inverse of each row's chance of being sampled. The predictive model is trained with them too.",
         )  # fmt: skip
-        _column_choice(
+        _show_column_menu(
             "Clusters", spec.cluster, lambda name: setattr(state, "cluster", name or ""),
             "Rows that share a value here may be alike: a school, a patient, or a survey's primary sampling unit.",
         )  # fmt: skip
-        _column_choice("Strata", spec.strata, partial(setattr, state, "strata"), "The strata of a survey's sample.")
-        _column_choice(
+        _show_column_menu("Strata", spec.strata, partial(setattr, state, "strata"), "The strata of a survey's sample.")
+        _show_column_menu(
             "Frequency weights", counter, lambda name: tab().adjust(frequency=name or ""),
             "In a table of counts, how many cases each row stands for. The predictive model counts them too.",
         )  # fmt: skip
@@ -95,7 +95,8 @@ def use_survey_design(columns: Mapping[SurveyRole, str]) -> None:
         tab().adjust(weights=columns["weights"])
 
 
-def _terms(dataset: Dataset, columns: Mapping[str, Kind]) -> None:
+def _show_term_menus(dataset: Dataset, columns: Mapping[str, Kind]) -> None:
+    """Show the menus of interactions, curves and baselines."""
     state, spec = current(CoefficientsState), current_spec(dataset)
     chosen = {frozenset(pair) for pair in spec.interactions}
     others = [pair for pair in combinations(list(columns)[:MOST_PAIRED], 2) if frozenset(pair) not in chosen]
@@ -126,7 +127,7 @@ def _terms(dataset: Dataset, columns: Mapping[str, Kind]) -> None:
 
 
 def _use_interactions(columns: Mapping[str, Kind], pairs: Sequence[tuple[str, str]]) -> None:
-    """A new interaction is best seen in the adjusted probabilities, along its number if it has one."""
+    """Store the interactions, and turn the picture to the adjusted probabilities of a newly added one."""
     state = current(CoefficientsState)
     for pair in set(pairs) - set(state.interactions):
         state.along, state.split_by = sorted(pair, key=lambda name: columns[name] is Kind.CATEGORY)
@@ -135,13 +136,14 @@ def _use_interactions(columns: Mapping[str, Kind], pairs: Sequence[tuple[str, st
 
 
 def _use_curves(names: Sequence[str]) -> None:
+    """Store the curves, and turn the picture to the adjusted probabilities of a newly added one."""
     state = current(CoefficientsState)
     for name in set(names) - set(state.curves):
         state.picture, state.along, state.split_by = PROBABILITIES, name, None
     state.curves = tuple(names)
 
 
-def _column_choice(label: str, value: str | None, store: Callable[[str | None], object], meaning: str) -> None:
+def _show_column_menu(label: str, value: str | None, store: Callable[[str | None], object], meaning: str) -> None:
     """A menu of the table's columns for one role in the design."""
     names = [name for name in tab().table.names if name != tab().spec.target]
     tied = bound(f"design.{label}", value if value in names else None, store)

@@ -27,33 +27,33 @@ def picture(result: Statistics) -> None:
         tied = bind(CoefficientsState, "picture")
         chosen = row.segmented_control("Picture", PICTURES, required=True, label_visibility="collapsed", **tied)
     if chosen == ODDS_RATIOS:
-        _odds_ratios(result, row)
+        _show_odds_ratios(result, row)
     else:
-        _adjusted_probabilities(result, row)
+        _show_adjusted_probabilities(result, row)
 
 
-def _class_choice(classes: list[str], row: DeltaGenerator) -> str | None:
+def _choose_class(classes: list[str], row: DeltaGenerator) -> str | None:
     """The one class to plot, or None for all. Where they are few, all are plotted and nothing is asked."""
     if len(classes) <= MOST_CLASSES:
         return None
     return row.selectbox("Class", classes, **bind(CoefficientsState, "outcome", default=classes[0], among=classes))
 
 
-def _odds_ratios(result: Statistics, row: DeltaGenerator) -> None:
-    """A sentence on the odds ratio that is picked from the list or in the forest plot, and the plot."""
+def _show_odds_ratios(result: Statistics, row: DeltaGenerator) -> None:
+    """Show the forest plot, and a sentence on the odds ratio that is picked from the menu or clicked."""
     state = current(CoefficientsState)
-    outcome = _class_choice(list(dict.fromkeys(c.outcome for c in estimated(result))), row)
+    outcome = _choose_class(list(dict.fromkeys(c.outcome for c in estimated(result))), row)
     shown = plotted(result, outcome, state.every_term)
-    named = {_name(c): c for c in result.odds_ratios if outcome in (None, c.outcome)}
+    named = {_menu_label(c): c for c in result.odds_ratios if outcome in (None, c.outcome)}
     clearest = max(shown, key=lambda c: abs(c.z or 0))
-    tied = bind(CoefficientsState, "explained", default=_name(clearest), among=named)
+    tied = bind(CoefficientsState, "explained", default=_menu_label(clearest), among=named)
     chosen = named[row.selectbox("Put into words", list(named), **tied)]
     st.markdown(literal(sentence(result, chosen)))
     about = "Forest plot of odds ratios with 95% intervals. The table below holds the same figures."
     for key, narrow in (("coefficients_forest", False), ("coefficients_narrow", True)):  # the stylesheet shows one
         if click := chart(forest(result, shown, chosen, narrow), key, about, forest_height(shown, narrow), clicks=True):
             heights = positions(shown)
-            state.explained = _name(min(shown, key=lambda c: abs(heights[c] - click["y"])))
+            state.explained = _menu_label(min(shown, key=lambda c: abs(heights[c] - click["y"])))
             st.rerun()
     clearest_terms = len({c.term for c in plotted(result, outcome)})
     if clearest_terms < (terms := len({c.term for c in estimated(result, outcome)})):
@@ -61,11 +61,12 @@ def _odds_ratios(result: Statistics, row: DeltaGenerator) -> None:
         st.toggle(label, **bind(CoefficientsState, "every_term"))
 
 
-def _name(coefficient: Coefficient) -> str:
+def _menu_label(coefficient: Coefficient) -> str:
     return f"{coefficient.term.label} · {coefficient.outcome} against {coefficient.reference}"
 
 
-def _adjusted_probabilities(result: Statistics, row: DeltaGenerator) -> None:
+def _show_adjusted_probabilities(result: Statistics, row: DeltaGenerator) -> None:
+    """Show the plot of adjusted probabilities with its menus, its joint tests and its download."""
     state, margins = current(CoefficientsState), result.margins
     along = state.along if state.along in margins.columns else margins.columns[0]
     row.selectbox("Along", margins.columns, **bound("along", along, _plot_along))
@@ -74,7 +75,7 @@ def _adjusted_probabilities(result: Statistics, row: DeltaGenerator) -> None:
     if others:
         tied = bound("split_by", by or None, lambda name: setattr(state, "split_by", name or ""))
         row.selectbox("Split by", others, None, placeholder="Nothing", **tied)
-    outcome = _class_choice(list(result.classes), row) or result.only_outcome
+    outcome = _choose_class(list(result.classes), row) or result.only_outcome
     work = partial(margins.adjusted_probabilities, along, by or None)
     try:
         adjusted = computed_for_data("adjusted", (result.spec, along, by), work, "Averaging probabilities")
@@ -98,5 +99,6 @@ def _adjusted_probabilities(result: Statistics, row: DeltaGenerator) -> None:
 
 
 def _plot_along(column: str) -> None:
+    """Plot along another column, split by its own interaction if it has one."""
     state = current(CoefficientsState)
     state.along, state.split_by = column, None

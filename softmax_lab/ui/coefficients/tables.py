@@ -29,7 +29,7 @@ def tables(result: Statistics) -> None:
             )
             if result.spec.firth:
                 meaning += " These are Firth's estimates, with intervals and p-values from the profile likelihood."
-            _table(result.table, "coefficients", meaning, "Class")
+            _show_table(result.table, "coefficients", meaning, "Class")
     if tests.open:
         with tests:
             meaning = (
@@ -37,16 +37,16 @@ def tables(result: Statistics) -> None:
             )
             if result.set_aside:
                 meaning += " Collinear terms that were set aside are not counted."
-            _table(result.tests_table, "tests", meaning)
+            _show_table(result.tests_table, "tests", meaning)
     if effects.open:
         with effects:
             meaning = (
                 "The mean change in each class's probability: per unit of a number, or from a baseline to a level."
             )
-            _table(result.effects_table, "effects", meaning, "Term")
+            _show_table(result.effects_table, "effects", meaning, "Term")
     if paper.open:
         with paper:
-            _paper(result)
+            _show_publication_table(result)
 
 
 def caption_with_download(caption: str, noun: str, make: Callable[[], Table]) -> None:
@@ -57,7 +57,8 @@ def caption_with_download(caption: str, noun: str, make: Callable[[], Table]) ->
         download(f"Download {noun}", f"{noun}.csv", lambda: write(make(), "csv"))
 
 
-def _paper(result: Statistics) -> None:
+def _show_publication_table(result: Statistics) -> None:
+    """Show the journal's table of crude and adjusted odds ratios, with its downloads."""
     try:
         table = computed_for_data("paper", result.spec, partial(paper_table, result), "Estimating crude odds ratios")
     except InputError as error:
@@ -68,11 +69,11 @@ def _paper(result: Statistics) -> None:
         download("Download LaTeX", "odds-ratios.tex", partial(paper_formats.paper_latex, table))
         download("Download HTML", "odds-ratios.html", partial(paper_formats.paper_html, table))
     st.html(f"<style>{paper_formats.STYLE}</style>")
-    _sheet(paper_formats.paper_fragment(table), "Odds ratios for a paper")
+    _show_scrollable(paper_formats.paper_fragment(table), "Odds ratios for a paper")
 
 
-def _table(make: Callable[[bool], Table], noun: str, meaning: str, grouped_by: str | None = None) -> None:
-    """A table with its caption and its download. `make(rounded)` builds it, and a rule parts each `grouped_by`."""
+def _show_table(make: Callable[[bool], Table], noun: str, meaning: str, grouped_by: str | None = None) -> None:
+    """Show `make(rounded=True)` with a caption and a download, ruled wherever the column `grouped_by` changes."""
     caption_with_download(meaning, noun, partial(make, False))
     table = make(True)
     styles = [' class="words"' if name in TEXT_HEADINGS else "" for name in table.names]
@@ -85,8 +86,9 @@ def _table(make: Callable[[bool], Table], noun: str, meaning: str, grouped_by: s
         }
         body = "".join(f"<td{style}>{escape(cell)}</td>" for style, cell in zip(styles, cells, strict=True))
         rows.append(f'<tr class="{" ".join(mark for mark, applies in marks.items() if applies)}">{body}</tr>')
-    _sheet(f'<table class="lab-figures"><thead><tr>{head}</tr></thead>{"".join(rows)}</table>', table.name)
+    _show_scrollable(f'<table class="lab-figures"><thead><tr>{head}</tr></thead>{"".join(rows)}</table>', table.name)
 
 
-def _sheet(content: str, about: str) -> None:
+def _show_scrollable(content: str, about: str) -> None:
+    """Show HTML in a scrolling region, which `about` names for screen readers."""
     st.html(f'<div class="lab-sheet" role="region" tabindex="0" aria-label="{about}">{content}</div>')
