@@ -24,7 +24,7 @@ GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples fill (0, 1) more evenly than ra
 
 
 class BlockPreconditioner:
-    """What is learned about an objective's rows that serves every theta and every penalty.
+    """Builds block-diagonal inverse Hessians for any theta and penalty, from one prepared sample of the rows.
 
     It costs about as much as `effort` passes over the rows. `mean_squares` (n,) are those of all the rows' features.
     """
@@ -56,7 +56,7 @@ class BlockPreconditioner:
         self.Z[:, 1:] = coordinates
         self.squared_lengths = np.einsum("ij,ij->i", self.Z, self.Z)
         uniform = np.arange(0.5, len(X)) * GOLDEN_RATIO
-        self.hurdles = (uniform - np.floor(uniform)).astype(precision) / self.squared_lengths
+        self.draw_thresholds = (uniform - np.floor(uniform)).astype(precision) / self.squared_lengths
         if self.axes is not None:
             on_axes = (self.weights @ self.squared_lengths - 1) / (variance @ scale**2 + np.finfo(float).tiny)
             off_axes = OFF_AXIS_MARGIN * max(1 - on_axes, 1e-10) * variance + unseen
@@ -81,7 +81,7 @@ class BlockPreconditioner:
         errors = line.errors() if line.objective.y is self.sample.y else self.sample.errors(line.theta)
         curvatures = row_curvatures(np.concatenate(errors, axis=1), self.weights, caution)
         totals = np.add.reduce(curvatures, 1, keepdims=True)
-        H = self._blocks(curvatures)
+        H = self._hessian_blocks(curvatures)
         H[:, 1:, 1:] += l2 * self.penalty + totals[:, None] * self.unseen
         ridge = damping and damping / (1 + float(np.sum((line.theta[:, 1:] / self.scale) ** 2)))
         if ridge:
@@ -98,11 +98,11 @@ class BlockPreconditioner:
         return step_for
 
     def gap_floor(self, gradient: np.ndarray, l2: float) -> float:
-        """Loss that the diagonal may hide, along directions off the axes in which only the penalty curves."""
+        """A floor for the gap estimate, from the gradient off the axes, where the penalty may be the only curvature."""
         _, off_axes = self._split(gradient)
         return 0.0 if off_axes is None else HIDDEN_SHARE * float(np.sum(off_axes**2 / (l2 * self.scale**2 + 1e-18)))
 
-    def _blocks(self, curvatures: np.ndarray) -> np.ndarray:
+    def _hessian_blocks(self, curvatures: np.ndarray) -> np.ndarray:
         """Zᵀ diag(c) Z for each class's row curvatures c, as (k, r+1, r+1).
 
         Of many rows, those that matter most are all used. The others are drawn in proportion to their share of the
@@ -115,7 +115,7 @@ class BlockPreconditioner:
                 weighted = Z * np.sqrt(of_rows)[:, None]
             else:
                 share = of_rows.dot(self.squared_lengths) / self.draws
-                (rows,) = (of_rows > share * self.hurdles).nonzero()
+                (rows,) = (of_rows > share * self.draw_thresholds).nonzero()
                 weighted = Z.take(rows, 0)
                 weighted *= np.sqrt(np.maximum(of_rows.take(rows), share / self.squared_lengths.take(rows)))[:, None]
             np.dot(weighted.T, weighted, out=block)

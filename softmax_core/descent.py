@@ -36,8 +36,8 @@ def descent(
     decay[:, 0] = 0
     batches = _random_batches(objective, batch_size, seed) if batch_size else None
     if batches is None and isinstance(objective.X, np.ndarray) and objective.X.size < CONVERTED_NUMBERS:
-        objective = _converted(objective)
-        if m * start.size <= BLOCK and objective.offsets is None:  # so few rows that the loss is half of a step's work
+        objective = _with_converted_rows(objective)
+        if m * start.size <= BLOCK and objective.offsets is None:  # skipping the loss halves a small step's time
             batches = itertools.cycle(_batches(objective, np.arange(m)[None], "F"))
     for step in itertools.count():
         checking = not batch_size and step % CHECK_EVERY == 0
@@ -56,14 +56,14 @@ def descent(
                 gradient += np.column_stack([errors.sum(1), errors @ X])
             elif batch_size:
                 gradient += np.dot(errors, X)
-            else:  # BLAS is slow on a long sliver
+            else:  # BLAS is slow on a matrix with many rows and very few columns
                 gradient += np.vecdot(errors[:, None], X.T)
         gradient *= rate
         velocity = momentum * velocity + gradient if momentum else gradient
         theta = theta - velocity
 
 
-def _converted(objective: Objective) -> Objective:
+def _with_converted_rows(objective: Objective) -> Objective:
     """The same objective with a dense X in its own precision, so that no step has to convert it."""
     X, precision = objective.X.astype(objective.precision, copy=False), objective.precision
     return Objective(

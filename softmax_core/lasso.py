@@ -26,7 +26,7 @@ PASSING_TOLERANCE = 1e-2  # for those others
 FEWEST_NEW_GROUPS = 30  # a working set may double at a time, or grow by this many
 FLOAT32_OFF_CENTRE = 1e4  # float32 keeps enough digits of a column whose mean square is below this many variances
 FLOAT32_RANGE = 1e16  # and its gradients can be squared if the variance is within this factor of 1
-TIE = 1e-5  # a slope this little above the penalty, relatively, is rounding error
+TIE = 1e-5  # a gradient norm this little above the penalty, relatively, is rounding error
 
 
 class _WorkingSet:
@@ -70,7 +70,7 @@ class _Path:
         self.first_features = self.groups.sizes.cumsum() - self.groups.sizes
         weights = np.full(m, 1 / m) if data.weights is None else data.weights / data.weights.sum()
         self.mean, variance = column_moments(data.X, weights)
-        precision = _precision(self.mean, variance, tolerance)
+        precision = _choose_precision(self.mean, variance, tolerance)
         X = data.X32 if precision is np.float32 else data.X
         self.whole = Objective(X, data.y, l2, data.weights, data.classes, precision=precision)
         self.X, self.weights = products(X, precision).converted(precision), weights.astype(precision)
@@ -80,12 +80,12 @@ class _Path:
         self.variances, self.lengths = np.where(variances > 0, variances + l2, 1), StepLengths()
         self.theta = self.whole.intercepts_only()
         self.working = _WorkingSet(self, np.arange(0))
-        self.slopes = self._slopes(self.theta[:, :1])
-        self.l1 = self.largest_l1 = float(self.slopes.max(initial=0))
+        self.gradient_norms = self._gradient_norms(self.theta[:, :1])
+        self.l1 = self.largest_l1 = float(self.gradient_norms.max(initial=0))
         self.earlier = (self.l1, self.theta)  # the penalty and the solution before the present ones
 
     def solve(self, l1: float, steps: int, tolerance: float, on_step: Callable[[int], object] | None) -> Fit:
-        """Move the solution to the penalty l1."""
+        """Solve for the penalty l1 from the present solution, store the result as the new one, and return its Fit."""
         iterates = self._iterates(l1, tolerance)
         result = minimise(self.whole, iterates, steps=steps, tolerance=tolerance, on_step=on_step, has_minimum=True)
         self._accept(l1, result.theta)
@@ -106,9 +106,9 @@ class _Path:
 
     def _descend(self, l1: float, tolerance: float, passes: float) -> Iterator[Iterate]:
         """Descend on the working set, and enlarge it until no other group breaks the optimality condition."""
-        theta, active = self._start(l1)
-        # Tibshirani's strong rule: a slope seldom changes faster than the penalty does.
-        likely = self._steeper_than(2 * l1 - self.l1 if l1 < self.largest_l1 else math.inf, active)
+        theta, active = self._warm_start(l1)
+        # Tibshirani's strong rule: a gradient norm seldom changes faster than the penalty does.
+        likely = self._groups_above(2 * l1 - self.l1 if l1 < self.largest_l1 else math.inf, active)
         members = np.concatenate([active, likely])
         while True:
             members.sort()
@@ -123,24 +123,24 @@ class _Path:
                 if last.passes > 1 and last.gap < tolerance * max(last.loss, LEAST_LOSS):
                     break
                 yield Iterate(last.theta, passes + last.passes, last.loss)
-            self.slopes, passes = self._slopes(last.theta), passes + last.passes + 1
-            violators = self._steeper_than(l1 * (1 + TIE), members)
+            self.gradient_norms, passes = self._gradient_norms(last.theta), passes + last.passes + 1
+            violators = self._groups_above(l1 * (1 + TIE), members)
             if not violators.size:
                 yield last._replace(passes=passes)
                 return
             theta, members = self._expanded(last.theta, last.theta.dtype), np.concatenate([members, violators])
 
-    def _steeper_than(self, threshold: float, members: np.ndarray) -> np.ndarray:
-        """The groups beyond `members` whose slopes exceed the threshold. Of too many, the steepest."""
-        wanted = self.slopes > max(threshold, 0)
+    def _groups_above(self, threshold: float, members: np.ndarray) -> np.ndarray:
+        """The groups outside `members` whose gradient norms exceed the threshold; if too many, the largest."""
+        wanted = self.gradient_norms > max(threshold, 0)
         wanted[members] = False
         found, room = np.flatnonzero(wanted), max(len(members), FEWEST_NEW_GROUPS)
-        return found if len(found) <= room else found[np.argpartition(-self.slopes[found], room)[:room]]
+        return found if len(found) <= room else found[np.argpartition(-self.gradient_norms[found], room)[:room]]
 
-    def _start(self, l1: float) -> tuple[np.ndarray, np.ndarray]:
-        """A theta on the line through the last two solutions, and its groups that are not zero.
+    def _warm_start(self, l1: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return a theta (k, n+1) extrapolated from the last two solutions, and the numbers of its non-zero groups.
 
-        A group that the line takes through zero stays there.
+        A group whose weights would change sign is set to zero.
         """
         working, (earlier_l1, earlier) = self.working, self.earlier
         present = start = self.theta[:, working.columns]
@@ -152,7 +152,7 @@ class _Path:
         return self._expanded(start, start.dtype), working.members[active]
 
     def _accept(self, l1: float, working_theta: np.ndarray) -> None:
-        """Make this the present solution."""
+        """Store a working-set theta as the present solution, for the penalty l1."""
         self.earlier = (self.l1, self.theta)
         self.l1, self.theta = min(l1, self.largest_l1), self._expanded(working_theta, self.whole.precision)
 
@@ -162,8 +162,8 @@ class _Path:
         theta[:, self.working.columns] = working_theta
         return theta
 
-    def _slopes(self, working_theta: np.ndarray) -> np.ndarray:
-        """For each group outside the working set, the least l1 at which its zero weights are optimal."""
+    def _gradient_norms(self, working_theta: np.ndarray) -> np.ndarray:
+        """Each group's ‖∇_g J‖ over its penalty factor, (g,). Zero weights are optimal where it is at most l1."""
         errors = np.concatenate(self.working.objective.errors(self.working.uncentred(working_theta)), axis=1)
         errors -= np.add.reduce(errors, 1, keepdims=True) * self.weights  # as if the features were centred
         gradient = self.X.backward(errors if len(errors) > 2 else 2**0.5 * errors[1:])  # two classes mirror each other
@@ -171,7 +171,7 @@ class _Path:
         return np.sqrt(self.groups.sums(squares[self.by_group])) * self.inverse_factors
 
 
-def _precision(mean: np.ndarray, variance: np.ndarray, tolerance: float) -> Precision:
+def _choose_precision(mean: np.ndarray, variance: np.ndarray, tolerance: float) -> Precision:
     """float32 if it is accurate enough for these columns and this tolerance, or else float64."""
     varying = variance > 0
     mean, variance = mean[varying], variance[varying]
@@ -208,7 +208,7 @@ def lasso_path(
 ) -> Iterator[Fit]:
     """Lazily yield a Fit for each l1, which adds l1 · Σ_f ‖weights[:, f]‖₂ to `fit`'s loss. Falling l1s are fastest.
 
-    X (m, n) is dense, sparse or mixed, and is used as given. y (m,) holds class numbers.
+    X (m, n) is dense, sparse or mixed, and is used as given. y (m,) holds class indices.
     `groups` (n,) gives each feature a number from 0; features with one number share one norm, and so enter together.
     `penalty_factors[g]` multiplies the penalty of group g. The other options are those of `fit`.
     """

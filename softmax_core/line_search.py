@@ -17,7 +17,7 @@ ACCURACY = 0.2  # where trials are cheap, they go on until the slope is down to 
 
 
 class FullPasses:
-    """Each trial is a pass over the rows, so the first that lowers the loss is taken. It keeps nothing for each row."""
+    """Evaluates each trial length by a full pass over the rows, and accepts the first that lowers the loss."""
 
     accuracy = math.inf
 
@@ -26,7 +26,7 @@ class FullPasses:
         self.theta = np.array(start, objective.precision, order=objective.order)
         self.loss, self.gradient = objective.value_and_gradient(self.theta)
 
-    def aim(self, direction: np.ndarray) -> None:
+    def set_direction(self, direction: np.ndarray) -> None:
         """Choose the direction D, which has theta's shape."""
         self.direction = direction
 
@@ -47,7 +47,7 @@ class FullPasses:
 
 
 class CachedLogits:
-    """Logits are linear in theta, so one product with D serves every trial. Trials are cheap if the rows are long."""
+    """Evaluates trial lengths from stored logits. They are linear in theta, so one product with D serves all."""
 
     def __init__(self, objective: Objective, start: np.ndarray) -> None:
         self.objective, self.passes, self.accuracy = objective, 1, ACCURACY
@@ -57,7 +57,7 @@ class CachedLogits:
         self.loss = cross_entropy + self._penalty
         self.gradient = objective.gradient_from_errors(self.theta, self._errors)
 
-    def aim(self, direction: np.ndarray) -> None:
+    def set_direction(self, direction: np.ndarray) -> None:
         """Choose the direction D, which has theta's shape."""
         self.direction, self._changes = direction, self.objective.logits(direction)
         self._cross_term = self.objective.l2 * inner(self.theta[:, 1:], direction[:, 1:])
@@ -88,10 +88,10 @@ class CachedLogits:
         return self._errors
 
     def _cross_entropy_and_errors(self, logits: list[np.ndarray]) -> tuple[float, list[np.ndarray]]:
-        """From each block's logits, whose rows are shifted in place. That changes no probability."""
+        """The cross-entropy and each block's errors, from each block's logits, which are shifted in place."""
         total, all_errors = 0.0, []
         for part, block in zip(logits, self.objective.row_blocks, strict=True):
-            losses, errors = losses_and_errors(part, block.own, block.weights)
+            losses, errors = losses_and_errors(part, block.true_positions, block.weights)
             total += float(self.objective.normalised_weights[block.rows].dot(losses))
             all_errors.append(errors)
         return total, all_errors

@@ -2,7 +2,7 @@
 
 logits          s_j = θ_j0 + Σ_f θ_jf x_f
 probabilities   p_j = exp(s_j) / Σ_l exp(s_l)
-cross-entropy   ℓ = −log p_y, whose slope ∂ℓ/∂s_j = p_j − 1{y = j} is called the error
+cross-entropy   ℓ = −log p_y, whose gradient ∂ℓ/∂s_j = p_j − 1{y = j} is called the error
 """
 
 import math
@@ -12,8 +12,8 @@ import numpy as np
 from softmax_core.matrices import Matrix, as_matrix, blocks
 from softmax_core.products import Precision, products, row_blocks
 
-# By the size of a float: logits this far below a row's greatest add nothing. Any lower, and their exponentials times
-# a weight would be subnormal numbers, which are very slow.
+# Keyed by dtype itemsize. Logits further than this below their row's maximum are clipped: they contribute nothing, and
+# their exponentials times a row weight would be subnormal numbers, on which arithmetic is very slow.
 NEGLIGIBLE_LOGIT = {dtype().itemsize: math.log(np.finfo(dtype).tiny) / 2 for dtype in (np.float32, np.float64)}
 
 
@@ -46,20 +46,20 @@ def log_softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
 
 
 def cross_entropy(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Each row's loss −log p(y), (m,) in float64, from logits (m, k) and class numbers (m,)."""
+    """Each row's loss −log p(y), (m,) in float64, from logits (m, k) and class indices (m,)."""
     by_class = np.array(np.transpose(logits), float, order="C")
     return losses_and_errors(by_class, label_positions(np.asarray(y, np.intp)), exact_zeros=True)[0]
 
 
 def label_positions(y: np.ndarray) -> np.ndarray:
-    """Where each row's own class stands in a flattened (k, m) array, given the class numbers (m,)."""
+    """The index of each row's true class in a flattened (k, m) array, as (m,), from the class indices y (m,)."""
     return y * len(y) + np.arange(len(y))
 
 
 def shifted_exponentials(logits: np.ndarray, exact_zeros: bool = False) -> np.ndarray:
-    """exp(s − max s) for logits (k, m), which are left holding s − max s.
+    """Return exp(s − max s), (k, m), for logits s (k, m). `logits` is overwritten with s − max s.
 
-    Negligible values are not quite zero, unless `exact_zeros` asks for it.
+    Very negative logits are clipped first, for speed. `exact_zeros` turns that off, so that −inf gives exactly zero.
     """
     logits -= np.maximum.reduce(logits)
     if exact_zeros:
@@ -69,22 +69,22 @@ def shifted_exponentials(logits: np.ndarray, exact_zeros: bool = False) -> np.nd
 
 
 def losses_and_errors(
-    logits: np.ndarray, own: np.ndarray, weights: np.ndarray | None = None, exact_zeros: bool = False
+    logits: np.ndarray, true_positions: np.ndarray, weights: np.ndarray | None = None, exact_zeros: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The one cross-entropy that all the fast code uses.
+    """Return each row's cross-entropy (m,) and its gradient by the logits, the weighted errors w (P − Y)ᵀ (k, m).
 
-    It takes logits (k, m) in C order, which are left holding s − max s, and `own` from `label_positions`.
-    It returns each row's loss (m,), and the errors (P − Y)ᵀ times the rows' weights, (k, m).
-    Without weights the errors are not finished, and only the losses are of use.
+    `logits` is (k, m) in C order, and is overwritten with s − max s. `true_positions` (m,) come from `label_positions`.
+    `weights` (m,) are the rows' weights w. If they are None, the gradient is skipped and the second result is
+    meaningless. `exact_zeros` is as in `shifted_exponentials`. Every other cross-entropy in the package calls this.
     """
     errors = shifted_exponentials(logits, exact_zeros)
-    own_logits = logits.take(own)
-    own_exponentials = errors.take(own)
-    # Summed over the other classes, 1 − p keeps its digits when p is near 1.
-    errors.ravel()[own] = 0
+    true_logits = logits.take(true_positions)
+    true_exponentials = errors.take(true_positions)
+    # Computing 1 − p as the sum over the other classes avoids cancellation when p is near 1.
+    errors.ravel()[true_positions] = 0
     others = np.add.reduce(errors)
-    losses = np.log1p(own_exponentials - 1 + others) - own_logits
+    losses = np.log1p(true_exponentials - 1 + others) - true_logits
     if weights is not None:
-        errors.ravel()[own] = -others
-        errors *= weights / (own_exponentials + others)
+        errors.ravel()[true_positions] = -others
+        errors *= weights / (true_exponentials + others)
     return losses, errors

@@ -32,14 +32,14 @@ class RowBlock(NamedTuple):
 
     rows: slice
     X: Products
-    own: np.ndarray  # from `label_positions`
+    true_positions: np.ndarray  # (b,), from `label_positions`
     weights: np.ndarray  # normalised, in the objective's precision
 
 
 class Objective:
     """The weighted mean cross-entropy, plus l2 / 2 times the sum of the squared weights. Intercepts go unpenalised.
 
-    X is (m, n), dense, sparse or mixed. y (m,) holds class numbers, and `weights` (m,) the rows' weights.
+    X is (m, n), dense, sparse or mixed. y (m,) holds class indices, and `weights` (m,) the rows' weights.
     `offsets` (m, k) are added to the logits; -inf rules a class out for a row.
     `precision` is that of the arithmetic within a block of rows. Every theta is (k, n+1).
     For two classes, the loss and its gradient also take one row (1, n+1): the weights of the second class's log odds.
@@ -64,7 +64,7 @@ class Objective:
         # a rare first class needs its own gradient: the sum of the others would drown it in rounding error.
         wide_and_dense = isinstance(self.X, np.ndarray) and self.X.shape[1] > 4 * self.classes
         few_in_float32 = self.classes <= FEW_CLASSES and precision is np.float32
-        self._relative = self.classes == 2 or (few_in_float32 and wide_and_dense)
+        self._first_class_pinned = self.classes == 2 or (few_in_float32 and wide_and_dense)
         if weights is None:
             self.normalised_weights = np.broadcast_to(1 / len(self.y), len(self.y))
         else:
@@ -89,7 +89,7 @@ class Objective:
     @cached_property
     def _ones(self) -> np.ndarray:
         """The intercept's column, as long as the longest block."""
-        return np.ones(len(self.row_blocks[0].own), self.precision)
+        return np.ones(len(self.row_blocks[0].true_positions), self.precision)
 
     def with_l2(self, l2: float) -> Self:
         """The same rows with another penalty."""
@@ -150,8 +150,8 @@ class Objective:
     def errors(self, theta: np.ndarray) -> list[np.ndarray]:
         """w (P − Y)ᵀ for each of `row_blocks`, (k, b) each."""
         return [
-            losses_and_errors(self._logits(theta, X.converted(self.precision), rows), own, weights)[1]
-            for rows, X, own, weights in self.row_blocks
+            losses_and_errors(self._logits(theta, X.converted(self.precision), rows), true_positions, weights)[1]
+            for rows, X, true_positions, weights in self.row_blocks
         ]
 
     def hessian(self, theta: np.ndarray) -> np.ndarray:
@@ -184,29 +184,29 @@ class Objective:
         """
         count, k, _ = thetas.shape
         centred = (thetas - thetas.mean(axis=1, keepdims=True)).astype(np.float32)
-        centred[:, :, 0] -= 1e-30 * np.arange(k)  # where all the logits are zero, the first class wins, as in argmax
+        centred[:, :, 0] -= 1e-30 * np.arange(k)  # where all the logits are zero, class 0 is predicted, as by argmax
         stacked = np.array(centred.swapaxes(0, 1).reshape(k * count, -1), order=memory_order(self.X, k * count))
         losses, right = np.zeros(count), np.zeros(count)
         for rows in blocks(len(self.y), 4 * count * k):
             X, y = products(self.X[rows], np.float32).converted(np.float32), self.y[rows]
             logits = contiguous(X.forward(stacked[:, 1:]))
             logits += stacked[:, :1]
-            own = (y * (count * len(y)) + np.arange(count * len(y)).reshape(count, -1)).ravel()
-            row_losses, _ = losses_and_errors(logits.reshape(k, -1), own)
+            true_positions = (y * (count * len(y)) + np.arange(count * len(y)).reshape(count, -1)).ravel()
+            row_losses, _ = losses_and_errors(logits.reshape(k, -1), true_positions)
             losses += row_losses.reshape(count, -1) @ self.normalised_weights[rows].astype(np.float32)
-            right += np.count_nonzero(logits.take(own).reshape(count, -1) == 0, axis=1)
+            right += np.count_nonzero(logits.take(true_positions).reshape(count, -1) == 0, axis=1)
         return losses, right / len(self.y)
 
     def separable_below(self) -> float:
-        """A loss below this proves that there is no minimum. It is zero if there is a penalty.
+        """The loss below which the classes must be separable, so that no minimum exists. Zero if there is a penalty.
 
-        Below it, even the lightest row has more than half of its probability on its own class.
+        Below it, even the row with the smallest weight has more than half of its probability on its true class.
         """
         weights = self.normalised_weights
         return 0.0 if self.l2 else math.log(2) * float(weights.min(where=weights > 0, initial=1))
 
     def gap(self, gradient: np.ndarray) -> float:
-        """A cautious guess at the loss that is left to gain, which units, origins and outliers don't sway."""
+        """A conservative estimate of the loss above its minimum, from the gradient for standardised features."""
         centre, spread = self._centre_and_spread
         standardised = (gradient[:, 1:] - gradient[:, :1] * centre) / np.hypot(spread, self.l2**0.5)
         return float(np.abs(standardised).max(initial=abs(gradient[:, 0]).max())) ** 2 / FLATTEST
@@ -231,7 +231,7 @@ class Objective:
 
     def _logits(self, theta: np.ndarray, X: Products, rows: slice) -> np.ndarray:
         """The logits of a block of b rows, (k, b) in C order."""
-        if self._relative:
+        if self._first_class_pinned:
             differences = (theta if len(theta) == 1 else theta[1:] - theta[:1]).astype(self.precision, copy=False)
             weighted = X.forward(differences[:, 1:])
             logits = np.zeros((self.classes, weighted.shape[1]), self.precision)
@@ -247,7 +247,7 @@ class Objective:
     def _add_gradient(self, gradient: np.ndarray, errors: np.ndarray, X: Products) -> None:
         """Add errors @ X, for a block's errors (k, b) and its rows with a leading 1."""
         gradient[:, 0] += errors[-len(gradient) :].dot(self._ones[: errors.shape[1]])
-        if not self._relative or len(gradient) == 1:
+        if not self._first_class_pinned or len(gradient) == 1:
             gradient[:, 1:] += X.backward(errors[-len(gradient) :])
         else:  # the errors sum to zero over the classes, and so do the gradients
             others = X.backward(errors[1:])
@@ -257,10 +257,12 @@ class Objective:
     def _sweep(self, theta: np.ndarray, gradient: np.ndarray | None) -> float:
         """The cross-entropy, in one pass over the rows that also adds its gradient to `gradient`, if that is given."""
         loss, exact_zeros = 0.0, self.offsets is not None
-        for rows, X, own, weights in self.row_blocks:
+        for rows, X, true_positions, weights in self.row_blocks:
             X = X.converted(self.precision)
             logits = self._logits(theta, X, rows)
-            losses, errors = losses_and_errors(logits, own, None if gradient is None else weights, exact_zeros)
+            losses, errors = losses_and_errors(
+                logits, true_positions, None if gradient is None else weights, exact_zeros
+            )
             loss += float(self.normalised_weights[rows].dot(losses))
             if gradient is not None:
                 self._add_gradient(gradient, errors, X)

@@ -17,7 +17,7 @@ Precision: TypeAlias = type[np.floating]
 
 FEW_VECTORS = 3  # BLAS multiplies this few one at a time faster than as a matrix, which it would first repack
 MANY_CLASSES = 16  # from here on, NumPy's loops along the classes are long enough to be fast
-CACHED_NUMBERS = 2**21  # what the last cache holds with room to spare
+CACHED_NUMBERS = 2**21  # comfortably within the last-level CPU cache
 TILE = 2**15  # numbers that are transposed at a time, so that both copies stay in the cache
 
 
@@ -28,7 +28,7 @@ class DenseProducts:
         self.X = X
 
     def converted(self, precision: Precision) -> "DenseProducts":
-        """Ready to multiply in that precision. An array is converted block by block, as it is used."""
+        """These products with X cast to that precision. Callers do so block by block, to avoid a full copy."""
         return self if self.X.dtype == precision else DenseProducts(self.X.astype(precision))
 
     def forward(self, weights: np.ndarray) -> np.ndarray:
@@ -47,13 +47,13 @@ class DenseProducts:
 
 
 class SparseProducts:
-    """Products with a CSR matrix. `repeated` says that there will be enough of them to pay for a second copy."""
+    """Products with a CSR matrix. With `repeated`, a CSC copy is kept to speed up later products."""
 
     def __init__(self, X: SparseMatrix, repeated: bool) -> None:
         self.X, self.repeated = X, repeated
 
     def converted(self, precision: Precision) -> Self:
-        """Itself: sparse values are converted once, by `products`."""
+        """Return self, since `products` has already converted the sparse values to this precision."""
         return self
 
     def forward(self, weights: np.ndarray) -> np.ndarray:
@@ -63,7 +63,7 @@ class SparseProducts:
             compact = type(X)((X.data, np.arange(X.nnz, dtype=X.indptr.dtype), X.indptr), shape=(m, X.nnz))
             return (compact @ weights.T[X.indices].astype(X.dtype, copy=False)).T
         if self.repeated and len(weights) > 1 and m * len(weights) < CACHED_NUMBERS:
-            X = self._by_column  # by rows, each addition has to wait for the one before it
+            X = self._csc  # CSC is faster: in CSR, consecutive additions write to the same output row
         return (X @ contiguous(weights.T).astype(X.dtype, copy=False)).T
 
     def backward(self, errors: np.ndarray) -> np.ndarray:
@@ -75,7 +75,7 @@ class SparseProducts:
         return SparseProducts(with_values(self.X, np.square(self.X.data)), self.repeated)
 
     @cached_property
-    def _by_column(self) -> SparseMatrix:
+    def _csc(self) -> SparseMatrix:
         return self.X.tocsc()
 
     @cached_property
@@ -93,7 +93,7 @@ class MixedProducts:
         self.dense_columns = X.dense_columns
 
     def converted(self, precision: Precision) -> Self:
-        """Itself: both parts are converted once, by `products`."""
+        """Return self, since `products` has already converted both parts to this precision."""
         return self
 
     def forward(self, weights: np.ndarray) -> np.ndarray:
@@ -132,7 +132,7 @@ def row_blocks(X: Matrix, classes: int) -> list[tuple[slice, Matrix]]:
 
 
 def memory_order(X: Matrix, classes: int) -> Literal["C", "F"]:
-    """The layout of (k, n) weights that suits X. SciPy wants a feature's weights together; NumPy, long rows."""
+    """The fastest memory order for (k, n) weights: F for sparse X with many classes, and otherwise C."""
     return "C" if isinstance(X, np.ndarray) or classes < MANY_CLASSES else "F"
 
 
@@ -160,7 +160,7 @@ def column_moments(X: Matrix, weights: np.ndarray) -> tuple[np.ndarray, np.ndarr
             mean[columns], square[columns] = column_moments(part, weights)
         return mean, square
     if isinstance(X, np.ndarray):
-        origin = X[weights.argmax()].astype(weights.dtype)  # measured from one of the rows, nothing cancels
+        origin = X[weights.argmax()].astype(weights.dtype)  # subtracting one of the rows avoids cancellation
         for rows in blocks(*X.shape):
             block = X[rows] - origin
             mean += weights[rows] @ block

@@ -23,8 +23,8 @@ LONGEST = 1e12  # a step length; only a loss that is flat to rounding error asks
 RECENT_LOSSES = 10  # a step must end below the worst of these: the method is fast only if the loss may rise at times
 RECENT_LENGTHS = 30  # steps whose long lengths estimate the least curvature
 ALIGNED = 0.5  # the long length is safe when the squared cosine between a step and the gradient's change exceeds this
-GAP_MARGIN = 2.5  # the least curvature that the steps have met is more than the least there is
-PATIENCE = 100  # passes without a new least loss, after which rounding error is taken to have won
+GAP_MARGIN = 2.5  # the smallest curvature seen along the steps overestimates the true smallest
+PATIENCE = 100  # passes without a lower loss, after which rounding error is assumed to prevent progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def proximal_descent(
         weights *= groups.spread(shrunk / (norms + tiny), n)
         step = candidate - theta
         squared_step = inner(step * metric, step)
-        if moved:  # the step over its length is the slope, and the gap is at most slope² / (2 × least curvature)
+        if moved:  # step / length estimates the gradient g, and the gap is at most g² / (2 × smallest curvature)
             yield Iterate(theta, passes, losses[-1], GAP_MARGIN * squared_step / length**2 * max(lengths.long) / 2)
         value, new_gradient = value_and_gradient(candidate)
         loss, change = value + float(l1s.dot(shrunk)), new_gradient - gradient

@@ -17,8 +17,8 @@ MAX_HESSIAN_SIDE = 2000  # solving with a larger Hessian takes seconds for each 
 MEMORY = 12  # steps that L-BFGS learns from; more gain nothing
 FEWEST_REMEMBERED = 4  # of those steps, however large theta is
 MEMORY_NUMBERS = 2**22  # beyond this many in the remembered steps, reading them costs more than they save
-PATIENCE = 5  # steps without a new least loss, after which rounding error is taken to have won
-STEEP_FALL = 1.2  # once the loss has fallen by this factor within four steps, older steps tell of another curvature
+PATIENCE = 5  # steps without a lower loss, after which rounding error is assumed to prevent progress
+STEEP_FALL = 1.2  # once the loss has fallen by this factor within four steps, older steps no longer match the curvature
 # The next step should gain half its slope. The more steps it took to get here, the more such gains are still to come.
 FIRST_GAP_FACTOR, GAP_FACTOR_GROWTH = 0.4, 0.1
 SCALE_CHANGE = (0.3, 3.0)  # the most that one step may say the preconditioner is too long or too short by
@@ -74,7 +74,7 @@ class StepMemory:
         return direction
 
     def _extend_triangle(self) -> None:
-        """Put the newest step into D and R⁻¹. One that shows no curvature is left out, by zeros."""
+        """Put the newest step into D and R⁻¹. A step without positive curvature gets zeros, so is ignored."""
         slot, inverse = self.newest, self.inverse_triangle[: self.used, : self.used]
         products = self.steps[: self.used].dot(self.changes[slot])
         inverse[slot] = inverse[:, slot] = self.curvatures[slot] = 0
@@ -115,7 +115,7 @@ def quasi_newton(
         if gap < tolerance * max(line.loss, LEAST_LOSS):
             gap = max(gap, gap_floor(line.gradient))
         yield Iterate(line.theta, line.passes, line.loss, gap)
-        line.aim(direction.reshape(shape, order=order))
+        line.set_direction(direction.reshape(shape, order=order))
         if not (found := search(line, slope)):
             return
         length, derivative = found
@@ -128,7 +128,7 @@ def quasi_newton(
 
 
 def lbfgs(objective: Objective, start: np.ndarray) -> Iterator[Iterate]:
-    """The iterates of plain L-BFGS from `start` (k, n+1). It knows only the curvature that its own steps reveal."""
+    """The iterates of plain L-BFGS from `start` (k, n+1). Its initial inverse Hessian is a scaled identity."""
     return quasi_newton(FullPasses(objective, start), lambda line, losses, shortest: None, objective.gap)
 
 

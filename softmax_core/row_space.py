@@ -15,7 +15,7 @@ MOST_CELLS = 2**25  # the centred rows are kept in float64, which is 270 MB
 JITTER = 1e-14  # of the trace, added to the diagonal: centred or repeated rows make X Xᵀ singular
 
 
-def row_space_pays(shape: tuple[int, int], fits: int) -> bool:
+def row_space_is_faster(shape: tuple[int, int], fits: int) -> bool:
     """Whether the row space saves time on that many fits of a dense matrix of that shape."""
     m, n = shape
     return n >= WIDER_BY * m and m <= min(ROWS_FOR_EACH_FIT * fits, MOST_ROWS) and m * n <= MOST_CELLS
@@ -34,7 +34,7 @@ class RowSpace:
         self._inverse = invert_lower(self.features[None].copy())[0]
 
     def is_exact_for(self, l2: float) -> bool:
-        """The jitter acts as a tiny extra feature for each row. Is the penalty strong enough to keep it unused?"""
+        """Whether l2 is large enough for the jitter, which acts as a tiny extra feature per row, to be negligible."""
         return self.jitter < 1e-4 * l2
 
     def reduced(self, theta: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from softmax_core.driver import TOLERANCE, Fit
 from softmax_core.matrices import Matrix
-from softmax_core.row_space import RowSpace, row_space_pays
+from softmax_core.row_space import RowSpace, row_space_is_faster
 from softmax_core.stages import Problem
 from softmax_core.validation import check_penalty, check_start, check_training_rows
 
@@ -31,7 +31,7 @@ def fit(
     snapshots: int = 0,
     on_step: Callable[[int], object] | None = None,
 ) -> Fit:
-    """Minimise the penalised loss of features X (m, n), dense, sparse or mixed, and class numbers y (m,).
+    """Minimise the penalised loss of features X (m, n), dense, sparse or mixed, and class indices y (m,).
 
     `weights` (m,) weigh the rows, `classes` is k and `start` is a theta (k, n+1). The other options are `minimise`'s.
     Input that can't be used raises ValueError.
@@ -60,13 +60,13 @@ def fit_path(
     problem, space, path = Problem(data), None, list[tuple[float, np.ndarray]]()
     if start is not None:
         start = check_start(start, data)
-    if problem.dense and row_space_pays(data.X.shape, operator.length_hint(l2s, USUAL_PATH_LENGTH)):
+    if problem.dense and row_space_is_faster(data.X.shape, operator.length_hint(l2s, USUAL_PATH_LENGTH)):
         space = RowSpace(data.X)
         reduced = Problem(check_training_rows(space.features, data.y, data.weights, data.classes))
     for l2 in l2s:
         check_penalty("l2", l2)
         if path:
-            start = _extrapolated(path, l2)
+            start = _extrapolate_start(path, l2)
         elif start is not None and not problem.is_good_start(start, l2):
             start = None
         if space and space.is_exact_for(l2):
@@ -78,7 +78,7 @@ def fit_path(
         yield replace(result, column_names=data.column_names)
 
 
-def _extrapolated(path: list[tuple[float, np.ndarray]], l2: float) -> np.ndarray:
+def _extrapolate_start(path: list[tuple[float, np.ndarray]], l2: float) -> np.ndarray:
     """A start for l2 from the last one or two (penalty, theta): on the line through them in log λ, if they fall."""
     (earlier_l2, earlier), (last_l2, last) = path[0], path[-1]
     if not earlier_l2 > last_l2 > l2 > 0:

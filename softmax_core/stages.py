@@ -39,7 +39,7 @@ MOST_CACHED_LOGITS = 2**25  # three arrays of this size take 400 MB
 
 
 class Problem:
-    """Training rows, and what is learned about them that serves every penalty."""
+    """Fits one set of training rows for any penalty, reusing their objectives and preconditioners."""
 
     def __init__(self, data: TrainingRows) -> None:
         self.data, self.dense = data, isinstance(data.X, np.ndarray)
@@ -113,8 +113,8 @@ class Problem:
             hidden = self._preconditioner(whole).gap_floor(gradient, whole.l2)
             return max(hidden, FLATTEST * part.gap(gradient)) if self.dense else hidden
 
-        # Cached logits pay where the products cost far more than the softmax. But they read X twice for each step, and
-        # with few classes, fetching a large X is most of the cost.
+        # Cached logits are faster where the products cost far more than the softmax. But they read X twice per step,
+        # and with few classes, fetching a large X is most of the cost.
         costly_products = not self.dense or (n > 4 * k and (k > FEW_VECTORS or m * n <= BLOCK))
         line = (CachedLogits if costly_products and m * k < MOST_CACHED_LOGITS else FullPasses)(part, start)
         return quasi_newton(line, refresh, gap_floor, MEMORY if self.dense else SPARSE_MEMORY, tolerance)
@@ -132,6 +132,6 @@ class Problem:
         return known
 
     def is_good_start(self, theta: np.ndarray, l2: float) -> bool:
-        """Whether theta (k, n+1) is a better start than a guess. It is not, if it does far worse than even odds."""
+        """Whether theta (k, n+1) is worth starting from: its cross-entropy must be at most twice that of zeros."""
         with np.errstate(all="ignore"):
             return self.objective(l2).cross_entropy(theta) <= 2 * math.log(self.data.classes)

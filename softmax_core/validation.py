@@ -42,7 +42,7 @@ def check_matrix(X: Any) -> Matrix:
 
 
 def check_training_rows(X: Any, y: Any, weights: Any, classes: int | None) -> TrainingRows:
-    """Check features (m, n), class numbers (m,), optional row weights (m,) and the optional number of classes."""
+    """Check features (m, n), class indices (m,), optional row weights (m,) and the optional number of classes."""
     names, X, y = column_names(X), check_matrix(X), np.asarray(y)
     m = X.shape[0]
     if not m:

@@ -84,7 +84,7 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
         if self.tol is not None:
             check_scalar(self.tol, "tol", Real, min_val=0)
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float64, np.float32])
-        self.classes_, numbers = _number_classes(y)
+        self.classes_, numbers = _encode_labels(y)
         result = self._solve(X, numbers, self._row_weights(numbers, sample_weight))
         theta = result.theta[1:] - result.theta[:1] if len(self.classes_) == 2 else result.theta
         self.coef_, self.intercept_, self.n_iter_ = theta[:, 1:].copy("K"), theta[:, 0].copy(), np.array([result.steps])
@@ -92,7 +92,7 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
             message = f"The fit had not converged after {self.max_iter:,} steps. Raise max_iter, or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         elif result.stop is Stop.SEPARABLE:
-            message = "The classes are separable, so without a penalty no weights are best. Give C a finite value."
+            message = "The classes are separable, so the maximum-likelihood estimate does not exist. Set a finite C."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
@@ -147,9 +147,10 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
         """Minimise `LogisticRegression`'s objective: C times the sum of the losses, plus the penalty."""
         k = len(self.classes_)
         strength = 1 / (self.C * (len(y) if weights is None else weights.sum()))
-        # With two classes it penalises the difference w of our rows −w/2 and w/2, which is √2 times their length.
-        stretch = math.sqrt(2) if k == 2 else 1.0
-        l1, l2 = stretch * strength * self.l1_ratio, stretch**2 * strength * (1 - self.l1_ratio)
+        # For two classes, scikit-learn penalises one weight vector w, and the core penalises the two rows −w/2 and w/2.
+        # The norm of w is √2 times the norm of those rows.
+        norm_ratio = math.sqrt(2) if k == 2 else 1.0
+        l1, l2 = norm_ratio * strength * self.l1_ratio, norm_ratio**2 * strength * (1 - self.l1_ratio)
         tolerance = self.tol
         if tolerance is None:
             tolerance = LAST_DIGITS if l2 and not l1 and stored_numbers(X) <= SMALL else TOLERANCE
@@ -168,14 +169,14 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
         return theta if theta.shape == (classes, features + 1) else None
 
 
-def _number_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted labels (k,), and each row's place among them (m,). Hashing texts is far faster than sorting them."""
-    numbers, labels = pd.factorize(y, use_na_sentinel=False)
+def _encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Validate the labels y (m,). Return the sorted classes (k,) and each row's class index (m,)."""
+    indices, labels = pd.factorize(y, use_na_sentinel=False)  # hashing strings is far faster than sorting them
     if len({isinstance(label, str) for label in labels}) > 1:
         raise ValueError("y mixes text labels with numbers or missing values. Every row needs a label of one type.")
-    # A few rows of each label show scikit-learn all that it checks.
-    check_classification_targets(labels.repeat(np.minimum(np.bincount(numbers), 3)))
+    # scikit-learn's check sorts its input, so it gets at most three rows of each label. That gives the same verdict.
+    check_classification_targets(labels.repeat(np.minimum(np.bincount(indices), 3)))
     if len(labels) < 2:
         raise ValueError(f"There must be at least two classes, but y holds only one class: {labels[0]!r}.")
-    classes, places = np.unique(labels.astype(y.dtype), return_inverse=True)
-    return classes, places[numbers]
+    classes, sorted_indices = np.unique(labels.astype(y.dtype), return_inverse=True)
+    return classes, sorted_indices[indices]
