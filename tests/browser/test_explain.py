@@ -128,8 +128,9 @@ def test_an_update_shows_the_boundary_before_and_after_and_next_starts_at_the_to
     assert page.locator(".stMain").evaluate("e => e.scrollTop") == 0
     page.get_by_role("button", name="Go back to the start").click()
     live.settle(page)
-    dotted, solid = "chart => JSON.stringify(chart.data.at(-2).x)", "chart => chart.layout.images[1].source"
+    dotted, solid = "chart => chart.layout.images[2].source", "chart => chart.layout.images[1].source"
     before, after = picture(page, dotted), picture(page, solid)
+    assert len(before) > 2000  # so there are dots in it
     page.locator(".st-key-alpha input").press("ArrowRight")
     live.settle(page)
     assert picture(page, dotted) == before and picture(page, solid) != after

@@ -56,11 +56,11 @@ def _picture(example: WorkedExample) -> PictureContent:
     return PictureContent(_step(example).theta, caption, earlier_theta=example.theta)
 
 
-def _has_settled(example: WorkedExample) -> bool:
+def _has_settled(example: WorkedExample, step: DescentStep) -> bool:
     """Return whether a step at the usual learning rate would hardly change J."""
     direction = _direction(example, "batch")
     after = direction.values[direction.rates == _usual_rate(example)]  # empty if that rate is far too large
-    return bool(example.step and (abs(after / _step(example).penalised_loss[0] - 1) < HARDLY).any())
+    return bool(example.step and (abs(after / step.penalised_loss[0] - 1) < HARDLY).any())
 
 
 def _slider(example: WorkedExample) -> None:
@@ -82,7 +82,7 @@ def _descend(example: WorkedExample) -> None:
     )
     found = _step(example)
     _slider(example)
-    if _has_settled(example):
+    if _has_settled(example, found):
         label = "Training has settled by this step. Go back to the start, to see the boundaries move"
         st.button(label, icon=":material/skip_previous:", wrap=True, on_click=lambda: change(step=0))
     spec = example.data.holdout.spec

@@ -6,23 +6,25 @@ import random
 import streamlit as st
 
 from softmax_core import Stop
-from softmax_lab.reporting.formula_picture import formula_picture
+from softmax_lab.reporting.formula_picture import points_figure, region_fields
+from softmax_lab.reporting.style import to_json
 from softmax_lab.teaching.formulas.lesson_data import ChosenRow, LessonData, row_numbers
 from softmax_lab.teaching.formulas.picture import ClickableRows
 from softmax_lab.teaching.formulas.worked_example import WorkedExample
 from softmax_lab.training.run import Run
-from softmax_lab.ui.components import chart
+from softmax_lab.ui.components import component
 from softmax_lab.ui.explain.section import FormulaSection, shown_panels
 from softmax_lab.ui.explain.showcase import offer_showcase
 from softmax_lab.ui.explain.state import change, control, remembered, settings, shared
 from softmax_lab.ui.explain.tables import note
 from softmax_lab.ui.learn.state import is_homework, presenting
 from softmax_lab.ui.runs import current_run
-from softmax_lab.ui.runtime import bound
+from softmax_lab.ui.runtime import action, bound
 from softmax_lab.ui.text import answer
 from softmax_lab.wording import counted, plain_number, quoted
 
 PICTURE = "explain_picture"
+PICTURE_HTML = '<div class="lab-chart" role="img" aria-label="The decision regions, with the rows on them"></div>'
 LASSO = (
     "This model is a lasso. Its own penalty, which set most weights to zero, is no part of the J on this page, so the "
     "gradient here does not reach zero. Each of its steps is a fit with a weaker lasso penalty than the one before."
@@ -54,8 +56,6 @@ def show_formulas(section: FormulaSection) -> None:
 def _worked_example(run: Run) -> WorkedExample:
     """Return the chosen row under the chosen step's weights."""
     data = shared("data", lambda _: LessonData.of(run.holdout), "Preparing the formulas")
-    if click := st.session_state.get(PICTURE, {}).get("click"):
-        change(row=click["number"], features=1)
     state = settings()
     number = state.row if 1 <= state.row <= len(run.table) else data.close_call
     row = remembered("row", number, lambda: ChosenRow.of(run, number))
@@ -68,8 +68,9 @@ def _picture(run: Run, example: WorkedExample, section: FormulaSection) -> None:
     rows = shared("points", lambda _: ClickableRows.of(run, (data.close_call, data.worst)), "Placing the rows")
     if number not in rows.numbers:
         rows = remembered("more points", number, lambda: ClickableRows.of(run, (data.close_call, data.worst, number)))
-    figure = formula_picture(rows, example.names, number if section.follows_row else None, content)
-    chart(figure, PICTURE, "The decision regions, with the rows on them", height=None, clicks=section.follows_row)
+    figure = points_figure(rows, example.names, number if section.follows_row else None, content)
+    drawn = {"figure": to_json(figure), "fields": to_json(region_fields(rows, content))}
+    component("formula_picture", PICTURE_HTML, plots=True)(key=PICTURE, data=drawn, on_row_change=action(_follow_click))
     caption = f'<p class="lab-note">{html.escape(content.caption)}</p>'
     st.html(caption + _row_and_step(example) if section.follows_row else caption)
     if section.follows_row and not presenting():
@@ -81,6 +82,11 @@ def _picture(run: Run, example: WorkedExample, section: FormulaSection) -> None:
                 _row_choices(run, example)
     offer_showcase()
     note("Hollow points are the test set.", rows.scene.caption)
+
+
+def _follow_click() -> None:
+    if number := st.session_state[PICTURE].get("row"):
+        change(row=int(number), features=1)
 
 
 def _row_and_step(example: WorkedExample) -> str:

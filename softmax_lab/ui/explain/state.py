@@ -80,4 +80,5 @@ def shared(slot: str, work: Callable[[Progress], T], label: str) -> T:
 
 
 def _run_key() -> Hashable:
-    return tab().table.digest, tab().spec
+    source = tab().source
+    return source.table.digest, source.spec
