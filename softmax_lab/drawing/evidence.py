@@ -66,4 +66,5 @@ def match_templates(reader: DigitReader, picture: Pictures) -> TemplateMatch:
 
 
 def _ranking(probabilities: NDArray[np.float64]) -> list[int]:
+    """Return the ten digits in order of falling probability."""
     return np.argsort(-probabilities, kind="stable").tolist()

@@ -77,6 +77,7 @@ def _ink(starts: NDArray[np.float32], ends: NDArray[np.float32], pen: float) -> 
 
 
 def _distance(starts: NDArray[np.float32], ends: NDArray[np.float32]) -> Pictures:
+    """Return each pixel's distance from the nearest of the segments, (SIDE, SIDE)."""
     (x, y), (run, rise) = starts.T[:, :, None, None], (ends - starts).T[:, :, None, None]
     dx, dy = _AT - x, _AT[:, None] - y  # (segments, 1, SIDE), (segments, SIDE, 1)
     along = np.clip((dx * run + dy * rise) / (run * run + rise * rise + np.float32(1e-12)), 0, 1)

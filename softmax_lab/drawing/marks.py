@@ -97,7 +97,7 @@ def _without_lines(shade: Shades, width: int) -> Shades:
 
 def _marks(layer: MarkLayer) -> Iterator[Mark]:
     """Yield the layer's most prominent marks, scored."""
-    sizes = np.array([_size(box) for box in layer.boxes])
+    sizes = np.array([_longer_side(box) for box in layer.boxes])
     prominence = (layer.strengths / (layer.unevenness + 0.02)) ** 2 * np.minimum(sizes, 80) * (sizes >= _SMALLEST)
     for index in np.argsort(-prominence)[:_MOST_MARKS]:
         if prominence[index] > 0:
@@ -107,7 +107,7 @@ def _marks(layer: MarkLayer) -> Iterator[Mark]:
 def _score(layer: MarkLayer, index: int) -> float:
     """Return how much a mark looks like writing: a product of factors, each of which is small for some impostor."""
     box, shape = layer.boxes[index], np.array(layer.labels.shape)
-    size = _size(box)
+    size = _longer_side(box)
     # Joints between planks, cables and ruled lines run out of the picture.
     edges_met = sum((span.start == 0) + (span.stop == length) for span, length in zip(box, shape, strict=True))
     containment = 0.4 ** min(edges_met, 2)
@@ -134,17 +134,17 @@ def _clarity(layer: MarkLayer, index: int) -> float:
 def _slenderness(layer: MarkLayer, index: int) -> float:
     """Return 1 for a line, falling to 0 for a blob such as a whole sticky note or a knot in the wood."""
     box = layer.boxes[index]
-    if layer.areas[index] > 0.6 * _size(box) ** 2:
+    if layer.areas[index] > 0.6 * _longer_side(box) ** 2:
         return 0.0
     mark = np.pad(layer.labels[box] == index + 1, 1)
     thickness = 4 * scipy.ndimage.distance_transform_cdt(mark, "taxicab")[mark].mean() - 2  # of a line this deep
-    return np.clip((0.3 - thickness / _size(box)) / 0.1, 0, 1)
+    return np.clip((0.3 - thickness / _longer_side(box)) / 0.1, 0, 1)
 
 
 def _with_nearby_strokes(main: Mark) -> Pixels:
     """Return the pixels of a mark and of the digit's other strokes: marks close by, in like ink on a plain surface."""
     layer = main.layer
-    reach = round(0.3 * _size(main.box))
+    reach = round(0.3 * _longer_side(main.box))
     labels = layer.labels[_grown(main.box, reach)]
     near = np.unique(labels[(labels > 0) & (scipy.ndimage.distance_transform_edt(labels != main.index + 1) < reach)])
     clarity = _clarity(layer, main.index)
@@ -158,14 +158,17 @@ def _with_nearby_strokes(main: Mark) -> Pixels:
     return np.isin(layer.labels, np.add(strokes, 1))
 
 
-def _size(box: Bounds) -> int:
+def _longer_side(box: Bounds) -> int:
+    """Return the length of a box's longer side, in pixels."""
     return max(span.stop - span.start for span in box)
 
 
 def _grown(box: Bounds, margin: int) -> Bounds:
+    """Return a box with a margin added on every side."""
     rows, columns = (slice(max(span.start - margin, 0), span.stop + margin) for span in box)
     return rows, columns
 
 
 def _overlap(first: Bounds, second: Bounds) -> bool:
+    """Return whether two boxes share a pixel."""
     return all(a.start < b.stop and b.start < a.stop for a, b in zip(first, second, strict=True))

@@ -80,7 +80,8 @@ class Painting:
     def erased(self, path: Stroke, radius: float) -> "Painting":
         """Return the painting without the points that a round rubber touches on its way along a path of places.
 
-        If a whole class goes, those above it move down, since the other pages colour classes by their order.
+        If a label above 1 is left, the labels are renumbered 0, 1, 2, … in order, since the other pages colour classes
+        by their order. If no point is touched, the same object is returned.
         """
         x, y = self.places.T
         spared = np.ones(len(x), bool)
@@ -104,7 +105,7 @@ class PaintingFit:
 
     @property
     def spec(self) -> TrainingSpec:
-        """The same model, for the other pages."""
+        """The training options with which the other pages fit the same degree and penalty to the painted table."""
         return TrainingSpec(_DATA, fit=ManualFit("lbfgs", l2=_L2, degree=self.degree))
 
     def probabilities(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -112,7 +113,7 @@ class PaintingFit:
         return self.model.probabilities(self.model.parse(Table.of("", dict(zip(AXES, points.T, strict=True)))))
 
     def plane(self, painting: Painting) -> Plane:
-        """Return the model over the part of the plane that is on view."""
+        """Return the grid of features over the painting's visible rectangle, from which its regions are drawn."""
         (left, top), height = painting.corner, painting.height
         axes = Axis(AXES[0], left, left + ASPECT * height), Axis(AXES[1], top - height, top)
         return through_columns(self.model, self.dataset.rows.take(slice(0)), AXES, axes)
@@ -127,22 +128,24 @@ def fit_painting(painting: Painting, degree: int | None = None, progress: Progre
         return None
     dataset = Dataset.of(painting.table(), _DATA)
     if degree is not None:
-        return _fit(dataset, degree, progress)
+        return _fit_degree(dataset, degree, progress)
     few = sample(dataset, _CHOOSING_POINTS)
-    best = _best_degree(few, progress)
-    return best if len(few) == len(dataset) else _fit(dataset, best.degree, progress)
+    best = _fit_best_degree(few, progress)
+    return best if len(few) == len(dataset) else _fit_degree(dataset, best.degree, progress)
 
 
-def _best_degree(dataset: Dataset, progress: Progress) -> PaintingFit:
+def _fit_best_degree(dataset: Dataset, progress: Progress) -> PaintingFit:
+    """Return the first fit in DEGREES that gets every point right, or else the one with the lowest AIC."""
     tried = []
     for degree in DEGREES:
-        tried.append(_fit(dataset, degree, progress))
+        tried.append(_fit_degree(dataset, degree, progress))
         if tried[-1].correct == len(dataset):
             return tried[-1]
     return min(tried, key=lambda fit: fit.aic)
 
 
-def _fit(dataset: Dataset, degree: int, progress: Progress) -> PaintingFit:
+def _fit_degree(dataset: Dataset, degree: int, progress: Progress) -> PaintingFit:
+    """Fit the dataset with polynomial features of this degree."""
     model, _ = fit_model(dataset, FeatureSpec(degree=degree), _L2, progress, tolerance=_TOLERANCE)
     P = model.probabilities(dataset.rows)
     aic = 2 * model.theta[1:].size + 2 * float(log_losses(dataset.y, P).sum())

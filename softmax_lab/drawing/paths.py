@@ -18,4 +18,5 @@ def resample(path: Stroke, count: int) -> Stroke:
 
 
 def _distances(path: Stroke) -> NDArray[np.float64]:
+    """Return the distance along the path to each of its points, (points,)."""
     return np.linalg.norm(np.diff(path, axis=0, prepend=path[:1]), axis=1).cumsum()

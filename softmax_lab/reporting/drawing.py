@@ -72,14 +72,17 @@ def _evidence(reading: DigitReading) -> str:
 
 
 def _enlarged(values: NDArray[np.floating], side: int = 84) -> NDArray[np.float32]:
+    """Return a square array resampled smoothly to (side, side)."""
     return np.asarray(Image.fromarray(values.astype(np.float32)).resize((side, side), Image.Resampling.BICUBIC))
 
 
 def _rgb(code: str) -> NDArray[np.uint8]:
+    """Return the red, green and blue bytes of a colour written as #rrggbb."""
     return np.frombuffer(bytes.fromhex(code[1:]), np.uint8)
 
 
 def _png(rgb: NDArray[Any], opacity: NDArray[np.floating]) -> str:
+    """Return a PNG data URL from a colour, or one for each pixel, and opacities (height, width) in 0..1."""
     pixels = np.dstack([np.broadcast_to(rgb, (*opacity.shape, 3)), 255 * opacity.clip(0, 1)]).astype(np.uint8)
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "png", compress_level=1)

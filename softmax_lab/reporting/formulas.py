@@ -39,7 +39,9 @@ def temperature_curves(
     """Return some classes' probabilities P, (temperatures, k), against the temperature."""
     curves = [_line(temperatures, P[:, j], text(names[j], 20), colour(j)) for j in classes]
     xaxis = axis("Temperature T", type="log", tickvals=[0.1, 1, 10])
-    return _fixed(curves, xaxis, axis("Probability", range=[-0.03, 1.03]), shapes=[_upright(chosen)], showlegend=False)
+    return _fixed(
+        curves, xaxis, axis("Probability", range=[-0.03, 1.03]), shapes=[_vertical_line(chosen)], showlegend=False
+    )
 
 
 def negative_log_curve(loss: float, row: int) -> Figure:
@@ -115,7 +117,7 @@ def weight_paths(
         for j in classes:
             name = f"{text(names[j], 20)}, {text(feature, 30)}"
             traces.append(_line(l2s, path.thetas[:, j, place + 1], name, colour(j), dash, 2) | {"showlegend": False})
-    return _fixed(traces, _decay_axis(path), axis("Weight"), shapes=[_upright(l2)])
+    return _fixed(traces, _decay_axis(path), axis("Weight"), shapes=[_vertical_line(l2)])
 
 
 def validation_curve(path: DecayPath, l2: float) -> Figure:
@@ -126,7 +128,7 @@ def validation_curve(path: DecayPath, l2: float) -> Figure:
         losses = np.append(losses, path.validation_losses)
         traces.append(_line(l2s, path.validation_losses, "Validation", AGAINST))
         traces.append(_dot(l2s[path.best], path.validation_losses[path.best], "Lowest"))
-    return _fixed(traces, _decay_axis(path), loss_axis(glossary.LOSS.label, losses), shapes=[_upright(l2)])
+    return _fixed(traces, _decay_axis(path), loss_axis(glossary.LOSS.label, losses), shapes=[_vertical_line(l2)])
 
 
 def sigmoid_curve(pair: TwoClasses, names: Sequence[str], row: int) -> Figure:
@@ -154,18 +156,22 @@ def _fixed(traces: list[Figure], xaxis: Figure, yaxis: Figure, **layout: Any) ->
 
 
 def _decay_axis(path: DecayPath) -> Figure:
+    """Return a logarithmic axis that spans the path's λ values."""
     return log_axis(glossary.WEIGHT_DECAY.label, path.l2s[-1] / 1.5, path.l2s[0] * 1.5)
 
 
 def _line(x: Any, y: Any, name: str, shade: str, dash: str = "solid", width: float = 2.5) -> Figure:
+    """Return a line trace."""
     line = {"color": shade, "dash": dash, "width": width}
     return {"mode": "lines", "x": x, "y": y, "name": name, "line": line, "hovertemplate": "%{x:.3~g}, %{y:.4~g}"}
 
 
 def _dot(x: float, y: float, name: str) -> Figure:
+    """Return a trace of one large dot, drawn above the lines."""
     look = {"color": INK, "size": 12, "line": {"color": PAPER, "width": 2}}
     return _line([x], [y], name, INK) | {"mode": "markers", "marker": look, "zorder": 1}
 
 
-def _upright(x: float) -> Figure:
+def _vertical_line(x: float) -> Figure:
+    """Return a shape that marks one x value from the bottom of a chart to its top."""
     return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": {"color": MUTED, "width": 1.5}}

@@ -75,7 +75,7 @@ def numpy_listing(settings: RunSettings) -> str:
     elif descent.momentum:
         batch = ("X[rows], Y[rows]", _draw_rows(descent)) if _batch_size(descent) else ("X, Y", "")
         training = _lines(
-            f"theta, velocity = {_start(settings)}, 0",
+            f"theta, velocity = {_initial_weights(settings)}, 0",
             f"random = np.random.default_rng({settings.seed})" if _batch_size(descent) else "",
             _loop(
                 settings,
@@ -90,7 +90,9 @@ def numpy_listing(settings: RunSettings) -> str:
         if size := _batch_size(descent):
             optimiser, arguments = reference.stochastic_descent, f"{arguments}, batch_size={size}, seed={settings.seed}"
         functions.append(inspect.getsource(optimiser))
-        training = _lines(f"theta = {_start(settings)}", f"theta = {optimiser.__name__}(theta, X, Y, l2, {arguments})")
+        training = _lines(
+            f"theta = {_initial_weights(settings)}", f"theta = {optimiser.__name__}(theta, X, Y, l2, {arguments})"
+        )
     labels = "one_hot(y_train, k) * w_train[:, None]" if settings.weighted else "one_hot(y_train, k)"
     return _paragraphs(
         *functions,
@@ -166,7 +168,7 @@ def pytorch_listing(settings: RunSettings) -> str:
     if settings.weighted:
         criterion, loss = 'torch.nn.CrossEntropyLoss(reduction="none")', f"(w{{rows}} * {loss}).mean()"
     full_loss, penalty = loss.format(X="X", rows=""), "l2 / 2 * layer.weight.square().sum()"
-    start = f"theta = {_start(settings)}  # the app's starting point"
+    start = f"theta = {_initial_weights(settings)}  # the app's starting point"
     if settings.given_weights:
         start, training = _GIVEN_WEIGHTS, ""
     elif descent is None:
@@ -230,7 +232,8 @@ def script(settings: RunSettings, listing: str) -> str:
     return _paragraphs(f"{OPEN_SPLIT}\n{read_split(settings)}", listing) + "\n"
 
 
-def _start(settings: RunSettings) -> str:
+def _initial_weights(settings: RunSettings) -> str:
+    """Return the NumPy expression for the run's first weights."""
     if settings.descent and settings.descent.start == "random":
         return f"np.random.default_rng({settings.seed}).random((k, n + 1))"
     return "np.zeros((k, n + 1))"
@@ -242,16 +245,20 @@ def _batch_size(descent: ManualFit) -> int | None:
 
 
 def _draw_rows(descent: ManualFit) -> str:
+    """Return the statement that draws a step's rows, or nothing if a step uses them all."""
     return f"rows = random.integers(m, size={size})" if (size := _batch_size(descent)) else ""
 
 
 def _loop(settings: RunSettings, *body: str) -> str:
+    """Return a for loop over the run's steps, with these statements as its body."""
     return "\n    ".join([f"for step in range({settings.steps}):", *filter(None, body)])
 
 
 def _lines(*parts: str) -> str:
+    """Return pieces of code, dedented, on consecutive lines. Empty ones are dropped."""
     return "\n".join(dedent(part).strip() for part in parts if part)
 
 
 def _paragraphs(*parts: str) -> str:
+    """Return pieces of code, dedented, with blank lines between them. Empty ones are dropped."""
     return "\n\n".join(dedent(part).strip() for part in parts if part)

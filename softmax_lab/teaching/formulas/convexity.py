@@ -89,6 +89,7 @@ def hessian_spectra(example: WorkedExample) -> HessianSpectra | None:
 
 
 def _spectrum(H: np.ndarray, gradient: np.ndarray, floor: float) -> HessianSpectrum:
+    """Return the eigenvalues of H, how many are at most `floor`, and how well Newton's step is determined."""
     eigenvalues = np.sort(np.abs(np.linalg.eigvalsh(H)))
     return HessianSpectrum(eigenvalues, int(np.sum(eigenvalues <= floor)), _disagreement(H, gradient))
 

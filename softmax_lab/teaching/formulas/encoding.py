@@ -37,6 +37,7 @@ def row_picture(example: WorkedExample) -> np.ndarray | None:
 
 
 def _cell_and_working(example: WorkedExample, feature: int) -> tuple[str, str]:
+    """Return the typed cell that a feature came from, if it is one, and how it was computed."""
     encoder, row = example.data.model.encoder, example.row
     name = next((name for name, span in encoder.slices.items() if span.start <= feature < span.stop), None)
     if name is None:
@@ -71,11 +72,12 @@ def _cell_and_working(example: WorkedExample, feature: int) -> tuple[str, str]:
 def _standardising(value: float, mean: float, spread: float) -> str:
     """Return "(value − mean) ÷ spread", with enough digits for the difference to come out right."""
     if (mean, spread) == (0, 1):
-        return f"{_written(value, 6)}, as it is"
+        return f"{_with_digits(value, 6)}, as it is"
     digits = 5 + max(0, math.floor(math.log10(max(abs(value), abs(mean), abs(spread)) / abs(spread))))
     sign = "+" if mean < 0 else "−"
-    return f"({_written(value, digits)} {sign} {_written(abs(mean), digits - 1)}) ÷ {_written(spread, 4)}"
+    return f"({_with_digits(value, digits)} {sign} {_with_digits(abs(mean), digits - 1)}) ÷ {_with_digits(spread, 4)}"
 
 
-def _written(value: float, digits: int) -> str:
+def _with_digits(value: float, digits: int) -> str:
+    """Return a number rounded to that many significant digits, with no exponent."""
     return f"{float(f'{value:.{digits}g}'):,.15g}".replace("-", "−")

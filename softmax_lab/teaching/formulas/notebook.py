@@ -39,29 +39,32 @@ def printed(numbers: PrintedNumbers) -> str:
 def notebook(run: Run, reproduction: Reproduction) -> bytes:
     """Return the .ipynb file. The user's class and feature names are only data in the split, never code or Markdown."""
     settings = reproduction.settings
-    opening = _code(OPEN_SPLIT)
+    opening = _code_cell(OPEN_SPLIT)
     where = f"Put `{SPLIT_FILE}`, from the same page, in this notebook's folder."
     if holds_split(reproduction):
         packed = base64.b64encode(split_file(run)).decode()
         source = f'import base64, io\nimport numpy as np\n\nsplit = np.load(io.BytesIO(base64.b64decode("{packed}")))'
-        opening = _code(source) | {"metadata": {"jupyter": {"source_hidden": True}}}
+        opening = _code_cell(source) | {"metadata": {"jupyter": {"source_hidden": True}}}
         where = "The next cell holds them, so share this notebook only with those who may see the data."
     cells = [
-        _markdown(
+        _markdown_cell(
             "# Softmax regression\n\nThis repeats a run of Softmax Lab on the same training and test sets. "
             f"{where}\n\nL is the loss of the training set, and J is L plus the penalty. The app got:\n\n"
             f"    {printed(reproduction.at_end)}"
         ),
         opening,
-        _code(read_split(settings)),
+        _code_cell(read_split(settings)),
     ]
     for library, listing in LISTINGS.items():
         remark, numbers = f"## {library}\n\n{REMARKS[library]}", expected_numbers(reproduction, library)
         if numbers is not reproduction.at_end:
             remark += " This goes on towards the minimum of J, which the app's run did not reach."
-        cells += [_markdown(remark), _code(listing(settings))]
+        cells += [_markdown_cell(remark), _code_cell(listing(settings))]
         if library == "scikit-learn":
-            cells += [_markdown("A classic comparison stops it after ten iterations."), _code(ten_iterations_listing())]
+            cells += [
+                _markdown_cell("A classic comparison stops it after ten iterations."),
+                _code_cell(ten_iterations_listing()),
+            ]
     document = {
         "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
         "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
@@ -71,9 +74,11 @@ def notebook(run: Run, reproduction: Reproduction) -> bytes:
     return json.dumps(document, ensure_ascii=False, indent=1).encode()
 
 
-def _markdown(source: str) -> dict[str, Any]:
+def _markdown_cell(source: str) -> dict[str, Any]:
+    """Return a Markdown cell in nbformat 4."""
     return {"cell_type": "markdown", "metadata": {}, "source": source}
 
 
-def _code(source: str) -> dict[str, Any]:
+def _code_cell(source: str) -> dict[str, Any]:
+    """Return a code cell in nbformat 4 that has not been run."""
     return {"cell_type": "code", "metadata": {}, "source": source, "outputs": [], "execution_count": None}

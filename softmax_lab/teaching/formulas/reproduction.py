@@ -109,6 +109,7 @@ def split_file(run: Run) -> bytes:
 
 
 def _matrix_arrays(name: str, X: Matrix) -> dict[str, np.ndarray]:
+    """Return the named arrays that store X: itself if it is dense, or else its three CSR arrays."""
     if isinstance(X, np.ndarray):
         return {name: X}
     mixed = as_mixed(X)

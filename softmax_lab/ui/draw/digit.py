@@ -38,7 +38,7 @@ def show(headline: DeltaGenerator) -> None:
     sketch = drawings().sketch.now
     left, right = st.columns([7, 13], gap="medium")
     with left:
-        _pad(sketch)
+        _show_pad(sketch)
         with st.container(horizontal=True, gap="xsmall"):
             undo_and_clear(lambda: drawings().sketch, Sketch(), sketch.is_blank)
             st.button("Example", on_click=_another_example)
@@ -47,12 +47,12 @@ def show(headline: DeltaGenerator) -> None:
                 uploader(label, "digit_photo", _take_photo, type=list(photo.FORMATS))
     with right:
         cards = st.container()  # not st.empty, which would blank the cards while the next ones are made
-        _corrections(sketch)
+        _show_corrections(sketch)
         if st.button("See how this digit was read", icon=":material/function:", disabled=sketch.is_blank):
             change(section=DIGIT_SECTION, panel=1)
             st.switch_page(st.session_state.pages["explain"])
     with st.expander("Go deeper: the two models, and your own"):
-        _about_the_models()
+        _describe_models()
         readers = _own_reader() | {name: shipped_reader(name) for name in ("strokes", "pixels")}
     readings = {
         name: None if sketch.is_blank else read_with_evidence(corrected(reader, drawings().corrections), sketch.picture)
@@ -65,12 +65,14 @@ def show(headline: DeltaGenerator) -> None:
 
 
 def _is_doubtful(sketch: Sketch, reading: DigitReading | None) -> bool:
+    """Return whether a reading is shown with doubt. A photo has a stricter rule than a drawing."""
     if reading is None:
         return False
     return reading.doubtful if sketch.photo is None else sketch.photo.is_doubtful(reading.probabilities)
 
 
 def _verdict(sketch: Sketch, reading: DigitReading | None) -> tuple[str, str]:
+    """Return the two parts of the page's opening sentence."""
     if reading is None:
         return "Draw a digit.", "It is read each time you lift the pen."
     (first, p), (second, q) = ((_with_article(d), percent(reading.probabilities[d])) for d in reading.ranking[:2])
@@ -87,10 +89,12 @@ def _verdict(sketch: Sketch, reading: DigitReading | None) -> tuple[str, str]:
 
 
 def _with_article(digit: int) -> str:
+    """Return a digit after its indefinite article."""
     return f"an {digit}" if digit == 8 else f"a {digit}"
 
 
-def _pad(sketch: Sketch) -> None:
+def _show_pad(sketch: Sketch) -> None:
+    """Show the pad with the sketch on it."""
     scene = {
         "about": "A pad to draw a digit on",
         "aspect": 1,
@@ -105,6 +109,7 @@ def _pad(sketch: Sketch) -> None:
 
 
 def _add_stroke(stroke: Stroke) -> None:
+    """Add a stroke to the drawing. On a photo or an example, anything but a tap starts a new drawing."""
     stack = drawings().sketch
     if stack.now.photo is None and not stack.now.is_example:
         stack.push(Sketch(tuple(as_strokes([*stack.now.strokes, stroke]))))
@@ -113,6 +118,7 @@ def _add_stroke(stroke: Stroke) -> None:
 
 
 def _another_example() -> None:
+    """Put a random generated digit on the pad."""
     rng = np.random.default_rng()
     drawings().sketch.push(Sketch(tuple(write_on_pad(int(rng.integers(10)), rng)), is_example=True))
 
@@ -127,7 +133,9 @@ def _take_photo(file: File) -> None:
         raise
 
 
-def _corrections(sketch: Sketch) -> None:
+def _show_corrections(sketch: Sketch) -> None:
+    """Show the buttons that tell the readers which digit this was, and that forget what they were told."""
+
     def correct() -> None:
         digit, st.session_state.correction = st.session_state.correction, None
         if digit is not None and not sketch.is_blank:
@@ -150,7 +158,8 @@ def _corrections(sketch: Sketch) -> None:
             st.button(label, icon=":material/restart_alt:", type="tertiary", on_click=forget)
 
 
-def _about_the_models() -> None:
+def _describe_models() -> None:
+    """Show how the two shipped models work."""
     st.markdown(
         "Both models are softmax regressions, trained on the same pictures: 5,000 MNIST digits (LeCun, Cortes and "
         "Burges, CC BY-SA 3.0) and generated handwriting in many styles. Your drawing is first scaled and centred "

@@ -63,7 +63,7 @@ def show(headline: DeltaGenerator) -> None:
             help="The model sees the powers of x1 and x2 up to a degree. Automatic takes the lowest that will do.",
             **bind(DrawState, "degree"),
         )
-        _actions(painting)
+        _show_actions(painting)
         fitted = computed(
             "boundary", (painting, degree), lambda p: fit_painting(painting, degree or None, p), "Fitting the points"
         )
@@ -73,7 +73,7 @@ def show(headline: DeltaGenerator) -> None:
     with options:
         label = _choose_class(painting) if tool == "paint" else 0
         radius = 0.0 if tool == "probe" else st.slider("Brush size", 2, 20, **bind(DrawState, "brush")) / 100
-        verdict = _verdict(painting, fitted) if path is None or fitted is None else _probe(painting, fitted, path)
+        verdict = _verdict(painting, fitted) if path is None or fitted is None else _show_probe(painting, fitted, path)
         if tool == "probe" and (path is None or fitted is None):
             st.caption("Click a spot to see its probabilities, or draw a path to see how they change along it.")
 
@@ -110,6 +110,8 @@ def _labels(painting: Painting) -> range:
 
 
 def _choose_class(painting: Painting) -> int:
+    """Show the classes to paint with, and return the chosen one."""
+
     def name(label: int) -> str:
         return f':color[{GLYPHS[class_style(label)["marker"]]}]{{foreground="{class_style(label)["colour"]}"}} {label}'
 
@@ -119,7 +121,9 @@ def _choose_class(painting: Painting) -> int:
     return st.pills("Class", labels, format_func=name, required=True, help=more, **bind(DrawState, "label")) or 0
 
 
-def _actions(painting: Painting) -> None:
+def _show_actions(painting: Painting) -> None:
+    """Show Undo, Clear, the generated sets to start from, and the download."""
+
     def start() -> None:
         if st.session_state.start_from == FROM_DATA_PAGE:
             source = generated(tab().generator)
@@ -156,6 +160,7 @@ def _share(painting: Painting, fitted: PaintingFit | None) -> None:
 
 
 def _use_painted_table() -> None:
+    """Make this tab show the painted table, and remember which it showed before."""
     mine, key = tab(), drawings().painted_table
     if key and key != mine.key:
         current(DrawState).table_before = mine.key
@@ -163,6 +168,7 @@ def _use_painted_table() -> None:
 
 
 def _verdict(painting: Painting, fitted: PaintingFit | None) -> tuple[str, str]:
+    """Return the two parts of the page's opening sentence."""
     if not painting.classes:
         return "Paint points of two or more classes.", "The model refits after each stroke."
     if fitted is None:
@@ -174,7 +180,8 @@ def _verdict(painting: Painting, fitted: PaintingFit | None) -> tuple[str, str]:
     )
 
 
-def _probe(painting: Painting, fitted: PaintingFit, places: Stroke) -> tuple[str, str]:
+def _show_probe(painting: Painting, fitted: PaintingFit, places: Stroke) -> tuple[str, str]:
+    """Show the probabilities at a probed spot or along a path, and return the opening sentence on them."""
     path, classes = painting.points_at(places), painting.classes
     probabilities = fitted.probabilities(path[-1:])[0]
     if path_length(places) > 0.02:

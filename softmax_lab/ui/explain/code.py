@@ -39,19 +39,20 @@ def show() -> None:
                 "Library", list(LISTINGS), required=True, label_visibility="collapsed", **control("library")
             )
             teach(library, REMARKS[library])
-            _numbers(reproduction, library)
+            _show_numbers(reproduction, library)
             if not presenting():
-                _downloads(run, reproduction)
+                _show_downloads(run, reproduction)
             offer_showcase()
         with st.container(key="explain_code"):
             st.code(script(reproduction.settings, LISTINGS[library](reproduction.settings)))
             if library == "scikit-learn":
-                _classic_comparison(reproduction)
+                _show_classic_comparison(reproduction)
 
 
-def _numbers(reproduction: Reproduction, library: str) -> None:
+def _show_numbers(reproduction: Reproduction, library: str) -> None:
+    """Show the app's losses and accuracy beside those that the library's listing should print."""
     expected = expected_numbers(reproduction, library)
-    rows = [_row("The app's run", reproduction.at_end)]
+    rows = [_table_row("The app's run", reproduction.at_end)]
     remark = ""
     if expected is None:
         remark = "This code seeks the minimum of J, which the app has not found, so its numbers will differ."
@@ -64,17 +65,19 @@ def _numbers(reproduction: Reproduction, library: str) -> None:
     elif library == "scikit-learn" or reproduction.settings.descent is None:
         remark = "Solvers stop at slightly different places near the minimum, so the last digits may differ."
     if expected is not None:
-        rows.append(_row("This code should print", expected))
+        rows.append(_table_row("This code should print", expected))
     heads = [column_head("L", "loss"), column_head("J", "loss"), column_head("test accuracy")]
     tables.show(tables.table("", heads, rows), remarks=[remark])
 
 
-def _row(name: str, numbers: PrintedNumbers) -> list[str]:
+def _table_row(name: str, numbers: PrintedNumbers) -> list[str]:
+    """Return a named table row of L, J and the test accuracy."""
     losses = (cell(f"{value:.4f}", "loss") for value in (numbers.loss, numbers.penalised_loss))
     return [row_head(name), *losses, cell(f"{numbers.test_accuracy:.4f}")]
 
 
-def _downloads(run: Run, reproduction: Reproduction) -> None:
+def _show_downloads(run: Run, reproduction: Reproduction) -> None:
+    """Show the buttons that download the notebook and the split."""
     with st.container(horizontal=True, gap="xsmall"):
         download("Notebook", NOTEBOOK_FILE, lambda: notebook(run, reproduction), type="primary")
         download(SPLIT_FILE, SPLIT_FILE, lambda: split_file(run))
@@ -85,7 +88,8 @@ def _downloads(run: Run, reproduction: Reproduction) -> None:
     )
 
 
-def _classic_comparison(reproduction: Reproduction) -> None:
+def _show_classic_comparison(reproduction: Reproduction) -> None:
+    """Show the published scores on the four blobs, and the code that stops after ten iterations."""
     descent, hurried = PUBLISHED_ACCURACY["gradient descent"], PUBLISHED_ACCURACY["ten iterations"]
     is_classic = links.to_link(tab().source) == dict(parse_qsl(CLASSIC_BLOBS))
     yours = f" This is that run, and from its random start it gets {reproduction.at_end.test_accuracy:.4f}."

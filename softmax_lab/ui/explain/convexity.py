@@ -25,18 +25,22 @@ IDENTICAL = 1e-9  # probabilities that differ by less than this differ only by r
 
 
 def _shifted(example: WorkedExample) -> ShiftedWeights:
+    """Return the weights with the chosen ψ subtracted."""
     return shift_weights(example, settings().psi, settings().pin)
 
 
 def _headline(example: WorkedExample) -> tuple[str, str]:
+    """Return the section's opening sentence, and a second with the example's own figures."""
     return "The loss is a bowl with a level floor.", "Descent can't get stuck, but many weights are the same model."
 
 
-def _picture(example: WorkedExample) -> PictureContent:
+def _picture_content(example: WorkedExample) -> PictureContent:
+    """Return what the picture shows in this section."""
     return PictureContent(example.theta, "Subtracting ψ from the weights leaves this picture as it is.")
 
 
-def _convex(example: WorkedExample) -> None:
+def _show_convexity(example: WorkedExample) -> None:
+    """Show the panel on the loss along a line through the weights."""
     teach(
         "The loss has no false bottom",
         formula(
@@ -53,7 +57,8 @@ def _convex(example: WorkedExample) -> None:
     st.button("Try another line", icon=":material/shuffle:", on_click=lambda: change(line=(seed + 1) % len(LINES)))
 
 
-def _overparameterised(example: WorkedExample) -> None:
+def _show_shift(example: WorkedExample) -> None:
+    """Show the panel on subtracting ψ from every class's weights."""
     teach(
         "Move every weight, change nothing",
         formula(
@@ -83,7 +88,8 @@ def _overparameterised(example: WorkedExample) -> None:
     tables.show(class_table(example, "Θ − ψ", heads, rows), remarks=remarks)
 
 
-def _hessian(example: WorkedExample) -> None:
+def _show_hessian(example: WorkedExample) -> None:
+    """Show the panel on the Hessian's zero eigenvalues."""
     teach(
         "A level floor stops Newton's method",
         formula(
@@ -111,6 +117,7 @@ def _hessian(example: WorkedExample) -> None:
 
 
 def _verdict(spectrum: HessianSpectrum) -> str:
+    """Return a table cell that says whether Newton's step has one solution."""
     if spectrum.disagreement is None:
         return cell("no inverse", "loss")
     if spectrum.disagreement > 0.01:
@@ -119,6 +126,7 @@ def _verdict(spectrum: HessianSpectrum) -> str:
 
 
 def _remarks(example: WorkedExample, found: HessianSpectra) -> list[str]:
+    """Return sentences on what the Hessian covers, its extra zeros and its penalty."""
     remarks, n = [], example.theta.shape[1] - 1
     if found.columns <= n:
         remarks.append(
@@ -135,4 +143,6 @@ def _remarks(example: WorkedExample, found: HessianSpectra) -> list[str]:
     return [*remarks, f"The penalty here is λ = {plain_number(found.l2)}{stand_in}."]
 
 
-SECTION = FormulaSection("Convexity", _headline, (_convex, _overparameterised), _picture, "the Hessian", (_hessian,))
+SECTION = FormulaSection(
+    "Convexity", _headline, (_show_convexity, _show_shift), _picture_content, "the Hessian", (_show_hessian,)
+)

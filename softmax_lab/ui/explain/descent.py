@@ -21,6 +21,7 @@ HARDLY = 1e-3  # of J
 
 
 def _direction(example: WorkedExample, way: str) -> DescentDirection:
+    """Return the batch or the stochastic gradient, with J after a step at each learning rate."""
     stochastic = way == "stochastic"
     key = (example.row.number if stochastic else None, example.step)
     return remembered(f"{way} direction", key, lambda: descent_direction(example, RATES, stochastic))
@@ -35,23 +36,27 @@ def _usual_rate(example: WorkedExample) -> float:
 
 
 def _rate(example: WorkedExample) -> float:
+    """Return the chosen learning rate, or else the usual one."""
     return settings().alpha or _usual_rate(example)
 
 
 def _step(example: WorkedExample) -> DescentStep:
+    """Return the step that the chosen learning rate and kind of descent give."""
     way, rate = settings().descent, _rate(example)
     key, gradient = (example.row.number, example.step, way, rate), _direction(example, way).gradient
     return remembered("step", key, lambda: descent_step(example, gradient, rate))
 
 
 def _headline(example: WorkedExample) -> tuple[str, str]:
+    """Return the section's opening sentence, and a second with the example's own figures."""
     old, new = _step(example).penalised_loss
     before, after, verb = number(old, 4), number(new, 4), "lowers" if new < old else "raises"
     effect = f"leaves J at {before}" if before == after else f"{verb} J from {before} to {after}"
     return "Learning is a small step downhill, many times over.", f"This step {effect}."
 
 
-def _picture(example: WorkedExample) -> PictureContent:
+def _picture_content(example: WorkedExample) -> PictureContent:
+    """Return what the picture shows in this section."""
     caption = "The dotted lines are the boundaries before the step, and the solid ones after it."
     return PictureContent(_step(example).theta, caption, earlier_theta=example.theta)
 
@@ -63,12 +68,14 @@ def _has_settled(example: WorkedExample, step: DescentStep) -> bool:
     return bool(example.step and (abs(after / step.penalised_loss[0] - 1) < HARDLY).any())
 
 
-def _slider(example: WorkedExample) -> None:
+def _show_rate_slider(example: WorkedExample) -> None:
+    """Show the control for α."""
     alpha = control("alpha", _usual_rate(example))
     st.select_slider(glossary.LEARNING_RATE.label, RATES, format_func=plain_number, **alpha)
 
 
-def _descend(example: WorkedExample) -> None:
+def _show_update(example: WorkedExample) -> None:
+    """Show the panel on one update, with the weights before and after."""
     teach(
         "Step against the gradient",
         formula(
@@ -81,7 +88,7 @@ def _descend(example: WorkedExample) -> None:
         "slope.",
     )
     found = _step(example)
-    _slider(example)
+    _show_rate_slider(example)
     if _has_settled(example, found):
         label = "Training has settled by this step. Go back to the start, to see the boundaries move"
         st.button(label, icon=":material/skip_previous:", wrap=True, on_click=lambda: change(step=0))
@@ -94,20 +101,22 @@ def _descend(example: WorkedExample) -> None:
     )
 
 
-def _learning_rate(example: WorkedExample) -> None:
+def _show_learning_rate(example: WorkedExample) -> None:
+    """Show the panel on J after one step at each learning rate."""
     teach(
         "Too small, or too large",
         r"A small $\rate$ is safe but slow. A large one oversteps the bottom of the valley, and lands higher up the "
         "other side.",
     )
     if presenting():  # where the first panel's is out of sight
-        _slider(example)
+        _show_rate_slider(example)
     before, after = _step(example).penalised_loss
     figure = learning_rate_curve(_direction(example, settings().descent), before, _rate(example), after)
     chart(figure, "explain_rates", "The penalised loss after one step at each learning rate", height=240)
 
 
-def _stochastic(example: WorkedExample) -> None:
+def _show_stochastic(example: WorkedExample) -> None:
+    """Show the panel on a step that uses one row."""
     teach(
         "One row at a time",
         formula(
@@ -126,4 +135,6 @@ def _stochastic(example: WorkedExample) -> None:
     tables.show(tables.table("", [column_head("before"), column_head("after")], rows))
 
 
-SECTION = FormulaSection("One update", _headline, (_descend, _learning_rate, _stochastic), _picture)
+SECTION = FormulaSection(
+    "One update", _headline, (_show_update, _show_learning_rate, _show_stochastic), _picture_content
+)

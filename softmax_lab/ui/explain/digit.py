@@ -42,7 +42,8 @@ def show() -> None:
         next_step("draw", "Draw another digit")
 
 
-def _templates(picture: Pictures, match: TemplateMatch, _probabilities: np.ndarray) -> None:
+def _show_templates(picture: Pictures, match: TemplateMatch, _probabilities: np.ndarray) -> None:
+    """Show the panel on the picture and each class's template."""
     teach(
         "Each class's weights make a template",
         r"The picture's 784 pixels are the features $\x$. A class has one weight for each, so its weights can be drawn "
@@ -53,7 +54,8 @@ def _templates(picture: Pictures, match: TemplateMatch, _probabilities: np.ndarr
     _strip(f"{drawing}<small>the picture</small>", "×", images)
 
 
-def _logits(_picture: Pictures, match: TemplateMatch, _probabilities: np.ndarray) -> None:
+def _show_logits(_picture: Pictures, match: TemplateMatch, _probabilities: np.ndarray) -> None:
+    """Show the panel on the products, and the logits that they sum to."""
     teach(
         "Multiply and add, to get the logits",
         formula(r"\logit{s_j} = \weight{\theta_j} \cdot \x", number=Equation.LOGIT),
@@ -67,7 +69,8 @@ def _logits(_picture: Pictures, match: TemplateMatch, _probabilities: np.ndarray
     _strip("<small>products, and their sums</small>", "=", cells, int(match.logits.argmax()))
 
 
-def _probabilities(_picture: Pictures, _match: TemplateMatch, probabilities: np.ndarray) -> None:
+def _show_probabilities(_picture: Pictures, _match: TemplateMatch, probabilities: np.ndarray) -> None:
+    """Show the panel on the probabilities that the logits give."""
     teach(
         "Softmax turns them into probabilities",
         formula(r"\pj = \exp(\logit{s_j}) \big/ \textstyle\sum_l \exp(\logit{s_l})", number=Equation.SOFTMAX),
@@ -78,6 +81,7 @@ def _probabilities(_picture: Pictures, _match: TemplateMatch, probabilities: np.
 
 
 def _named(urls: list[str]) -> list[tuple[str, str]]:
+    """Return each class's name with its image's URL."""
     return list(zip(NAMES, urls, strict=True))
 
 
@@ -90,4 +94,4 @@ def _strip(lead: str, sign: str, cells: list[str], winner: int | None = None) ->
     st.html(f'<div class="lab-strip lab-numbers"><p>{lead}</p><span>{sign}</span><ol>{items}</ol></div>')
 
 
-PANELS = (_templates, _logits, _probabilities)
+PANELS = (_show_templates, _show_logits, _show_probabilities)

@@ -25,6 +25,7 @@ def _gradient(example: WorkedExample) -> np.ndarray:
 
 
 def _headline(example: WorkedExample) -> tuple[str, str]:
+    """Return the section's opening sentence, and a second with the example's own figures."""
     own = example.row.label
     p, error = number(example.probabilities[own]), number(logit_gradient(example)[own])
     return (
@@ -33,12 +34,14 @@ def _headline(example: WorkedExample) -> tuple[str, str]:
     )
 
 
-def _picture(example: WorkedExample) -> PictureContent:
+def _picture_content(example: WorkedExample) -> PictureContent:
+    """Return what the picture shows in this section."""
     caption = "A larger point has a larger error, and pulls harder on the weights."
     return PictureContent(example.theta, caption, sized_by_loss=True)
 
 
-def _one_hot(example: WorkedExample) -> None:
+def _show_one_hot(example: WorkedExample) -> None:
+    """Show the panel on one-hot labels."""
     teach(
         "The true class as a list",
         formula(
@@ -51,7 +54,8 @@ def _one_hot(example: WorkedExample) -> None:
     tables.show(tables.table("", heads, [[row_head(f"y of row {example.row.number}", "truth"), *labels]]))
 
 
-def _by_logit(example: WorkedExample) -> None:
+def _show_logit_gradient(example: WorkedExample) -> None:
+    """Show the panel on the derivative by a logit, p − y."""
     teach(
         "How the loss changes with a logit",
         formula(
@@ -80,7 +84,8 @@ def _by_logit(example: WorkedExample) -> None:
     )
 
 
-def _by_weight(example: WorkedExample) -> None:
+def _show_weight_gradient(example: WorkedExample) -> None:
+    """Show the panel on the derivative by a weight."""
     teach(
         "How it changes with a weight",
         formula(
@@ -100,7 +105,8 @@ def _by_weight(example: WorkedExample) -> None:
     tables.show(class_table(example, "", heads, rows, features), remarks=[left_out(example)])
 
 
-def _matrix_form(example: WorkedExample) -> None:
+def _show_matrix_form(example: WorkedExample) -> None:
+    """Show the panel on the gradient over all the training rows."""
     teach(
         "All rows at once: the gradient",
         formula(
@@ -121,7 +127,8 @@ def _matrix_form(example: WorkedExample) -> None:
     tables.show(matrix(example, "∇J", gradient, "loss", 4), remarks=remarks)
 
 
-def _second_derivation(example: WorkedExample) -> None:
+def _show_second_derivation(example: WorkedExample) -> None:
+    """Show the panel on differentiating the softmax fraction directly."""
     slope = r"\partial \log \probability{p_%s} / \partial \weight{\theta_{jf}}"
     teach(
         "A second derivation",
@@ -147,7 +154,8 @@ def _second_derivation(example: WorkedExample) -> None:
     tables.show(class_table(example, f"For the weights of {quoted(example.data.term(column))}", heads, rows))
 
 
-def _gradient_check(example: WorkedExample) -> None:
+def _show_gradient_check(example: WorkedExample) -> None:
+    """Show the panel on checking the gradient by finite differences."""
     teach(
         "Gradient check",
         formula(
@@ -175,8 +183,8 @@ def _gradient_check(example: WorkedExample) -> None:
 SECTION = FormulaSection(
     "Gradient",
     _headline,
-    (_one_hot, _by_logit, _by_weight, _matrix_form),
-    _picture,
+    (_show_one_hot, _show_logit_gradient, _show_weight_gradient, _show_matrix_form),
+    _picture_content,
     "a second derivation, and a gradient check",
-    (_second_derivation, _gradient_check),
+    (_show_second_derivation, _show_gradient_check),
 )

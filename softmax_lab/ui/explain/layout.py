@@ -39,7 +39,7 @@ def show_formulas(section: FormulaSection) -> None:
     # The picture comes first, which is where a phone shows it. A wider screen puts it on the right.
     with st.container(key="explain_columns"):
         with st.container(key="explain_side", gap="xsmall"):
-            _picture(run, example, section)
+            _show_picture(run, example, section)
         with st.container(key="explain_panels"):
             if run.holdout.fit.stop is Stop.DIVERGED and not is_homework():
                 st.warning("Training diverged, but the formulas hold all the same. Section 4 shows what α did.")
@@ -63,7 +63,8 @@ def _worked_example(run: Run) -> WorkedExample:
     return WorkedExample(data, row, min(data.steps, key=lambda step: abs(step - wanted)), state.features)
 
 
-def _picture(run: Run, example: WorkedExample, section: FormulaSection) -> None:
+def _show_picture(run: Run, example: WorkedExample, section: FormulaSection) -> None:
+    """Show the picture, with the controls for the row and the step under it."""
     data, number, content = example.data, example.row.number, section.picture(example)
     rows = shared("points", lambda _: ClickableRows.of(run, (data.close_call, data.worst)), "Placing the rows")
     if number not in rows.numbers:
@@ -85,6 +86,7 @@ def _picture(run: Run, example: WorkedExample, section: FormulaSection) -> None:
 
 
 def _follow_click() -> None:
+    """Choose the row whose point was clicked."""
     if number := st.session_state[PICTURE].get("row"):
         change(row=int(number), features=1)
 
@@ -100,7 +102,7 @@ def _row_and_step(example: WorkedExample) -> str:
 
 
 def _row_choices(run: Run, example: WorkedExample) -> None:
-    """The ways to choose a row without the picture."""
+    """Show the controls that choose a row by its number, or as a close call, the worst or at random."""
     labelled, shown = row_numbers(run.dataset), example.row.number
 
     def go_to(number: int) -> None:
@@ -115,6 +117,7 @@ def _row_choices(run: Run, example: WorkedExample) -> None:
 
 
 def _go_deeper(example: WorkedExample, section: FormulaSection) -> None:
+    """Show the switch for the section's further panels and, if it is on, those panels."""
     if st.toggle(f"**Go deeper:** {section.deeper_topics}", **control("deeper")):
         for panel in section.deeper:
             with st.container(gap="xsmall"):

@@ -18,26 +18,31 @@ from softmax_lab.wording import quoted
 
 
 def _rival(example: WorkedExample) -> int:
+    """Return the class to compare with the row's own: the chosen one, or else the likeliest."""
     chosen = settings().rival
     return chosen if chosen is not None and chosen in example.rivals else int(example.rivals[0])
 
 
 def _pair(example: WorkedExample) -> TwoClasses:
+    """Return the two-class comparison of the row's own class and its rival."""
     return two_classes(example, _rival(example))
 
 
 def _headline(example: WorkedExample) -> tuple[str, str]:
+    """Return the section's opening sentence, and a second with the example's own figures."""
     found = _pair(example)
     verdict = "are identical" if found.largest_gap < IDENTICAL else "differ only by rounding"
     return "With two classes, softmax is the sigmoid.", f"On {len(found.y) - 1:,} training rows, the two {verdict}."
 
 
-def _picture(example: WorkedExample) -> PictureContent:
+def _picture_content(example: WorkedExample) -> PictureContent:
+    """Return what the picture shows in this section."""
     caption = "How the model chooses when only these two classes are left." if len(example.names) > 2 else ""
     return PictureContent(example.theta, caption, classes=sorted((example.row.label, _rival(example))))
 
 
-def _one_vector(example: WorkedExample) -> None:
+def _show_difference(example: WorkedExample) -> None:
+    """Show the panel on the difference of two classes' weights."""
     teach(
         "Two classes need one vector",
         formula(r"\weight{\theta'} = \weight{\theta_2} - \weight{\theta_1}"),
@@ -63,7 +68,8 @@ def _one_vector(example: WorkedExample) -> None:
     tables.show(tables.table("", tables.term_heads(example), rows, marked=2), remarks=[left_out(example)])
 
 
-def _sigmoid(example: WorkedExample) -> None:
+def _show_sigmoid(example: WorkedExample) -> None:
+    """Show the panel on softmax as the sigmoid."""
     teach(
         "Softmax becomes the sigmoid",
         formula(
@@ -83,7 +89,8 @@ def _sigmoid(example: WorkedExample) -> None:
     tables.show(tables.table("", heads, [[row_head(f"row {example.row.number}"), *values]]))
 
 
-def _perceptron(example: WorkedExample) -> None:
+def _show_perceptron(example: WorkedExample) -> None:
+    """Show the panel on the perceptron's step function."""
     teach(
         "The perceptron",
         formula(
@@ -98,4 +105,6 @@ def _perceptron(example: WorkedExample) -> None:
     tables.note(f"Here θ′·x = {number(found.logits[0])}, so it answers {quoted(winner)} and nothing more.")
 
 
-SECTION = FormulaSection("Two classes", _headline, (_one_vector, _sigmoid), _picture, "the perceptron", (_perceptron,))
+SECTION = FormulaSection(
+    "Two classes", _headline, (_show_difference, _show_sigmoid), _picture_content, "the perceptron", (_show_perceptron,)
+)

@@ -14,10 +14,12 @@ from softmax_lab.wording import plain_number, quoted
 
 
 def _losses(example: WorkedExample) -> LossTable:
+    """Return the example's losses, computed once for each row and step."""
     return remembered("losses", (example.row.number, example.step), lambda: loss_table(example))
 
 
 def _headline(example: WorkedExample) -> tuple[str, str]:
+    """Return the section's opening sentence, and a second with the example's own figures."""
     found = _losses(example)
     return (
         "The loss is the model's mean surprise at the true classes.",
@@ -25,13 +27,15 @@ def _headline(example: WorkedExample) -> tuple[str, str]:
     )
 
 
-def _picture(example: WorkedExample) -> PictureContent:
+def _picture_content(example: WorkedExample) -> PictureContent:
+    """Return what the picture shows in this section."""
     share = _losses(example).worst_share
     caption = f"A larger point has a larger loss. The worst twentieth of the training set makes up {share:.0%} of L."
     return PictureContent(example.theta, caption, sized_by_loss=True)
 
 
-def _one_row(example: WorkedExample) -> None:
+def _show_row_loss(example: WorkedExample) -> None:
+    """Show the panel on one row's loss, −log p."""
     teach(
         "The loss of one row",
         formula(
@@ -50,7 +54,8 @@ def _one_row(example: WorkedExample) -> None:
     )
 
 
-def _all_rows(example: WorkedExample) -> None:
+def _show_cross_entropy(example: WorkedExample) -> None:
+    """Show the panel on the mean loss of the training set."""
     teach(
         "The loss of the training set",
         formula(
@@ -80,7 +85,8 @@ def _all_rows(example: WorkedExample) -> None:
     )
 
 
-def _likelihood(example: WorkedExample) -> None:
+def _show_likelihood(example: WorkedExample) -> None:
+    """Show the panel on maximum likelihood."""
     teach(
         "Least loss is maximum likelihood",
         formula(
@@ -109,7 +115,8 @@ def _likelihood(example: WorkedExample) -> None:
     )
 
 
-def _penalised(example: WorkedExample) -> None:
+def _show_penalised_loss(example: WorkedExample) -> None:
+    """Show the panel on J, the loss plus the penalty."""
     teach(
         "What training lowers",
         formula(
@@ -136,4 +143,6 @@ def _penalised(example: WorkedExample) -> None:
     tables.show(tables.table("Over the training set", heads, [values]))
 
 
-SECTION = FormulaSection("Loss", _headline, (_one_row, _all_rows, _likelihood, _penalised), _picture)
+SECTION = FormulaSection(
+    "Loss", _headline, (_show_row_loss, _show_cross_entropy, _show_likelihood, _show_penalised_loss), _picture_content
+)

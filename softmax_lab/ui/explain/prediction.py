@@ -20,6 +20,7 @@ SHORT_CELL = 24  # characters that fit in a table
 
 
 def _headline(example: WorkedExample) -> tuple[str, str]:
+    """Return the section's opening sentence, and a second with the example's own figures."""
     chance, name = percent(example.probabilities.max()), quoted(example.names[example.prediction])
     return (
         "A row becomes logits, probabilities and a prediction.",
@@ -27,7 +28,8 @@ def _headline(example: WorkedExample) -> tuple[str, str]:
     )
 
 
-def _features(example: WorkedExample) -> None:
+def _show_features(example: WorkedExample) -> None:
+    """Show the panel on how cells become features."""
     teach(
         "Cells become features",
         formula(
@@ -59,16 +61,18 @@ def _features(example: WorkedExample) -> None:
     image = "" if picture is None else f'<img class="lab-ink" alt="The row as a picture" src="{pixel_image(picture)}">'
     tables.show(image, tables.table("", heads, rows), remarks=remarks)
     if example.pages > 1:
-        _turn_pages(example)
+        _show_pagination(example)
 
 
-def _turn_pages(example: WorkedExample) -> None:
+def _show_pagination(example: WorkedExample) -> None:
+    """Show the control that picks which page of features the tables hold."""
     # This widget logs a warning when its value is set through the session, so each row gets a widget of its own.
     key, page = f"features_{example.row.number}_{example.pages}", min(example.page, example.pages)
     st.pagination(example.pages, default=page, key=key, on_change=lambda: change(features=st.session_state[key]))
 
 
-def _logits(example: WorkedExample) -> None:
+def _show_logits(example: WorkedExample) -> None:
+    """Show the panel on how weights and features give the logits."""
     teach(
         "Features become logits",
         formula(
@@ -103,10 +107,12 @@ def _logits(example: WorkedExample) -> None:
 
 
 def _factor(value: float) -> str:
+    """Return a number as a factor in a product, in brackets if it is negative."""
     return f"({number(value)})" if value < 0 else number(value)
 
 
-def _probabilities(example: WorkedExample) -> None:
+def _show_probabilities(example: WorkedExample) -> None:
+    """Show the panel on softmax."""
     teach(
         "Logits become probabilities",
         formula(
@@ -134,7 +140,8 @@ def _probabilities(example: WorkedExample) -> None:
     tables.show(class_table(example, "", heads, rows, total), remarks=remarks)
 
 
-def _argmax(example: WorkedExample) -> None:
+def _show_argmax(example: WorkedExample) -> None:
+    """Show the panel on the predicted class."""
     teach(
         "The largest probability wins",
         formula(
@@ -160,7 +167,8 @@ def _argmax(example: WorkedExample) -> None:
     )
 
 
-def _boundary(example: WorkedExample) -> None:
+def _show_boundary(example: WorkedExample) -> None:
+    """Show the panel on the decision boundary between the two likeliest classes."""
     teach(
         "Where the winner changes",
         formula(r"(\weight{\theta_i} - \weight{\theta_j}) \cdot \x = 0", number=Equation.BOUNDARY),
@@ -184,7 +192,8 @@ def _boundary(example: WorkedExample) -> None:
     )
 
 
-def _temperature(example: WorkedExample) -> None:
+def _show_temperature(example: WorkedExample) -> None:
+    """Show the panel on temperature."""
     teach(
         "Temperature",
         formula(r"\pj = \frac{\exp(\logit{s_j} / \setting{T})}{\sum_l \exp(\logit{s_l} / \setting{T})}"),
@@ -201,7 +210,8 @@ def _temperature(example: WorkedExample) -> None:
     tables.show(class_table(example, f"At T = {plain_number(chosen)}", heads, rows))
 
 
-def _overflow(example: WorkedExample) -> None:
+def _show_overflow(example: WorkedExample) -> None:
+    """Show the panel on overflow, and subtracting the largest logit."""
     teach(
         "Overflow",
         formula(r"\pj = \frac{\exp(\logit{s_j - \max(s)})}{\sum_l \exp(\logit{s_l - \max(s)})}"),
@@ -228,13 +238,14 @@ def _overflow(example: WorkedExample) -> None:
 
 
 def _maybe_broken(value: float, term: str) -> str:
+    """Return a table cell, marked in red if its value is infinite or NaN."""
     return cell(value, term) if np.isfinite(value) else cell(value, "loss", 0.6)
 
 
 SECTION = FormulaSection(
     "Prediction",
     _headline,
-    (_features, _logits, _probabilities, _argmax, _boundary),
+    (_show_features, _show_logits, _show_probabilities, _show_argmax, _show_boundary),
     deeper_topics="temperature and overflow",
-    deeper=(_temperature, _overflow),
+    deeper=(_show_temperature, _show_overflow),
 )

@@ -76,5 +76,6 @@ def teach(title: str, *paragraphs: str) -> None:
 
 
 def _coloured(source: str) -> str:
+    """Return the source with SYMBOLS spelled out, and each of TERMS turned into a KaTeX colour."""
     spelled = re.sub(r"\\[a-z]+", lambda word: SYMBOLS.get(word[0], word[0]), source)
     return re.sub(rf"\\({'|'.join(TERMS)})(?={{)", lambda term: rf"\textcolor{{{TERMS[term[1]]}}}", spelled)

@@ -86,5 +86,6 @@ def ways_on(number: int) -> None:
 
 
 def _turn_to(section: int, panel: int) -> None:
+    """Open a section at a panel, and have the next run scroll to the top."""
     change(section=section, panel=panel)
     st.session_state.turned = True

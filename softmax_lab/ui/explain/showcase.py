@@ -16,10 +16,11 @@ def offer_showcase() -> None:
     view = {name: value for name, value in vars(state).items() if name in showcase.query and value is not None}
     on_show = links.to_link(tab().source) | {name: links.format_value(value) for name, value in view.items()}
     if on_show != showcase.query and not presenting():
-        st.button(showcase.invitation, key="showcase", icon=":material/science:", wrap=True, on_click=_open)
+        st.button(showcase.invitation, key="showcase", icon=":material/science:", wrap=True, on_click=_open_showcase)
 
 
-def _open() -> None:
+def _open_showcase() -> None:
+    """Follow the open section's link, and keep the step and α that it sets."""
     section = settings().section
     follow_keeping_modes(SHOWCASES[section].query | {"section": str(section)})
     change(chosen_on=None)

@@ -80,5 +80,6 @@ def shared(slot: str, work: Callable[[Progress], T], label: str) -> T:
 
 
 def _run_key() -> Hashable:
+    """Return what identifies the tab's run: its table's digest and its spec."""
     source = tab().source
     return source.table.digest, source.spec

@@ -117,11 +117,13 @@ def left_out(example: WorkedExample, features: bool = True) -> str:
 
 
 def _note(sentences: Sequence[str]) -> str:
+    """Return HTML for a remark, or nothing if it is empty or this is a presentation."""
     words = " ".join(filter(None, sentences))
     return f'<p class="lab-note">{html.escape(words)}</p>' if words and not presenting() else ""
 
 
 def _heading(words: str, term: str, scope: str, style: str = "") -> str:
+    """Return a th element with the words escaped."""
     safe = html.escape(words[:200])
     breakable = safe.replace("_", "_<wbr>")
     return f'<th scope="{scope}" class="{term}" title="{safe}"><span style="{style}">{breakable}</span></th>'

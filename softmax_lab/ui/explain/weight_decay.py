@@ -18,6 +18,7 @@ from softmax_lab.wording import counted, plain_number
 
 
 def _path(example: WorkedExample) -> DecayPath:
+    """Return the run's refits at each λ, computed once."""
     return shared("path", lambda progress: decay_path(example.data, progress), "Refitting at each λ")
 
 
@@ -29,6 +30,7 @@ def _place(example: WorkedExample) -> int:
 
 
 def _headline(example: WorkedExample) -> tuple[str, str]:
+    """Return the section's opening sentence, and a second with the example's own figures."""
     path, point = _path(example), "Weight decay gives up some fit for smaller weights."
     if path.best is None:
         return point, "This training set is too small to choose its strength."
@@ -37,7 +39,8 @@ def _headline(example: WorkedExample) -> tuple[str, str]:
     return point, f"{where} validation chooses λ = {plain_number(path.l2s[path.best])}{ends.get(path.best, '')}."
 
 
-def _picture(example: WorkedExample) -> PictureContent:
+def _picture_content(example: WorkedExample) -> PictureContent:
+    """Return what the picture shows in this section."""
     path, place = _path(example), _place(example)
     caption = f"The model refitted with λ = {plain_number(path.l2s[place])}. Fainter regions are less sure."
     return PictureContent(path.full_theta(place, example.data.model.encoder.width), caption)
@@ -53,7 +56,8 @@ def _slider(example: WorkedExample, name: str) -> float:
     return l2
 
 
-def _decay(example: WorkedExample) -> None:
+def _show_decay(example: WorkedExample) -> None:
+    """Show the panel on how the weights shrink as λ grows."""
     teach(
         "Every step shrinks the weights",
         formula(
@@ -74,6 +78,7 @@ def _decay(example: WorkedExample) -> None:
 
 
 def _about_fits(example: WorkedExample, path: DecayPath, drawn: int) -> list[str]:
+    """Return sentences on the rows and features that the refits used."""
     n, rows = example.data.model.encoder.width, len(example.data.holdout.train)
     some = f"{path.training_rows:,} of the {rows:,} training rows" if path.training_rows < rows else "the training set"
     sentences = [f"Each λ is a fresh fit to {some}."]
@@ -89,7 +94,8 @@ def _about_fits(example: WorkedExample, path: DecayPath, drawn: int) -> list[str
     return sentences
 
 
-def _choosing(example: WorkedExample) -> None:
+def _show_validation(example: WorkedExample) -> None:
+    """Show the panel on choosing λ by validation."""
     teach(
         "Choose λ on a validation set",
         r"With a weak $\lam$ the weights can fit the training set's noise, and with a strong one they can't fit "
@@ -123,7 +129,8 @@ def _choosing(example: WorkedExample) -> None:
     )
 
 
-def _intercepts(example: WorkedExample) -> None:
+def _show_intercepts(example: WorkedExample) -> None:
+    """Show the panel on why intercepts are not penalised."""
     teach(
         "Why the intercepts don't decay",
         formula(
@@ -148,7 +155,8 @@ def _intercepts(example: WorkedExample) -> None:
     tables.show(class_table(example, title, [*heads, column_head("intercept", "weight")], rows))
 
 
-def _conventions(example: WorkedExample) -> None:
+def _show_conventions(example: WorkedExample) -> None:
+    """Show the panel on other ways to write the penalty."""
     teach(
         "Other ways to write the penalty",
         r"Some texts write it as $\lam \sum \weight{\theta}^2$, without the half. Its slope is then "
@@ -160,9 +168,9 @@ def _conventions(example: WorkedExample) -> None:
 SECTION = FormulaSection(
     "Weight decay",
     _headline,
-    (_decay, _choosing),
-    _picture,
+    (_show_decay, _show_validation),
+    _picture_content,
     "the intercepts, and other conventions",
-    (_intercepts, _conventions),
+    (_show_intercepts, _show_conventions),
     follows_row=False,
 )
