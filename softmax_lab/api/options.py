@@ -115,6 +115,7 @@ def _costs_table(costs: "pd.DataFrame | str | os.PathLike[str]") -> Table:
 
 
 def _column(table: Table, name: object) -> str:
+    """Return a column's name as the table spells it. Raises InputError if there is no such column."""
     return column_named(table, str(name)).name
 
 
@@ -123,9 +124,11 @@ def _optional_column(table: Table, name: object) -> str | None:
 
 
 def _is_within(value: float | str | None, kind: type, low: float, high: float) -> bool:
+    """Whether the value is a number of that type from `low` to `high`."""
     return isinstance(value, kind) and low <= float(value or 0) <= high
 
 
 def _require(name: str, holds: bool, wanted: str) -> None:
+    """Raise InputError, saying what the option must be, unless the condition holds."""
     if not holds:
         raise InputError(f"The option {name} (--{name.replace('_', '-')}) must be {wanted}.")

@@ -204,5 +204,6 @@ def _with_options(run: runs.Run, options: Mapping[str, Any]) -> runs.Run:
 
 
 def _check_record(found: Check) -> dict[str, Any]:
+    """Return a failed check in types that JSON has."""
     remedy = found.remedy and {"label": found.remedy.label}
     return {"kind": found.kind, "title": found.title, "detail": found.detail, "remedy": remedy}

@@ -101,6 +101,7 @@ def share(text: str) -> float:
 
 
 def _column_kind(text: str) -> tuple[str, str]:
+    """Split COLUMN=KIND at its last equals sign."""
     name, _, kind = text.rpartition("=")
     return name, kind
 
@@ -126,6 +127,7 @@ def _remedy_options(remedy: Remedy, spec: TrainingSpec) -> list[str]:
 
 
 def _text(result: TrainResult) -> str:
+    """Return the command's printed result: the summary, each class's figures and the checks."""
     evaluation, run = result.evaluation, result.evaluation.run
     parts = [*result.summary(), aligned(listings.written("each class", listings.by_class(evaluation)), ["Class"])]
     for found in result.checks:

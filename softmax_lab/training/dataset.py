@@ -178,6 +178,7 @@ class Dataset:
 
     @cached_property
     def _first_identical(self) -> Index:
+        """For each row, the position of the first row with the same inputs."""
         return first_identical(self.rows, self.kinds | dict.fromkeys(self.pixels, Kind.NUMBER))
 
     @cached_property
@@ -201,6 +202,7 @@ class Dataset:
 
 
 def _repeats_earlier(keys: Index) -> NDArray[np.bool_]:
+    """Return which rows have the same key as an earlier row, (rows,)."""
     repeats = np.ones(len(keys), bool)
     repeats[np.unique(keys, return_index=True)[1]] = False
     return repeats

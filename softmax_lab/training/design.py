@@ -49,6 +49,7 @@ def design(dataset: Dataset, features: FeatureSpec) -> tuple[Encoder, Matrix]:
 
 
 def _design(dataset: Dataset, features: FeatureSpec) -> tuple[Encoder, Matrix]:
+    """Do the work of `design`, without its cache."""
     encoder = learn_encoder(dataset, features)
     check_size(len(dataset.classes), encoder.width)
     if not encoder.width:

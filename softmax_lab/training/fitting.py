@@ -122,10 +122,12 @@ def _carried_over(model: Model, encoder: Encoder) -> np.ndarray:
 
 
 def _snapshots(dataset: Dataset, encoder: Encoder) -> int:
+    """Return how many snapshots of the weights a fit may keep within its memory budget."""
     return int(np.clip(SNAPSHOT_WEIGHTS // (len(dataset.classes) * encoder.width), FEWEST_SNAPSHOTS, MOST_SNAPSHOTS))
 
 
 def _model(dataset: Dataset, features: FeatureSpec, l2: float, encoder: Encoder, X: Matrix, result: Fit) -> Model:
+    """Return the Model for a finished fit. X is the matrix that it was fitted to."""
     return Model(
         target=dataset.spec.target,
         classes=dataset.classes,

@@ -70,6 +70,7 @@ class ColumnGroups:
         return np.flatnonzero(np.isin(self.owners, columns))
 
     def _problem(self, dataset: Dataset) -> dict:
+        """Return the keywords that tell the core's lasso about the groups, row weights and classes."""
         groups = {"groups": self.owners, "penalty_factors": self.penalty_factors}
         return groups | {"weights": dataset.weights, "classes": len(dataset.classes)}
 

@@ -71,11 +71,13 @@ def merge_groups(groups: Index, codes: NDArray[np.integer]) -> Index:
 
 
 def _first_equal(keys: NDArray[np.integer]) -> Index:
+    """Return, for each key, the position of the first key that equals it, (rows,)."""
     _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
     return firsts[numbers]
 
 
 def _hashable_cells(rows: TypedRows, name: str, kind: Kind) -> NDArray[np.uint64]:
+    """Return a column as integers that are equal exactly where its values are, (rows,)."""
     if kind is Kind.NUMBER:
         return np.nan_to_num(rows.numbers(name) + 0.0, nan=np.inf).view(np.uint64)
     if kind is Kind.DATE:

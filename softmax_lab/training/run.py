@@ -231,6 +231,7 @@ def _held_out_predictions(
 
 
 def _metrics(learned: Dataset, tested: Dataset, probabilities: Probabilities, method: str) -> HoldoutMetrics:
+    """Return the held-out metrics. The baseline guesses the commonest class of `learned`."""
     weights = tested.case_weights
     return HoldoutMetrics(
         method=f"{method}, weighted by “{tested.spec.weights}”" if tested.spec.weights else method,
@@ -251,4 +252,5 @@ def _finished(model: Model, dataset: Dataset, spec: TrainingSpec, estimate: Hold
 
 
 def _commonest(dataset: Dataset) -> int:
+    """Return the index of the class with the most weight, counting each message once."""
     return int(dataset.without_repeated_messages().class_totals.argmax())

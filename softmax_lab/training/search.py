@@ -34,6 +34,8 @@ USUAL_STEPS = 8  # of a path, for showing progress
 
 @dataclass(frozen=True, eq=False)
 class _Candidate:
+    """A set of features whose penalty has been tuned."""
+
     curve: ValidationCurve
     outcome: Outcome  # at its best penalty
 
@@ -89,6 +91,8 @@ def _affordable_repeats(dataset: Dataset) -> int:
 
 @dataclass(frozen=True, eq=False)
 class _Search:
+    """The folds and the penalties that all the candidates of one search share."""
+
     validation: Validation
     l2s: Sequence[float]  # for the whole dataset
     thinning: float  # its rows over those that are searched; λ times the rows is what stays comparable

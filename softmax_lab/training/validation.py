@@ -115,10 +115,12 @@ class Validation:
 
     @cached_property
     def _positions(self) -> Index:
+        """The dataset positions of every fold's validation rows, one fold after another."""
         return np.concatenate([np.empty(0, np.intp), *(fold.test_positions for fold in self.folds)])
 
     @cached_property
     def _validated(self) -> Dataset:
+        """The rows that some fold validates, each once."""
         return self.dataset.take(np.unique(self._positions))
 
     @cached_property

@@ -102,6 +102,7 @@ def views() -> dict[str, tuple[str, Callable[[Run, Places], None]]]:
 
 
 def _validation_view(run: Run, places: Places) -> None:
+    """Show each candidate's validation loss along λ."""
     if not run.choice.curves:
         places.picture.info(
             "Nothing was validated: the features and λ are fixed, or the rows are too few to compare them."
@@ -113,6 +114,7 @@ def _validation_view(run: Run, places: Places) -> None:
 
 
 def _columns_view(run: Run, places: Places) -> None:
+    """Show one of the lasso's three pictures, and list the model's columns."""
     curve, columns = run.choice.column_curve, run.model.encoder.columns
     if curve is None:
         places.picture.info(
@@ -147,6 +149,7 @@ def _columns_view(run: Run, places: Places) -> None:
 
 
 def _column_limit() -> None:
+    """Show the box that limits the number of columns."""
     about = "A lasso picks the columns that matter most. The saved model then needs only those."
     st.number_input(
         "At most this many columns",
@@ -160,6 +163,7 @@ def _column_limit() -> None:
 
 
 def _embeddings_switch() -> None:
+    """Show the switch for sentence embeddings, or how to get them if they are not installed."""
     obstacle = why_unavailable()
     about = "Also try a pretrained encoder's reading of the text. It runs on this machine, and takes longer."
     disabled = bool(obstacle) and not tab().spec.options["embeddings"]
