@@ -88,7 +88,7 @@ def surface(losses: LossSurface, plain: bool = False) -> Figure:
 
 
 def _log_heights(losses: LossSurface) -> np.ndarray:
-    """Colours follow the logarithm, which keeps the flat floor of the valley readable."""
+    """log10 of J on the grid. Colours follow it, which keeps the flat floor of the bowl readable."""
     return np.log10(losses.heights.clip(1e-9)).astype(np.float32)
 
 

@@ -159,13 +159,14 @@ def _weight_grid(weights: np.ndarray, classes: Sequence[str], features: Sequence
 
 
 def _two_lines(name: str, width: int) -> str:
-    """A name broken onto at most two lines of `width` characters."""
+    """A name broken onto at most two lines of `width` characters. Its end is kept, as a level or a word is there."""
     if len(name) <= width:
         return style.text(name)
     cut = max(name.rfind(mark, 1, width) for mark in " _=") + 1 or width
-    return f"{style.text(name[:cut])}<br>{style.text(name[cut:], width)}"
+    rest = name[cut:] if len(name) - cut <= width else "…" + name[1 - width :]
+    return f"{style.text(name[:cut])}<br>{style.text(rest)}"
 
 
 def _loss_text(loss: float) -> str:
-    """Short enough to keep its place while a replay runs."""
+    """A loss to four digits, or in scientific notation, so that its width stays steady while a replay runs."""
     return f"{loss:#.4g}" if 0.01 <= loss < 999 else np.format_float_scientific(loss, 2, unique=False, exp_digits=1)

@@ -139,7 +139,7 @@ def test_a_remedy_is_one_click(open_page):
     app = open_page("train", **OSCILLATING)
     assert "The loss oscillates." in words(app)
     app.button(key="train_remedy").click().run()
-    assert "lab-note" not in words(app) and app.mine.spec.options["rate"] < 30
+    assert 'class="lab-note"' not in words(app) and app.mine.spec.options["rate"] < 30
 
 
 def test_a_homework_link_hides_the_diagnosis_and_stays_one(open_page):

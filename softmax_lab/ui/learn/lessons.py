@@ -40,7 +40,11 @@ def train_lesson() -> Lesson | None:
     if not state.lesson and st.session_state.get("arrived_at") == "Train":
         state.lesson = next((slug for slug, lesson in LESSONS.items() if has_settings_of(lesson, source)), "")
     lesson = LESSONS.get(state.lesson)
-    if lesson and lesson.link and (_data_of(lesson.query) == _data_of(links.to_link(source)) or suits(lesson, source)):
+    if (
+        lesson
+        and lesson.link
+        and (_data_parameters(lesson.query) == _data_parameters(links.to_link(source)) or suits(lesson, source))
+    ):
         return lesson
     return None
 
@@ -48,10 +52,10 @@ def train_lesson() -> Lesson | None:
 def has_settings_of(lesson: Lesson, source: Source) -> bool:
     """Return whether a source has the lesson's table and settings, apart from those that the student may change."""
 
-    def fixed(query: dict[str, str]) -> dict[str, str]:
+    def fixed_parameters(query: dict[str, str]) -> dict[str, str]:
         return {name: value for name, value in query.items() if name not in (*lesson.controls, *VIEW_PARAMETERS)}
 
-    return bool(lesson.link) and fixed(links.to_link(source)) == fixed(lesson.query)
+    return bool(lesson.link) and fixed_parameters(links.to_link(source)) == fixed_parameters(lesson.query)
 
 
 def recipe_options(lesson: Lesson) -> dict[str, object]:
@@ -73,5 +77,5 @@ def suits(lesson: Lesson, source: Source) -> bool:
     return for_pictures and source.origin == "upload" and bool(find_pixels(source.table, source.spec.target))
 
 
-def _data_of(query: dict[str, str]) -> dict[str, str]:
+def _data_parameters(query: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in query.items() if name.startswith("data")}

@@ -14,14 +14,16 @@ def show() -> None:
     The styles of a presentation apply to any page that has that button, and page.js then listens to the arrow keys.
     """
     if presenting():
-        st.button("Exit", "presenting", type="tertiary", icon=":material/close:", on_click=_present, args=(False,))
+        st.button(
+            "Exit", "presenting", type="tertiary", icon=":material/close:", on_click=_set_presenting, args=(False,)
+        )
         return
     with st.popover("Teach", icon=":material/co_present:", type="tertiary", key="teach"):
-        st.button("Present", "start_presenting", icon=":material/slideshow:", on_click=_present, args=(True,))
+        st.button("Present", "start_presenting", icon=":material/slideshow:", on_click=_set_presenting, args=(True,))
         st.caption("One large picture and large text. The arrow keys go on and back, and Escape leaves.")
         st.toggle("Homework link", **bind(Modes, "homework"))
         st.caption(HOMEWORK)
 
 
-def _present(on: bool) -> None:
+def _set_presenting(on: bool) -> None:
     current(Modes).present = on

@@ -16,7 +16,7 @@ DECIMALS = 3  # of a drawing's coordinates
 
 def logits(show_loss: bool) -> None:
     """Show three logits to drag, their probabilities and, with `show_loss`, the loss."""
-    _mount("logits", "logits", CLASSES | {"start": hands_on.FIRST_LOGITS, "showLoss": show_loss})
+    _show_panel("logits", "logits", CLASSES | {"start": hands_on.FIRST_LOGITS, "showLoss": show_loss})
 
 
 def arrows(show_descent: bool) -> None:
@@ -31,14 +31,14 @@ def arrows(show_descent: bool) -> None:
         "goal": hands_on.ARROWS_GOAL,
         "showDescent": show_descent,
     }
-    _mount("arrows", "arrows", CLASSES | data)
+    _show_panel("arrows", "arrows", CLASSES | data)
 
 
 def diamond_and_circle() -> None:
     """Show two weights' best fit inside a circle and inside a diamond, with a slider for their size."""
     geometry = penalties.penalty_geometry()
 
-    def side(fit: penalties.ConstrainedFit) -> dict[str, Any]:
+    def as_json(fit: penalties.ConstrainedFit) -> dict[str, Any]:
         first, second = fit.weights
         return {
             "caption": f"θ₁ = {first:.2f}, θ₂ {f'= {second:.2f}' if second else 'is exactly 0'}",
@@ -46,7 +46,7 @@ def diamond_and_circle() -> None:
         }
 
     stops = [
-        {"label": f"{budget:.2f}", **{name: side(fits[place]) for name, fits in geometry.fits.items()}}
+        {"label": f"{budget:.2f}", **{name: as_json(fits[place]) for name, fits in geometry.fits.items()}}
         for place, budget in enumerate(penalties.BUDGETS)
     ]
     plane = {
@@ -54,19 +54,19 @@ def diamond_and_circle() -> None:
         "optimum": geometry.optimum.tolist(),
         "contours": [contour.round(DECIMALS).tolist() for contour in geometry.contours],
     }
-    _mount("penalties", "diamond", {"control": "Budget", "first": len(stops) - 1, "stops": stops, "plane": plane})
+    _show_panel("penalties", "diamond", {"control": "Budget", "first": len(stops) - 1, "stops": stops, "plane": plane})
 
 
 def column_weights(run: Run) -> None:
     """Show the size of each column's weights under each penalty, with a slider for the penalty's strength."""
     paths = derived("penalties", None, lambda _: penalties.penalised_fits(run.holdout), "Fitting both penalties")
 
-    def side(fit: penalties.PenalisedFit) -> dict[str, Any]:
+    def as_json(fit: penalties.PenalisedFit) -> dict[str, Any]:
         used = f"{(fit.sizes > 0).sum()} of {len(fit.sizes)} columns"
         return {"caption": f"{used}, test accuracy {percent(fit.test_accuracy)}", "weights": fit.sizes.tolist()}
 
     stops = [
-        {"label": f"{strength:.2g}", **{name: side(fits[place]) for name, fits in paths.items()}}
+        {"label": f"{strength:.2g}", **{name: as_json(fits[place]) for name, fits in paths.items()}}
         for place, strength in enumerate(penalties.STRENGTHS)
     ]
     data = {
@@ -76,9 +76,9 @@ def column_weights(run: Run) -> None:
         "columns": list(run.holdout.model.encoder.feature_names),
         "largest": max(float(fit.sizes.max()) for fits in paths.values() for fit in fits),
     }
-    _mount("penalties", "lasso", data)
+    _show_panel("penalties", "lasso", data)
 
 
-def _mount(name: str, key: str, data: dict[str, Any]) -> None:
+def _show_panel(name: str, key: str, data: dict[str, Any]) -> None:
     html = (WEB / "learn" / f"{name}.html").read_text("utf-8")
     component(f"learn/{name}", html, shared=("learn/softmax", "learn/panel"))(key=f"panel_{key}", data=data)

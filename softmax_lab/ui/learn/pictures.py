@@ -24,7 +24,7 @@ from softmax_lab.ui.text import literal
 from softmax_lab.ui.train import pictures
 from softmax_lab.wording import percent, plain_number
 
-BY_HAND: dict[LessonPicture, Callable[[], object]] = {
+WITHOUT_A_RUN: dict[LessonPicture, Callable[[], object]] = {
     "logits": lambda: panels.logits(show_loss=False),
     "loss": lambda: panels.logits(show_loss=True),
     "arrows": lambda: panels.arrows(show_descent=False),
@@ -35,18 +35,18 @@ BY_HAND: dict[LessonPicture, Callable[[], object]] = {
 
 def show(lesson: Lesson) -> None:
     """Show the lesson's picture, for the tab's present settings."""
-    if lesson.picture in BY_HAND:
-        BY_HAND[lesson.picture]()
+    if lesson.picture in WITHOUT_A_RUN:
+        WITHOUT_A_RUN[lesson.picture]()
         return
     progress, picture = st.container(key="course_progress"), st.container()  # a chart that is moved loses its camera
     with progress:
-        draw = OF_A_RUN[lesson.picture](lesson, current_run())
+        draw = PREPARERS[lesson.picture](lesson, current_run())
     with picture:
         draw()
 
 
 # Each of these does its slow work, and returns the function that draws the result.
-def _replay(lesson: Lesson, run: Run) -> Callable[[], object]:
+def _prepare_replay(lesson: Lesson, run: Run) -> Callable[[], object]:
     history = pictures.current_history(run)
     scene = pictures.current_scene(run, pictures.default_columns(run)) if lesson.picture == "regions" else None
 
@@ -59,7 +59,7 @@ def _replay(lesson: Lesson, run: Run) -> Callable[[], object]:
     return draw
 
 
-def _surface(lesson: Lesson, run: Run) -> Callable[[], object]:
+def _prepare_loss_surface(lesson: Lesson, run: Run) -> Callable[[], object]:
     query = lesson.query
     weights = (int(query["weight_across"]), int(query["weight_up"])) if "weight_up" in query else None
     surface = pictures.current_surface(run, weights)
@@ -67,28 +67,30 @@ def _surface(lesson: Lesson, run: Run) -> Callable[[], object]:
     def draw() -> None:
         pictures.loss_surface(surface, plain=True)
         first, last = surface.path_losses[[0, -1]]
-        _result(f"The loss falls from {first:.3f} to **{last:.3f}** in {run.holdout.fit.steps} steps.")
+        _show_result(f"The loss falls from {first:.3f} to **{last:.3f}** in {run.holdout.fit.steps} steps.")
 
     return draw
 
 
-def _hills(_lesson: Lesson, run: Run) -> Callable[[], object]:
+def _prepare_probability_surfaces(_lesson: Lesson, run: Run) -> Callable[[], object]:
     model, scene = run.holdout.model, pictures.current_scene(run, pictures.default_columns(run))
 
     def draw() -> None:
         chart(surfaces(scene, model.theta, model.classes, None), "hills", "Each class's probability", None)
         confidence = percent(run.probabilities.max(axis=1).mean())
-        _result(f"On average it is **{confidence}** sure. Its test accuracy is **{percent(run.estimate.accuracy)}**.")
+        _show_result(
+            f"On average it is **{confidence}** sure. Its test accuracy is **{percent(run.estimate.accuracy)}**."
+        )
 
     return draw
 
 
-def _race(_lesson: Lesson, run: Run) -> Callable[[], object]:
+def _prepare_race(_lesson: Lesson, run: Run) -> Callable[[], object]:
     figure = race_chart(pictures.current_race(run, run.spec.options["rate"]), gaps=False, seconds=False)
     return lambda: chart(figure, "race_chart", "Each optimiser's loss against epochs", None)
 
 
-def _validation(_lesson: Lesson, run: Run) -> Callable[[], object]:
+def _prepare_validation_curve(_lesson: Lesson, run: Run) -> Callable[[], object]:
     model, scene = run.holdout.model, build_scene(run, pictures.default_columns(run), run.holdout.train)
     path = derived("decay", None, lambda progress: decay_path(LessonData.of(run.holdout), progress), "Trying each λ")
 
@@ -103,7 +105,7 @@ def _validation(_lesson: Lesson, run: Run) -> Callable[[], object]:
     return draw
 
 
-def _two_templates(_lesson: Lesson, run: Run) -> Callable[[], object]:
+def _prepare_template_comparison(_lesson: Lesson, run: Run) -> Callable[[], object]:
     table, plain = run.table, run.spec.updated(l2=0.0)
     key = (table.digest, plain)
     without = computed("no decay", key, lambda told: train(table, plain, told), "Training", shared=tab().source.public)
@@ -117,28 +119,28 @@ def _two_templates(_lesson: Lesson, run: Run) -> Callable[[], object]:
                 templates = as_pictures(each.model)
                 assert templates is not None
                 with st.container():
-                    _result(f"**{title}:** test accuracy {percent(each.estimate.accuracy)}")
+                    _show_result(f"**{title}:** test accuracy {percent(each.estimate.accuracy)}")
                     chart(weight_pictures(templates, each.model.classes), f"templates_{place}", title, None)
 
     return draw
 
 
-def _lasso(_lesson: Lesson, run: Run) -> Callable[[], object]:
+def _prepare_column_weights(_lesson: Lesson, run: Run) -> Callable[[], object]:
     return lambda: panels.column_weights(run)
 
 
-def _result(sentence: str) -> None:
+def _show_result(sentence: str) -> None:
     st.markdown(sentence, text_alignment="center")
 
 
-OF_A_RUN: dict[LessonPicture, Callable[[Lesson, Run], Callable[[], object]]] = {
-    "regions": _replay,
-    "weights": _replay,
-    "templates": _replay,
-    "surface": _surface,
-    "hills": _hills,
-    "race": _race,
-    "validation": _validation,
-    "two templates": _two_templates,
-    "lasso": _lasso,
+PREPARERS: dict[LessonPicture, Callable[[Lesson, Run], Callable[[], object]]] = {
+    "regions": _prepare_replay,
+    "weights": _prepare_replay,
+    "templates": _prepare_replay,
+    "surface": _prepare_loss_surface,
+    "hills": _prepare_probability_surfaces,
+    "race": _prepare_race,
+    "validation": _prepare_validation_curve,
+    "two templates": _prepare_template_comparison,
+    "lasso": _prepare_column_weights,
 }

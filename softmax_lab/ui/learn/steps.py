@@ -24,15 +24,29 @@ def heading(lesson: Lesson) -> None:
         if not presenting():
             with st.popover("Glossary", type="tertiary", key="glossary"):
                 st.markdown(GLOSSARY, width=440)
-            st.menu_button("Lessons", LESSONS, format_func=_numbered, type="tertiary", key="lessons", on_click=_chosen)
-        st.button("Back", "previous", icon=":material/arrow_back:", disabled=not before, on_click=_back, args=(lesson,))
+            st.menu_button(
+                "Lessons",
+                LESSONS,
+                format_func=_numbered_title,
+                type="tertiary",
+                key="lessons",
+                on_click=_open_chosen_lesson,
+            )
+        st.button(
+            "Back",
+            "previous",
+            icon=":material/arrow_back:",
+            disabled=not before,
+            on_click=_open_previous,
+            args=(lesson,),
+        )
         st.button(
             "Reveal" if _reveals_first(lesson) else "Next",
             "next",
             icon=":material/arrow_forward:",
             icon_position="right",
             disabled=not (after or _reveals_first(lesson)),
-            on_click=_onwards,
+            on_click=_reveal_or_open_next,
             args=(lesson,),
         )
     if not presenting():
@@ -81,12 +95,12 @@ def reveal(lesson: Lesson) -> None:
                 args=(lesson.slug,),
             )
         else:
-            _ways_on(lesson)
+            _show_onward_links(lesson)
 
 
-def _ways_on(lesson: Lesson) -> None:
+def _show_onward_links(lesson: Lesson) -> None:
     if neighbours(lesson)[1]:
-        st.button("Next lesson", "next_lesson", type="primary", on_click=_onwards, args=(lesson,))
+        st.button("Next lesson", "next_lesson", type="primary", on_click=_reveal_or_open_next, args=(lesson,))
     else:
         next_step("data", "Now use your own data")
     if lesson.section and st.button("The formulas", type="tertiary", icon=":material/function:"):
@@ -106,7 +120,7 @@ def _open_formulas(section: int) -> None:
     st.switch_page(st.session_state.pages["explain"])
 
 
-def _numbered(slug: str) -> str:
+def _numbered_title(slug: str) -> str:
     return f"{lesson_number(LESSONS[slug])} · {LESSONS[slug].title}"
 
 
@@ -119,17 +133,17 @@ def _reveals_first(lesson: Lesson) -> bool:
     return presenting() and not (_is_revealed(lesson) or is_homework())
 
 
-def _chosen() -> None:
+def _open_chosen_lesson() -> None:
     open_lesson(LESSONS[st.session_state.lessons])
 
 
-def _onwards(lesson: Lesson) -> None:
+def _reveal_or_open_next(lesson: Lesson) -> None:
     if _reveals_first(lesson):
         current(CourseState).revealed.add(lesson.slug)
     elif after := neighbours(lesson)[1]:
         open_lesson(after)
 
 
-def _back(lesson: Lesson) -> None:
+def _open_previous(lesson: Lesson) -> None:
     if before := neighbours(lesson)[0]:
         open_lesson(before)

@@ -33,35 +33,40 @@ def control(name: str) -> None:
 
 
 def _slider(name: str) -> None:
-    """It offers what a link can carry, and the present value in case a remedy set one in between."""
+    """Show an option's slider, with the values that a link can carry and any that a remedy has set in between."""
     label, about = SLIDERS[name]
     offered = sorted({*OPTION_CHOICES[name], tab().spec.options[name]})
     written: Callable[[float], str] = "{:.0%}".format if name == "test_share" else plain_number
     st.select_slider(label, offered, format_func=written, help=about, **setting(name))
 
 
-def _standardise() -> None:
+def _standardise_toggle() -> None:
     st.toggle("Standardise the columns", **setting("standardise"))
 
 
-def _start() -> None:
+def _random_start_toggle() -> None:
     def store(random: bool) -> None:
         tab().adjust(start="random" if random else "zero")
 
     st.toggle("Start from random weights", **bound("spec_start", tab().spec.options["start"] == "random", store))
 
 
-def _balanced() -> None:
+def _balance_toggle() -> None:
     balanced = tab().spec.data.balanced
     st.toggle("Balance the classes", help=None if balanced else BALANCED, **setting("balanced"))
     if balanced:
         st.caption(BALANCED)
 
 
-def _seed() -> None:
+def _seed_input() -> None:
     seeds = OPTION_CHOICES["seed"]
     about = "Decides the test set, the random start and the rows of each batch."
     st.number_input("Seed", seeds[0], seeds[-1], help=about, **setting("seed"))
 
 
-OTHERS = {"standardise": _standardise, "start": _start, "balanced": _balanced, "seed": _seed}
+OTHERS = {
+    "standardise": _standardise_toggle,
+    "start": _random_start_toggle,
+    "balanced": _balance_toggle,
+    "seed": _seed_input,
+}

@@ -40,7 +40,7 @@ def show(lesson: Lesson | None) -> None:
     testing = st.expander("Test set and seed", key="train_testing", on_change="rerun")
     if testing.open:
         with testing:
-            _test_set()
+            _show_test_set_controls()
 
 
 def _manual_options(spec: ManualFit) -> tuple[list[str], list[str]]:
@@ -55,7 +55,7 @@ def _manual_options(spec: ManualFit) -> tuple[list[str], list[str]]:
     return [name for name in main if applies.get(name, True)], [name for name in folded if applies.get(name, True)]
 
 
-def _test_set() -> None:
+def _show_test_set_controls() -> None:
     spec = tab().spec
     kinds = {name: kind for name, kind in column_kinds(tab().table, spec.data).items() if name != spec.target}
     control("test_share")

@@ -51,17 +51,17 @@ def diagnosis(run: Run, lesson: Lesson | None) -> None:
         tried = derived("remedy", None, lambda progress: examine(run, history, progress), "Finding settings that work")
         if tried and tried.remedy:
             tab().adjust(**tried.remedy.changes)
-            tab().notify(f"{tried.remedy.label}: done.")
+            tab().notify(f"Remedy applied: {tried.remedy.label}.")
             st.rerun()
     if fault := derived(
         "fault", None, lambda told: examine(run, history, told, try_remedies=False), "Checking the fit"
     ):
-        _note(run, fault.title, fault.detail, fault.remedy)
+        _show_note(run, fault.title, fault.detail, fault.remedy)
     elif reason := derived("overshoot", None, lambda _: overshoot(run, history), "Checking the fit"):
-        _note(run, "The loss overshot, then settled", reason)
+        _show_note(run, "The loss overshot, then settled", reason)
 
 
-def _note(run: Run, title: str, text: str, remedy: Remedy | None = None) -> None:
+def _show_note(run: Run, title: str, text: str, remedy: Remedy | None = None) -> None:
     def ask_for_trials() -> None:
         current(TrainState).mending = (run.table.digest, run.spec)
 

@@ -28,10 +28,10 @@ HOLLOW = "Hollow points are the test set."
 def choose() -> Callable[[Run, Places], None]:
     """Show the switch between the views, and return the function that shows the open one."""
     views = {
-        "replay": ("Replay", _replay),
-        "maps": ("Probabilities", _probabilities),
-        "loss": ("Loss surface", _loss_surface),
-        "race": ("Race", _race),
+        "replay": ("Replay", _show_replay),
+        "maps": ("Probabilities", _show_probabilities),
+        "loss": ("Loss surface", _show_loss_surface),
+        "race": ("Race", _show_race),
         **({} if tab().spec.manual else automatic.views()),
     }
     state = current(TrainState)
@@ -42,8 +42,8 @@ def choose() -> Callable[[Run, Places], None]:
     return views[shown][1]
 
 
-def _replay(run: Run, places: Places) -> None:
-    scene = _scene(run, places)
+def _show_replay(run: Run, places: Places) -> None:
+    scene = _choose_scene(run, places)
     with places.progress:
         history = pictures.current_history(run)
     first_run = tab().key == FIRST_EXAMPLE and run.spec == example(FIRST_EXAMPLE).spec
@@ -53,7 +53,7 @@ def _replay(run: Run, places: Places) -> None:
     caption(scene.caption, shade, HOLLOW, captions.about_replay(run, history), captions.about_refit(run))
 
 
-def _probabilities(run: Run, places: Places) -> None:
+def _show_probabilities(run: Run, places: Places) -> None:
     model, state = run.holdout.model, current(TrainState)
     labels = range(-1, len(model.classes))
     with places.options:
@@ -68,7 +68,7 @@ def _probabilities(run: Run, places: Places) -> None:
             width=190,
             **bind(TrainAxes, "shown", among=labels),
         )
-    scene, label = _scene(run, places), None if number < 0 else number
+    scene, label = _choose_scene(run, places), None if number < 0 else number
     if scene.plane.y is None:
         figure = regions(scene.plane, model.theta, model.classes, scene.y, scene.in_test_set)
         about = ["With one column, each surface is a curve."]
@@ -89,7 +89,7 @@ def _probabilities(run: Run, places: Places) -> None:
     caption(*about, scene.caption, captions.about_refit(run))
 
 
-def _scene(run: Run, places: Places) -> Scene:
+def _choose_scene(run: Run, places: Places) -> Scene:
     """Show the choice of the plane, if there is one to make, and return the scene on it."""
     columns = all_columns_if_drawable(run.holdout.model)
     if not columns:
@@ -120,7 +120,7 @@ def _choose_columns(run: Run, ranked: list[str], usual_plane: str) -> tuple[str,
     return tuple(chosen)
 
 
-def _loss_surface(run: Run, places: Places) -> None:
+def _show_loss_surface(run: Run, places: Places) -> None:
     with places.options:
         slices = {"directions": "The path's main directions", "weights": "Two weights"}
         weights = (
@@ -145,7 +145,7 @@ def _choose_weights(run: Run) -> tuple[int, int]:
     return across, one("up", [weight for weight in offered if weight != across])
 
 
-def _race(run: Run, places: Places) -> None:
+def _show_race(run: Run, places: Places) -> None:
     rate = run.spec.options["rate"]
     with places.options:
         heights = {"loss": "The penalised loss J", "gap": "Its distance from the minimum"}
