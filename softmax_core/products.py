@@ -43,6 +43,8 @@ class DenseProducts:
         """The rows summed with each class's errors (k, m) as their weights, as (k, n)."""
         if 1 < len(errors) <= FEW_VECTORS:
             return (errors[:, None] @ self.X)[:, 0]
+        if self.X.dtype == np.float64 and self.X.shape[1] > 4 * len(errors):  # a quarter faster, in float64 only
+            return (self.X.T @ errors.T).T
         return errors @ self.X
 
 
