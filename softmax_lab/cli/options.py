@@ -34,6 +34,7 @@ def file_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _header_line(text: str) -> int:
+    """Parse --header: a line's number, or "none"."""
     if text != "none" and not text.isdecimal():
         raise argparse.ArgumentTypeError("must be a line's number, or none")
     return NO_HEADER if text == "none" else int(text)

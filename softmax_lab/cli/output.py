@@ -88,12 +88,14 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _is_stream(path: Path) -> bool:
+    """Whether the output is standard output, a pipe or a device, which can't be replaced by renaming."""
     is_descriptor = path.parent in (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
     return is_standard_output(path) or (path.exists() and (is_descriptor or not path.is_file()))
 
 
 @contextmanager
 def _stream(path: Path) -> Iterator[BinaryIO]:
+    """Open such an output for appending."""
     descriptor = os.dup(_STDOUT) if is_standard_output(path) else os.open(path, os.O_WRONLY | os.O_APPEND)
     with suppress(BrokenPipeError), os.fdopen(descriptor, "wb") as file:  # a reader such as `head` may leave early
         yield file

@@ -60,6 +60,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _write(pieces: Iterable[Scored], output: BinaryIO, format: str, options: SheetOptions) -> None:
+    """Write the scored pieces to `output` in the given format."""
     if format == "parquet":
         write_parquet((arrow_sheet(scored, options) for scored in pieces), output)
         return
@@ -73,6 +74,7 @@ def _write(pieces: Iterable[Scored], output: BinaryIO, format: str, options: She
 
 
 def _record(summary: Summary, scorer: FileScorer) -> dict[str, Any]:
+    """Return what --json prints."""
     from softmax_lab.evaluation.metrics import ClassificationMetrics  # slow to import
 
     model, agreement, labelled = summary.model, summary.agreement, scorer.labelled_rows()

@@ -7,7 +7,7 @@ from softmax_lab.tables import Table
 
 
 def aligned(table: Table, texts: Collection[str]) -> str:
-    """Under the table's name. The columns in `texts` keep to the left, and the rest, being figures, to the right."""
+    """Return the table as lines of text under its name. Columns in `texts` align left, and the rest right."""
     columns = []
     for column in table.columns:
         cells = [column.name, *column.cells()]

@@ -110,7 +110,7 @@ def trained_plane(run: Run, names: tuple[str, str]) -> tuple[Plane, NDArray[np.i
 
 
 def _between_classes(centred: Floats, y: Ints) -> Floats:
-    """For each column, the sum of squares that the classes' means account for."""
+    """Return each column's between-class sum of squares, from centred values (rows, columns)."""
     sums = np.zeros((y.max() + 1, centred.shape[1]))
     np.add.at(sums, y, centred)
     return (sums**2 / np.maximum(np.bincount(y), 1)[:, None]).sum(0)

@@ -58,6 +58,7 @@ def read_arff(text: str, name: str) -> Table:
 
 
 def _tokens(text: str, line: int) -> list[str]:
+    """Split a line into values and braces, without its comment. Quoted values keep their quotes."""
     tokens = [token for token in _TOKEN.findall(text) if not token.startswith("%")]
     if "'" in tokens or '"' in tokens:
         raise InputError(f"Line {line} of this ARFF file has a quote that is never closed.")
@@ -71,11 +72,15 @@ def _unquoted(token: str) -> str:
 
 
 def _as_field(cell: str) -> str:
-    """A line break inside a value becomes a space, so that each row stays on its line."""
+    """Return a value as a quoted CSV field.
+
+    A line break inside a value becomes a space, so that each row stays on its line.
+    """
     return '"' + re.sub("[\r\n]", " ", cell).replace('"', '""') + '"'
 
 
 def _attributes(header: Sequence[str]) -> list[tuple[str, Declared]]:
+    """Return the name and declared type of each attribute in the header's lines."""
     declarations: list[tuple[int, list[str]]] = []
     for line, text in enumerate(header, 1):
         if text.lstrip().lower().startswith("@attribute"):
@@ -86,6 +91,7 @@ def _attributes(header: Sequence[str]) -> list[tuple[str, Declared]]:
 
 
 def _attribute(tokens: Sequence[str], line: int) -> tuple[str, Declared]:
+    """Return the name and declared type in the tokens that follow one @attribute."""
     if len(tokens) < 2:
         raise InputError(f"The attribute on line {line} of this ARFF file has no type.")
     name, kind, rest = _unquoted(tokens[0]), tokens[1].lower(), [_unquoted(token) for token in tokens[2:]]
@@ -136,6 +142,7 @@ def _instance(tokens: list[str], declared: Sequence[Declared], line: int) -> tup
 
 
 def _check_nominal(column: Column, lines: np.ndarray) -> None:
+    """Refuse a nominal column that holds a value which the header does not declare."""
     if column.declared.levels:
         known = {"?", "", *(re.sub("[\r\n]", " ", level) for level in column.declared.levels)}
         for code, value in enumerate(column.values.to_pylist()):
@@ -147,7 +154,7 @@ def _check_nominal(column: Column, lines: np.ndarray) -> None:
 
 
 def _weight_notices(weights: dict[int, str]) -> tuple[str, ...]:
-    """Equal weights change no estimate. Unequal ones would, so they can't be dropped."""
+    """Return a notice if all rows have one weight other than 1. Raises InputError if their weights differ."""
     (first_line, first), *_ = by_line = [(line, weight.removesuffix(".0")) for line, weight in weights.items()]
     for line, weight in by_line:
         if weight != first:

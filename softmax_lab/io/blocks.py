@@ -85,6 +85,7 @@ class _View(io.RawIOBase):
 
 
 def _blocks(file: BinaryIO, name: str, chosen: Dialect, expect: Sequence[str], messages: bool) -> Iterator[Block]:
+    """Yield the file's blocks: in parts for Parquet and long delimited text, and otherwise as one."""
     size, _ = file.seek(0, io.SEEK_END), file.seek(0)
     start, _ = file.read(len(PARQUET)), file.seek(0)
     if start == PARQUET:
@@ -113,6 +114,7 @@ def _is_delimited(head: bytes) -> bool:
 
 
 def _parquet_blocks(file: BinaryIO, name: str, chosen: Dialect) -> Iterator[Block]:
+    """Yield a Parquet file's rows in batches of about BLOCK_CELLS cells."""
     try:
         parquet = open_parquet(file)
         rows, schema, done = parquet.metadata.num_rows, parquet.metadata.schema.to_arrow_schema(), 0

@@ -13,7 +13,7 @@ _DETECTED = (
 )
 ENCODINGS = (*_DETECTED, "cp1250", "big5", "cp850", "mac-roman")  # detecting these spoils more than it mends
 _TABLE_CONTROLS = b"\x01\x1a\x1f"  # two separators and DOS's end of file, which chardet takes for signs of binary data
-_QUOTED_OR_RETURN = re.compile(rb'(?<![^,;\t|\r\n])("(?:[^"]|"")*+")(?![^,;\t|\r\n])|\r(?!\n)')
+_QUOTED_OR_RETURN = re.compile(rb'"(?<![^,;\t|\r\n]")(?:[^"]++|"")*+"(?![^,;\t|\r\n])|\r(?!\n)')
 
 
 def detect_encoding(data: bytes) -> str:
@@ -50,7 +50,7 @@ def with_line_feeds(text: bytes) -> bytes:
         return text
     if b'"' not in text:
         return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return _QUOTED_OR_RETURN.sub(lambda found: found[1] or b"\n", text)
+    return _QUOTED_OR_RETURN.sub(lambda found: b"\n" if found[0] == b"\r" else found[0], text)
 
 
 def encoding_notices(text: bytes, encoding: str) -> tuple[str, ...]:

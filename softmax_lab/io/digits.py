@@ -25,14 +25,14 @@ _BLOCK = 1 << 18  # bytes at a time, so that the work stays in the processor's c
 
 
 def digit_head(data: bytes) -> bytes | None:
-    """Return the file's first lines, if they end in a long line of such cells."""
+    """Return the file's first megabyte of lines if the last has 64 or more numbers of up to 3 digits, else None."""
     end = data.rfind(b"\n", 0, _HEAD) + 1
     start = data.rfind(b"\n", 0, max(end - 3, 0))
     return data[:end] if _WIDE_LINE.match(data, start, end) else None
 
 
 def digit_grid(data: bytes, separator: str, start: int, width: int) -> Grid | None:
-    """Return the rows from line `start` on, or None unless every line is just `width` such cells."""
+    """Parse the lines from `start` on, if each is just `width` whole numbers of up to 3 digits; else None."""
     above = re.match(rb"(?:[^\r\n]*\r?\n){%d}" % (start - 1), data)
     if not above or len(separator) != 1:
         return None
@@ -72,7 +72,7 @@ def digit_grid(data: bytes, separator: str, start: int, width: int) -> Grid | No
 
 
 def _codes(block: bytes, separator: int, width: int) -> NDArray[np.int16] | None:
-    """Return (rows, width) codes for some whole lines, or None if any line is not just `width` such cells."""
+    """Return each cell's index in the list of numerals, (rows, width), or None if a line has any other form."""
     if b"\r" in block:
         block = block.replace(b"\r\n", b"\n")
     text = np.frombuffer(b"\n\n\n" + block.removesuffix(b"\n") + b"\n", np.uint8)

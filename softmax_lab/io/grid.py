@@ -98,6 +98,7 @@ def to_table(
 
 
 def _filled_cells(grid: Grid) -> Ints:
+    """Return how many cells of each record are not empty: (records,)."""
     filled = np.full(len(grid.lines), len(grid.columns))
     for column in grid.columns:
         if (blank := column.blank).any():
@@ -108,6 +109,8 @@ def _filled_cells(grid: Grid) -> Ints:
 
 
 def _skipped(grid: Grid, layout: Layout, found: Mapping[str, Flags]) -> tuple[Skipped, ...]:
+    """Return the skipped lines grouped by reason. `found` flags the grid's records for each reason."""
+
     def text(cells: Sequence[str]) -> str:
         return " ".join(cell.strip() for cell in cells[:_QUOTED_CELLS] if cell.strip())
 
@@ -125,6 +128,7 @@ def _skipped(grid: Grid, layout: Layout, found: Mapping[str, Flags]) -> tuple[Sk
 
 
 def _notice(skipped: Skipped, layout: Layout) -> str:
+    """Return the sentence that tells of one group of skipped lines."""
     if skipped.reason == "repeated header":
         return f"Skipped the header where it is repeated ({on_lines(skipped.lines)})."
     where = "above the header" if skipped.reason == "title" and layout.header else _WHERE[skipped.reason]

@@ -38,6 +38,7 @@ def _is_comment(line: ComparedLine) -> bool:
 
 
 def _is_short(line: ComparedLine) -> bool:
+    """Whether the line has at most half of the table's fields, or only a word in its first cell."""
     fields = len(line.record.cells)
     if fields < line.width and fields <= line.width / 2:
         return not (line.width == 2 and line.has_values)
@@ -45,16 +46,21 @@ def _is_short(line: ComparedLine) -> bool:
 
 
 def _has_words_over_numbers(line: ComparedLine) -> bool:
+    """Whether words above numeric columns outweigh the cells that fit their columns."""
     words, numbers = line.words_over_numbers, len(line.numbers_over_numbers)
-    return words > line.recurring and (2 * words >= numbers or line.numbers_are_a_series)
+    return words >= max(line.recurring, 1) and (2 * words >= numbers or line.numbers_are_a_series)
 
 
 def _has_usual_name(line: ComparedLine) -> bool:
+    """Whether a cell is a common column name, such as "label", that is not a value below."""
     return any(cell.below and cell.text.strip().casefold() in USUAL_NAMES and not cell.recurs for cell in line.cells)
 
 
 def _is_series(line: ComparedLine) -> bool:
-    """Without a word to go by, only 0, 1, 2… above fractions is sure not to be data."""
+    """Whether the line's numbers rise as names do.
+
+    Without a word to go by, only 0, 1, 2… above fractions is sure not to be data.
+    """
     if not line.numbers_are_a_series or line.recurring:
         return False
     over_fractions = sum(all("." in other for other in cell.below) for cell in line.cells)
@@ -63,14 +69,17 @@ def _is_series(line: ComparedLine) -> bool:
 
 
 def _has_new_words(line: ComparedLine) -> bool:
+    """Whether the line is all words, none found below, and some column holds categories."""
     return not line.has_values and not line.recurring and any(cell.over_categories for cell in line.cells)
 
 
 def _has_recurring_cells(line: ComparedLine) -> bool:
+    """Whether the cells of at least half of the category columns are found again below."""
     return line.recurring > 0 and 2 * line.recurring >= sum(cell.over_categories for cell in line.cells)
 
 
 def _is_like_its_columns(line: ComparedLine) -> bool:
+    """Whether a cell has the pattern of the codes below it, or is long text above long text."""
     for cell in line.cells:
         if re.search(r"\d", cell.text) and _without_digits(cell.text) in map(_without_digits, cell.below):
             return True
@@ -85,6 +94,7 @@ def _without_digits(cell: str) -> str:
 
 
 def _holds_type_marks(line: ComparedLine) -> bool:
+    """Whether the cells are column types, such as "continuous", as other programs write them."""
     marks = [cell for cell in line.cells if cell.text.casefold() in _TYPE_MARKS]
     is_partly_empty = line.record.filled < len(line.record.cells)
     # One “C” in a full row is a mere grade.
@@ -94,11 +104,13 @@ def _holds_type_marks(line: ComparedLine) -> bool:
 
 
 def _holds_units(line: ComparedLine) -> bool:
+    """Whether at least half of the words above numeric columns are units."""
     units = sum(bool(_UNIT.fullmatch(cell.text.strip())) for cell in line.cells if cell.over_numbers)
     return units > 0 and 2 * units >= line.words_over_numbers and not line.recurring
 
 
 def _holds_descriptions(line: ComparedLine) -> bool:
+    """Whether at least half of the words above numeric columns, and two or more, are phrases."""
     phrases = sum(len(cell.text.split()) > 1 or cell.text.startswith('{"') for cell in line.cells if cell.over_numbers)
     return phrases > 1 and 2 * phrases >= line.words_over_numbers and not line.recurring
 

@@ -99,6 +99,7 @@ def _comment_lines(rows: Sequence[Record], width: int) -> int:
 
 
 def _without_hash(row: Record, width: int) -> Record:
+    """Return the row without a leading "#" field, if that is its one surplus field."""
     return row._replace(cells=row.cells[1:]) if row.cells[0].strip() == "#" and len(row.cells) == width + 1 else row
 
 
@@ -115,7 +116,7 @@ def _replaces(lower: ComparedLine, upper: ComparedLine) -> bool:
     is_misshapen = upper.record.commented or len(upper.record.cells) != upper.width
     if lower.names > upper.names or (is_misshapen and len(lower.record.cells) == lower.width):
         return True
-    if lower.has_values:
+    if lower.has_values or lower.recurring:
         return False
     if upper.has_values and not upper.numbers_are_a_series:
         return True  # such as the date of an export
@@ -129,6 +130,8 @@ def _replaces(lower: ComparedLine, upper: ComparedLine) -> bool:
 
 
 def _without_header(rows: Sequence[Record], sample: Sample, keep: Collection[int]) -> Layout:
+    """Return the layout of a file that has no header. Titles on lines in `keep` become rows."""
+
     def is_title(row: Record) -> bool:
         line = sample.compare(row)
         could_be_row = len(row.cells) == sample.width and not line.words_over_numbers
@@ -142,6 +145,8 @@ def _without_header(rows: Sequence[Record], sample: Sample, keep: Collection[int
 
 
 def _with_header(header: Record, rows: Sequence[Record], sample: Sample, keep: Collection[int]) -> Layout:
+    """Return the layout around this header. Titles and subheadings on lines in `keep` become rows."""
+
     def is_subheading(row: Record) -> bool:
         line = sample.compare(row)
         return not line.has_values and first_match(rules.SUBHEADING_RULES, line) is not None

@@ -66,6 +66,7 @@ def read_json_lines(text: bytes, name: str, progress: Progress = unwatched) -> T
 
 
 def _row(text: bytes, line: int) -> dict[str, str]:
+    """Parse one line into its cells by column name. Raises InputError if it is not a JSON object."""
     try:
         row = _DECODER.decode(text.decode())
         if isinstance(row, dict):
@@ -78,6 +79,7 @@ def _row(text: bytes, line: int) -> dict[str, str]:
 
 
 def _flattened(row: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+    """Yield an object's cells as (name, text), with nested objects' keys joined by dots."""
     for key, value in row.items():
         if isinstance(value, str):
             yield prefix + key, value
@@ -88,6 +90,7 @@ def _flattened(row: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
 
 
 def _as_json(value: Any) -> str:
+    """Return a parsed value as JSON text, with its numbers as they were typed."""
     if isinstance(value, list):
         return f"[{', '.join(map(_as_json, value))}]"
     if isinstance(value, dict):
@@ -96,6 +99,7 @@ def _as_json(value: Any) -> str:
 
 
 def _column(name: str, cells: list[str]) -> Column:
+    """Return the cells as a column, marking those that were JSON numbers."""
     index = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
     column = Column(name, strings(list(index)), np.fromiter(map(index.__getitem__, cells), np.int32, len(cells)))
     native = np.array([isinstance(cell, _Number) for cell in index])

@@ -44,13 +44,17 @@ def memory_needed(data: bytes, name: str = "") -> int:
 
 
 def _for_text(sample: bytes, size: int) -> int:
+    """Estimate the peak bytes for `size` bytes of text that start with `sample`."""
     lines = sample.count(b"\n") * size // max(len(sample), 1)
     columns = max(map(sample.count, b",;\t|")) // (sample.count(b"\n") + 1)
     return _PER_TEXT_BYTE * size + _PER_LINE * min(lines, limits.ROWS) + _PER_COLUMN * min(columns, limits.COLUMNS)
 
 
 def _for_gzip(data: bytes) -> int:
-    """The trailer gives only the last member's size, so the first megabytes' rate of packing is used as well."""
+    """Estimate the peak bytes for a gzipped file.
+
+    The trailer gives only the last member's size, so the first megabytes' rate of packing is used as well.
+    """
     packed = io.BytesIO(data)
     sample = gzip.GzipFile(fileobj=packed).read(_SAMPLE)
     if len(sample) < _SAMPLE:
@@ -60,6 +64,7 @@ def _for_gzip(data: bytes) -> int:
 
 
 def _for_parquet(data: bytes) -> int:
+    """Estimate the peak bytes for a Parquet file, from its metadata."""
     import pyarrow.parquet as pq  # slow to import, and seldom needed
 
     about = pq.read_metadata(pa.BufferReader(data))

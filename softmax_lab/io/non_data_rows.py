@@ -114,13 +114,16 @@ def _holds_values(cells: Column) -> bool:
 
 
 def _most_words(cells: Column) -> int:
-    """The number of words in the longest cell. Scripts without spaces have about two characters to a word."""
+    """Return the number of words in the longest cell. In scripts without spaces, two characters count as one."""
     texts = cells.values.to_pylist()
     return max((len(text.split()) + sum(letter >= "\u3000" for letter in text) // 2 for text in texts), default=0)
 
 
 def _comments(body: Body) -> Flags:
-    """A message may start with a hashtag, so among words a comment's mark must stand apart."""
+    """Flag the lines that are comments.
+
+    A message may start with a hashtag, so among words a comment's mark must stand apart.
+    """
     found, suspects = np.zeros(len(body.filled), bool), body.ragged | (body.filled == 1)
     first = next((column for column in body.columns if not column.empty), body.columns[0])
     if not suspects.any() or not holds((cells := first.take(suspects).compact()).values, "#/%"):
@@ -132,7 +135,7 @@ def _comments(body: Body) -> Flags:
 
 
 def _ruled_lines(body: Body) -> Flags:
-    """Dashes in every cell under the header, as in Markdown, or alone on a line."""
+    """Flag the lines of dashes: in every cell under the header, as in Markdown, or alone on a line."""
     found, suspects = np.zeros(len(body.filled), bool), body.ragged & (body.filled == 1)
     if suspects.any():
         cells = body.columns[0].take(suspects).compact()
@@ -145,7 +148,10 @@ def _ruled_lines(body: Body) -> Flags:
 
 
 def _totals(body: Body) -> Flags:
-    """'Total' is also a firm and 'Average' a grade, so the line's other cells must bear the word out."""
+    """Flag the rows of totals and means at the foot of each block.
+
+    'Total' is also a firm and 'Average' a grade, so the line's other cells must bear the word out.
+    """
     found, blocks = np.zeros(len(body.filled), bool), body.repeats_header.sum() + 1
     for footer in body.footers():
         for row in footer:
@@ -170,16 +176,17 @@ def _totals(body: Body) -> Flags:
 
 
 def _is_sum(figure: float, values: np.ndarray) -> bool:
+    """Whether `figure` is about the sum of `values`, or at least larger than any of them."""
     return bool(np.isclose(figure, values.sum(), rtol=0.01) or figure > values.max(initial=0))
 
 
 def _is_mean(figure: float, values: np.ndarray) -> bool:
-    """Allowing for rounding."""
+    """Whether `figure` is the mean of `values`, allowing for rounding."""
     return not len(values) or abs(figure - values.mean()) <= max(min(0.5, values.std() / 2), values.std() / 20)
 
 
 def _notes(body: Body) -> Flags:
-    """Bare lines that close a block, and whose words could not be a value of their column."""
+    """Flag the nearly empty lines at the foot of a block whose words could not be a value of their column."""
     found = np.zeros(len(body.filled), bool)
     for footer in body.footers():
         rows = [row for row in footer if body.bare[row] and body.filled[row]]

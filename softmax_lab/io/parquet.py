@@ -109,13 +109,17 @@ def as_arrow(table: Table) -> pa.Table:
 
 
 def _delta_encoded(about: "FileMetaData") -> set[str]:
+    """Return the names of the columns that use a delta encoding."""
     groups = (about.row_group(index) for index in range(about.num_row_groups))
     chunks = (group.column(index) for group in groups for index in range(group.num_columns))
     return {chunk.path_in_schema for chunk in chunks if any("DELTA" in encoding for encoding in chunk.encodings)}
 
 
 def _check_size(file: "ParquetFile", plain: list[str]) -> None:
-    """A long value in every row is stored once. Arrow keeps it so, except in a delta encoding, which is measured."""
+    """Refuse a file that would be too large once unpacked.
+
+    A long value in every row is stored once. Arrow keeps it so, except in a delta encoding, which is measured.
+    """
     about = file.metadata
     check_unpacked(size := sum(about.row_group(index).total_byte_size for index in range(about.num_row_groups)))
     if measured := sorted(_delta_encoded(about).intersection(plain)):
@@ -124,6 +128,7 @@ def _check_size(file: "ParquetFile", plain: list[str]) -> None:
 
 
 def _column(name: str, field: pa.Field, cells: pa.ChunkedArray) -> Column:
+    """Return an Arrow column as text. Lists and records become JSON, and ordered categories keep their order."""
     if pa.types.is_nested(field.type):
         values = cells.to_pylist()
         return Column.of(
@@ -139,7 +144,7 @@ def _column(name: str, field: pa.Field, cells: pa.ChunkedArray) -> Column:
 
 
 def _periods(field: pa.Field, cells: pa.ChunkedArray) -> list[str] | None:
-    """pandas stores a Period as a count since 1970. Return such a column as text, like 2024-01; others give None."""
+    """Return a pandas Period column, which is stored as counts, as text like 2024-01. Others give None."""
     about = field.metadata or {}
     if getattr(field.type, "extension_name", "") == "pandas.period":
         frequency, counts = field.type.freq, pa.chunked_array([chunk.storage for chunk in cells.chunks])

@@ -139,7 +139,7 @@ def _checked_grid(
 
 
 def _plain_grid(lines: TextLines, separator: str, first: int, width: int) -> Grid | None:
-    """The usual case, which needs no look at each line: no quotes, and Arrow finds a full record on every line."""
+    """Parse text that has no quotes and a full record on every line, by Arrow alone. Other text gives None."""
     if width == 1 or first == len(lines) or lines.data.find(b'"', lines.starts[first]) >= 0:
         return None
     numbers = np.arange(first, len(lines)) + 1
@@ -154,7 +154,10 @@ def _plain_grid(lines: TextLines, separator: str, first: int, width: int) -> Gri
 
 
 def _block_size(lines: TextLines, starts: Ints) -> int:
-    """Arrow refuses a record that spans its blocks, and makes an array for each column of each block."""
+    """Return how many bytes Arrow should parse at a time.
+
+    Arrow refuses a record that spans its blocks, and makes an array for each column of each block.
+    """
     longest = int(np.diff(lines.starts[starts - 1], append=len(lines.data)).max(initial=0))
     return min(max(_BLOCK, _ROWS_IN_A_BLOCK * longest), len(lines.data) + _BLOCK, 2**31 - 1)
 
@@ -170,7 +173,10 @@ def _mended(cells: list[str], width: int, separator: str) -> list[str] | None:
 
 
 def _split(text: memoryview, mark: str, width: int, block: int, *, spanning: bool) -> list[pa.ChunkedArray]:
-    """Unless records are `spanning` lines, Arrow can cut its blocks without following the quotes."""
+    """Split regular CSV text into `width` columns of strings.
+
+    Unless records are `spanning` lines, Arrow can cut its blocks without following the quotes.
+    """
     if not text:
         return [pa.chunked_array([], pa.string())] * width
     names = [str(place) for place in range(width)]
@@ -183,6 +189,8 @@ def _split(text: memoryview, mark: str, width: int, block: int, *, spanning: boo
 
 
 def _encoded(cells: Sequence[pa.ChunkedArray]) -> list[Column]:
+    """Dictionary-encode columns of strings, in threads if they are long."""
+
     def column(texts: pa.ChunkedArray) -> Column:
         return unguarded(Column.from_arrow("", texts))
 

@@ -22,6 +22,8 @@ def rewriter(head: str) -> Callable[[str], str] | None:
 
 
 def _double_quoted(text: str) -> str:
+    """Return the text with its single-quoted fields in double quotes."""
+
     def field(found: re.Match[str]) -> str:
         inside = re.sub(r"\\([nt])|[\\'](.)", lambda escape: escape[2] or " ", found[1])
         return '"' + inside.replace('"', '""') + '"'
@@ -30,7 +32,7 @@ def _double_quoted(text: str) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    """A spreadsheet that expects another separator takes each line for one cell, and saves it quoted or padded."""
+    """Return the text without the quotes or padding that a spreadsheet put round whole lines."""
     text = text.replace("\r\n", "\n")
     if _PADDED_HEADER.match(text):
         text = re.sub(r"(?m)(?<!;);+$", "", text)

@@ -59,7 +59,7 @@ def usual_width(rows: Sequence[Sequence[str]]) -> int:
 
 
 def _fit(rows: Sequence[Sequence[str]], *, spaced: bool) -> float:
-    """From 0 to 1: how alike the rows' widths are, and how whole their cells look."""
+    """Rate a split from 0 to 1, by how alike the rows' widths are and how whole their cells look."""
     if not rows or (width := usual_width(rows)) < 2:
         return 0
     first = next(place for place, cells in enumerate(rows) if len(cells) == width)
@@ -78,4 +78,5 @@ def _fit(rows: Sequence[Sequence[str]], *, spaced: bool) -> float:
 
 
 def _one_column_of_decimals(lines: Sequence[str]) -> bool:
+    """Whether the lines are a name and then numbers with decimal commas."""
     return len(lines) > 1 and "," not in lines[0] and all(_DECIMAL_COMMA.fullmatch(line) for line in lines[1:])

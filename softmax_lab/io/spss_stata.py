@@ -45,6 +45,7 @@ def declared_cells(data: bytes) -> int:
 
 
 def _read(data: bytes, **options: Any) -> tuple[Any, Any]:
+    """Return ReadStat's cells by variable, and its metadata. Raises InputError for a damaged file."""
     import pyreadstat  # slow to import, and seldom needed
 
     program, reader = ("SPSS", pyreadstat.read_sav) if SPSS.match(data) else ("Stata", pyreadstat.read_dta)
@@ -62,7 +63,10 @@ def _column(
     missing_ranges: Sequence[Any],
     missing_letters: Sequence[Any],
 ) -> Column:
-    """SPSS declares missing values as ranges, and Stata as the letters of .a to .z."""
+    """Return one variable as a column, with what its file declares of it.
+
+    SPSS declares missing values as ranges, and Stata as the letters of .a to .z.
+    """
 
     def is_missing(value: Any) -> bool:
         spans = (span for span in missing_ranges if isinstance(span["lo"], str) == isinstance(value, str))
@@ -93,7 +97,10 @@ def _column(
 
 
 def _distinct_labels(value_labels: Mapping[Any, str]) -> dict[Any, str]:
-    """Two codes that share a label are told apart, as in 'Other (7)' and 'Other (8)'."""
+    """Return each code's label.
+
+    Two codes that share a label are told apart, as in 'Other (7)' and 'Other (8)'.
+    """
     labels = list(value_labels.values())
     return {
         value: label if labels.count(label) == 1 else f"{label} ({spell(value)})"

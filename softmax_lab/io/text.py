@@ -122,6 +122,7 @@ def _is_bare_messages(sample: Sequence[Record], separator: str, expect: Sequence
 
 
 def _is_field_break(before: str, after: str) -> bool:
+    """Whether a comma between these texts looks like a separator, and not like prose or a number's comma."""
     return not after.startswith(" ") and not (before[-1:].isdigit() and after[:1].isdigit())
 
 

@@ -123,7 +123,10 @@ def stored_cells(column: Column, mark: str) -> tuple[list[StoredCell], np.ndarra
 
 
 def _from_parquet(column: Column, original: Original) -> list[StoredCell]:
-    """Truth values and dates keep their types. Dates that are too early or in a time zone, and all else, are text."""
+    """Return a Parquet column's distinct cells as a workbook should hold them.
+
+    Truth values and dates keep their types. Dates that are too early or in a time zone, and all else, are text.
+    """
     texts = column.values.to_pylist()
     if not (original.field and (pa.types.is_boolean(original.field.type) or pa.types.is_temporal(original.field.type))):
         return [(text, 0) for text in texts]

@@ -139,6 +139,7 @@ def _main_sheet(names: Sequence[str], size: Callable[[str], int], found: Callabl
 
 
 def _named(sheets: Sequence[str], wanted: str) -> str:
+    """Return the sheet with the wanted name, whatever its case. Raises InputError if there is none."""
     if found := [sheet for sheet in sheets if folded(sheet) == folded(wanted)]:
         return found[0]
     raise InputError(f"There is no sheet called {quoted(wanted)}. The sheets are {some(sheets, 20)}.")
@@ -153,6 +154,7 @@ def _is_mostly_void(scan: SheetScan) -> bool:
 
 
 def _load_xlsx(package: Package, name: str, scan: SheetScan, progress: Progress) -> _Sheet:
+    """Load one sheet with its number formats, after refusing one that would take too much memory."""
     if _is_mostly_void(scan):
         raise InputError(
             f"The sheet {quoted(name)} spans {scan.height:,} rows and {scan.width:,} columns, but has only "
@@ -174,7 +176,10 @@ def _load_xlsx(package: Package, name: str, scan: SheetScan, progress: Progress)
 
 
 def _laid_out(cells: CalamineSheet, styles: Ints | None = None) -> _Sheet:
-    """`styles` cover the whole sheet from A1. A cell merged down over several rows is that value in each of them."""
+    """Return calamine's sheet as rows of values with their styles.
+
+    `styles` cover the whole sheet from A1. A cell merged down over several rows is that value in each of them.
+    """
     check_shape(cells.height, cells.width)
     rows: list[list[Any]] = cells.to_python(preserve_errors=True)
     top, left = cells.start or (0, 0)

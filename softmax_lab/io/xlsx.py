@@ -65,6 +65,7 @@ class Package:
         self._book = self._parse(self._book_path)
 
     def _read(self, path: str) -> bytes:
+        """Return the bytes of a part of the archive, or b"" if it is absent."""
         if path not in self._unpacked:
             self._unpacked[path] = self._archive.read(self._paths[path]) if path in self._paths else b""
         return self._unpacked[path]
@@ -73,6 +74,7 @@ class Package:
         return ElementTree.fromstring(self._read(path) or b"<none/>")
 
     def _beside_book(self, path: str) -> str:
+        """Resolve a path that is relative to the folder of workbook.xml."""
         return posixpath.normpath(posixpath.join(posixpath.dirname(self._book_path), path.lower())).lstrip("/")
 
     @cached_property
@@ -124,7 +126,10 @@ class Package:
         return np.fromiter(map(len, re.split(rb"<(?:\w+:)?si\b", shared)[1:] or [b""]), np.int64)
 
     def _check_texts(self, xml: bytes, cells: int) -> None:
-        """calamine copies a shared text into each cell that uses it."""
+        """Refuse a sheet whose texts would be too large once loaded.
+
+        calamine copies a shared text into each cell that uses it.
+        """
         if self._text_lengths.max() * cells > len(xml) * 20:
             check_unpacked(self._text_lengths.take(list(map(int, _SHARED_CELL.findall(xml))), mode="clip").sum())
 
@@ -145,6 +150,7 @@ class Package:
 
 
 def _not_a_workbook(paths: dict[str, str]) -> str:
+    """Return the message for an office document that has these parts and no workbook."""
     for folder, what in (("word/", "a Word document"), ("ppt/", "a PowerPoint presentation")):
         if any(path.startswith(folder) for path in paths):
             return f"This file is {what}, not a table. Copy its table into a spreadsheet, or paste the rows."
@@ -152,6 +158,7 @@ def _not_a_workbook(paths: dict[str, str]) -> str:
 
 
 def _row_number(attributes: bytes) -> list[int]:
+    """Return the number in a row tag's attributes, as a list of one or none."""
     return [int(number) for number in re.findall(rb'\br=["\'](\d{1,18})', attributes)]
 
 
@@ -194,4 +201,5 @@ def _addresses(cells: list[tuple[bytes, bytes, bytes]]) -> Ints:
 
 
 def _column_index(letters: bytes) -> int:
+    """Return the index of a column from its letters: 0 for A, and 26 for AA."""
     return sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(letters))) - 1

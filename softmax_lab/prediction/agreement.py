@@ -60,4 +60,5 @@ def known_labels(model: Model, table: Table) -> tuple[NDArray[np.intp], tuple[st
 
 
 def _distinct(column: Column, rows: NDArray[np.bool_]) -> list[str]:
+    """Return the different cells in the flagged rows."""
     return column.cells(np.flatnonzero(rows)[np.unique(column.codes[rows], return_index=True)[1]])

@@ -62,6 +62,8 @@ def reads_messages(model: Model) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class _Labelled:
+    """Some rows' class indices and probabilities."""
+
     y: NDArray[np.intp]  # (rows,)
     probabilities: Floats  # (rows, classes)
 
@@ -78,6 +80,7 @@ class _Sample(Generic[Piece]):
         self._keys: list[Floats] = []  # a row stays while its key is below the rate
 
     def add(self, piece: Piece, rows: NDArray[np.intp]) -> None:
+        """Offer these `rows` of a piece. When the sample is full, the sampling rate halves."""
         keys = self._random.random(len(rows))
         rate = self._rate
         while sum(np.count_nonzero(some < rate) for some in (*self._keys, keys)) > self._most:
@@ -158,6 +161,7 @@ class FileScorer:
         return np.concatenate([piece.y for piece in pieces]), np.concatenate([piece.probabilities for piece in pieces])
 
     def _add(self, scored: Scored) -> None:
+        """Add one scored piece to the running counts, notices and samples."""
         part, model = scored.summary, self._model
         self._counts += part.counts
         self._noted += part.noted

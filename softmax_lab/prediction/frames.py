@@ -87,7 +87,10 @@ def _as_numbers(series: pd.Series, format: ColumnFormat | None) -> Floats | None
 
 
 def _as_table(model: Model, frame: pd.DataFrame) -> Table:
-    """Where the frame has the model's very names, its other columns need no converting."""
+    """Return the frame as a table to score.
+
+    Where the frame has the model's very names, its other columns need no converting.
+    """
     names, wanted = frame.columns.tolist(), {*model.encoder.columns, model.target}
     has_other_target = model.target not in names and any(_letters(name) == _letters(model.target) for name in names)
     if frame.columns.is_unique and set(model.encoder.columns).issubset(names) and not has_other_target:
@@ -96,6 +99,7 @@ def _as_table(model: Model, frame: pd.DataFrame) -> Table:
 
 
 def _letters(name: object) -> str:
+    """Return a name's letters and digits in lower case, for a loose comparison."""
     return "".join(filter(str.isalnum, folded(str(name))))
 
 

@@ -48,7 +48,10 @@ def line_up(model: Model, table: Table) -> Matched:
 
 
 def _with_like_names(model: Model, table: Table) -> tuple[Table, tuple[str, ...]]:
-    """Databases and R turn 'Signed Up' into signed_up and Signed.Up. Such a name counts if no other is like it."""
+    """Rename columns whose names differ from the model's only in punctuation, and give a notice.
+
+    Databases and R turn 'Signed Up' into signed_up and Signed.Up. Such a name counts if no other is like it.
+    """
 
     def singles(names: Iterable[str]) -> dict[str, str]:
         keys = {name: _GAP.sub(" ", _WORD_GAP.sub("", folded(name))) for name in names}
@@ -67,7 +70,10 @@ def _with_like_names(model: Model, table: Table) -> tuple[Table, tuple[str, ...]
 
 
 def _with_own_names(model: Model, table: Table) -> Table:
-    """pandas calls a nameless third column 'Unnamed: 2' and a second 'x' 'x.1'. Here they are column_3 and x_2."""
+    """Rename the columns that pandas named to the names that our reader gives them.
+
+    pandas calls a nameless third column 'Unnamed: 2' and a second 'x' 'x.1'. Here they are column_3 and x_2.
+    """
 
     def own(name: str) -> str:
         found = _FROM_PANDAS.fullmatch(name)
@@ -80,13 +86,17 @@ def _with_own_names(model: Model, table: Table) -> Table:
 
 
 def _missing(model: Model, table: Table) -> list[str]:
-    """A column of the table can't stand in for two, as 'a' would for the model's 'a' and 'A'."""
+    """Return the model's columns that the table lacks.
+
+    A column of the table can't stand in for two, as 'a' would for the model's 'a' and 'A'.
+    """
     taken = set(model.layout)
     found = {name: table.find(name) for name in model.encoder.columns}
     return [name for name, column in found.items() if column is None or (column.name != name and column.name in taken)]
 
 
 def _by_place(model: Model, table: Table, nameless: bool) -> Matched:
+    """Match columns by their position in the training table. Raises InputError unless exactly one order fits."""
     width, used = len(table.columns), {*model.encoder.columns, model.target}
     whole, bare = model.layout, tuple(name for name in model.layout if name in used)
     orders = [whole, _without(whole, model.target), bare, _without(bare, model.target)]
@@ -127,12 +137,13 @@ def _without(names: tuple[str, ...], name: str) -> tuple[str, ...]:
 
 
 def _renamed(table: Table, order: tuple[str, ...]) -> Table:
+    """Return the table's first columns under the names in `order`."""
     columns = (replace(column, name=name) for column, name in zip(table.columns, order, strict=False))
     return replace(table, columns=tuple(columns))
 
 
 def _misfits(model: Model, rows: TypedRows) -> dict[str, float]:
-    """For each column, the share of its cells that training saw nothing like."""
+    """Return, for each column, the share of its cells that training saw nothing like."""
     encoders = model.encoder.column_encoders
     shares = {own.name: float(np.any(list(own.warnings(rows).values()), axis=0).mean()) for own in encoders}
     if model.target in rows.table.names:
@@ -141,7 +152,10 @@ def _misfits(model: Model, rows: TypedRows) -> dict[str, float]:
 
 
 def _fits(misfits: dict[str, float], rows: int, like_training: bool) -> bool:
-    """One odd column proves little in a few rows or in a table of training's very shape, and with both, nor do more."""
+    """Whether few enough columns have cells unlike training's for this order to be accepted.
+
+    One odd column proves little in a few rows or in a table of training's very shape, and with both, nor do more.
+    """
     odd = sum(share > TOLERATED for share in misfits.values())
     few = rows < 5
     return odd <= (len(misfits) // 2 if like_training and few else like_training or few) and odd < len(misfits)

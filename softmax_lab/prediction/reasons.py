@@ -16,7 +16,7 @@ from softmax_lab.tables.arrays import Ints
 
 @dataclass(frozen=True, eq=False)
 class Contributor:
-    """What one contribution belongs to: a column, or a ninth of a picture."""
+    """A group of features that gets one reason: a column's, or those of one of a picture's nine regions."""
 
     name: str
     encoder: ColumnEncoder
@@ -83,7 +83,7 @@ def contributors_of(encoder: Encoder) -> list[Contributor]:
 
 
 def _product_shares(encoder: Encoder, contributors: list[Contributor]) -> NDArray[np.float64]:
-    """Share each product equally between its factors' contributors: (contributors, products)."""
+    """Return (contributors, interactions): the share of each interaction feature that goes to each one."""
     owners = np.empty(encoder.products_start, dtype=np.intp)
     for number, own in enumerate(contributors):
         owners[own.features] = number

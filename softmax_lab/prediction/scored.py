@@ -182,6 +182,7 @@ def are_training_rows(model: Model, labelled: int, sums: Callable[[], Floats]) -
 
 
 def _explained(model: Model, rows: TypedRows, matched: Matched, progress: Progress) -> tuple[Floats, Decisions, Column]:
+    """Return the rows' probabilities (rows, classes), their decisions, and their reasons in words."""
     probabilities = np.empty((len(rows), len(model.classes)), order="F")
     predicted, runner_up = np.empty(len(rows), np.intp), np.empty(len(rows), np.intp)
     texts, written = [], 0
@@ -199,6 +200,7 @@ def _explained(model: Model, rows: TypedRows, matched: Matched, progress: Progre
 
 
 def _on_problems(table: Table) -> list[str]:
+    """Return a notice of the rows with too few or too many fields, if there are any."""
     if not table.problems:
         return []
     lines = table.lines[~table.trusted]

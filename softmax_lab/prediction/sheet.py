@@ -114,11 +114,15 @@ def _inputs(scored: Scored, options: SheetOptions) -> tuple[Table, Selection]:
 
 
 def _filled_rows(scored: Scored) -> Flags:
+    """Flag the rows whose blank label is filled in: those that are well formed and need no review."""
     return scored.unlabelled & ~scored.decisions.needs_review & scored.table.trusted
 
 
 def _with_predictions(labels: Column, scored: Scored) -> Column:
-    """The other labels keep their originals. A filled one takes the type that its class has in another row, if any."""
+    """Return the labels with blanks filled in.
+
+    The other labels keep their originals. A filled one takes the type that its class has in another row, if any.
+    """
     filled, classes = _filled_rows(scored), scored.model.classes
     values = pa.concat_arrays([labels.values, strings(classes)])
     codes = np.where(filled, len(labels.values) + scored.predicted, labels.codes)
@@ -138,6 +142,7 @@ def _with_predictions(labels: Column, scored: Scored) -> Column:
 
 
 def _prefixed(notes: Column, flags: Flags, mark: str) -> Column:
+    """Return the notes with `mark` before those of the flagged rows."""
     if not flags.any():
         return notes
     notes = notes.compact()
@@ -146,6 +151,7 @@ def _prefixed(notes: Column, flags: Flags, mark: str) -> Column:
 
 
 def _as_column(answer: Column | NDArray) -> Column:
+    """Return one of `answers` as a column of text."""
     if isinstance(answer, Column):
         return answer
     if answer.dtype == bool:
@@ -155,6 +161,6 @@ def _as_column(answer: Column | NDArray) -> Column:
 
 
 def _in_digits(probabilities: Floats) -> Column:
-    """Seven digits each, however small it is. They are too seldom alike to look for repeats."""
+    """Return probabilities as a column of text, each to about seven significant digits."""
     digits = to_arrow(probabilities.astype(np.float32)).cast(pa.string())
     return Column("", digits, np.arange(len(digits), dtype=np.int32), np.ones(len(digits), bool))

@@ -97,7 +97,7 @@ def suggest_target(table: Table) -> str | None:
 
 
 def _name_points(name: str) -> int:
-    """How strongly a column's name says that it is the target, or that it is not."""
+    """Return points for how strongly a name says that its column is the target; negative if it says not."""
     words = name_words(name)
     if " ".join(words) in _TARGETS:
         return 6
@@ -150,7 +150,7 @@ def labels(table: Table, target: str) -> Labels:
 
 
 def _objection(column: Column, classes: int) -> str | None:
-    """Why a column with this many distinct labels can't be a target, if it can't."""
+    """Return why a column with this many distinct labels can't be a target, or None if it can."""
     name, numbers = quoted(column.name), distinct_numbers(column)
     if classes < 2:
         held = f"only one class, {quoted(as_categories(column).levels[0])}" if classes else "no labels"
@@ -186,7 +186,7 @@ def _objection(column: Column, classes: int) -> str | None:
 
 
 def _measured(sizes: Ints, amounts: Floats) -> bool:
-    """Whole numbers are amounts, not class numbers, when they are many, and rare or with a thin tail."""
+    """Whether whole numbers are amounts and not class labels: they are many, and rare or with a thin tail."""
     numbering = amounts.min() in (0, 1) and len(amounts) >= 0.98 * (np.ptp(amounts) + 1)
     return len(amounts) > 30 and bool(np.median(sizes) < 5 or (not numbering and sizes.min() < 3))
 

@@ -70,6 +70,7 @@ def lengths(texts: pa.Array) -> Ints:
 
 
 def _offsets(texts: pa.Array) -> Ints:
+    """Return where each string starts in the array's data, and where the last ends: (strings + 1,)."""
     return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
 
 
@@ -138,6 +139,7 @@ def plain_numbers(values: pa.Array) -> Floats | None:
 
 
 def _text_bytes(values: pa.Array) -> memoryview:
+    """Return a view of the bytes of all the strings."""
     _, offsets, data = values.buffers()
     if data is None or not len(values):
         return memoryview(b"")
@@ -146,6 +148,7 @@ def _text_bytes(values: pa.Array) -> memoryview:
 
 
 def _blocks(values: pa.Array) -> Iterator[bytes]:
+    """Yield the bytes of all the strings, in pieces that fit the processor's cache."""
     text = _text_bytes(values)
     return (bytes(text[start : start + _CACHED]) for start in range(0, len(text), _CACHED))
 
@@ -159,4 +162,5 @@ def _bytes_present(values: pa.Array) -> bytes | None:
 
 @remembered
 def _long_holds(values: pa.Array, characters: str) -> bool:
+    """As `holds`, for long text."""
     return any(character in block for block in _blocks(values) for character in characters.encode())

@@ -78,7 +78,7 @@ class Table:
         return self._by_name[name] if name in self._by_name else self._by_folded_name.get(folded(name))
 
     def take(self, rows: RowIndex) -> Table:
-        """Return the table with only these rows, in their order."""
+        """Return the table with only these rows (indices, a mask or a slice), with their lines and problems."""
         rows = np.arange(len(self))[rows]
         troubled = np.flatnonzero(~self.trusted[rows])
         return replace(
@@ -143,6 +143,7 @@ class Table:
 
 
 def _stacked(parts: Sequence[Column]) -> Column:
+    """Return one column with the rows of several."""
     starts = np.cumsum([0, *(len(part.values) for part in parts)])
     codes = np.concatenate([part.codes + start for part, start in zip(parts, starts[:-1], strict=True)])
     native = np.concatenate(

@@ -53,7 +53,8 @@ def test_from_an_upload_to_the_scored_file_and_on_to_a_colleague(visit, tmp_path
     scored, book, model = (download(page, label, tmp_path) for label in ("Download CSV", "Excel", "Save model"))
 
     header, *rows = csv.reader(io.StringIO(scored.read_text("utf-8-sig")))
-    assert (scored.name, header[6:]) == ("next-scored.csv", ["prediction", "p(0)", "p(1)", "reasons", "notes"])
+    added = ["prediction", "p(0)", "p(1)", "reasons", "notes", "confidence", "runner_up", "needs_review"]
+    assert (scored.name, header[6:]) == ("next-scored.csv", added)
     assert [row[:6] for row in [header, *rows]] == list(csv.reader(io.StringIO(new.read_text("utf-8"))))
     assert main(["predict", str(model), str(new), "-o", str(tmp_path / "command.csv")]) == 0
     assert scored.read_bytes() == (tmp_path / "command.csv").read_bytes()

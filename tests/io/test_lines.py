@@ -70,6 +70,8 @@ def test_messages_without_labels_are_rows(unlabelled, gap, end):
         ("tag,k\n" + "#red,a\n#blue,b\n" * 4 + "#green,\n", 9),
         ("firm,a,b\n" + "Esso,10,2\nBP,20,5\n" * 3 + "Total,12,4\n", 7),
         ("age,pay,k\nrefused,declined,\n" + "31,5,a\n45,7,b\n" * 4, 9),
+        ("size,oak\n" + "1,oak\n2,elm\n" * 4, 8),
+        ("size,tree\nrefused,oak\n" + "1,oak\n2,elm\n" * 4, 9),
         ("a first message with no label yet,\n" + MESSAGES, 13),
     ],
 )

@@ -158,3 +158,9 @@ def test_any_bytes_give_a_table_or_an_explanation(data):
     else:
         assert {len(column) for column in table.columns} == {len(table)}
         assert tuple(profile(table)) == table.names
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_carriage_return_inside_quotes_stays_in_its_cell(end):
+    table = read(end.join(["n,text", '1,"a\rb"', '2,"c\r\nd ""e"""', "3,f"]).encode())
+    assert table["text"].cells() == ["a\rb", 'c\r\nd "e"', "f"]

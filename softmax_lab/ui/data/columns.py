@@ -66,7 +66,10 @@ def _target_options(table: Table, target: str) -> Sequence[str]:
 
 
 def _set_target(name: str | None) -> None:
-    """A column that was left out, or that kept rows together, gives up that part on becoming the target."""
+    """Make this column the target.
+
+    A column that was left out, or that kept rows together, gives up that part on becoming the target.
+    """
     spec = tab().spec
     ignore = tuple(other for other in spec.data.ignore if other != name)
     tab().adjust(target=name or "", ignore=ignore, group=None if spec.data.group == name else spec.data.group)
@@ -101,6 +104,7 @@ def column_cards(found: Overview, parts: Mapping[str, str]) -> None:
 
 
 def _one_page(names: Sequence[str]) -> tuple[str, ...]:
+    """Show the search box and the choice of page, and return the names on that page."""
     wanted = st.text_input(
         "Find a column",
         placeholder="Find a column",
@@ -130,7 +134,10 @@ def _folded_names(table: Table) -> dict[str, str]:
 
 
 def _card(name: str, found: Overview, part: str) -> None:
-    """`part` is what the column does if it is not an input, such as "Counts the rows"."""
+    """Show one column's card, with its choice of kind and any missing codes.
+
+    `part` is what the column does if it is not an input, such as "Counts the rows".
+    """
     table, data = tab().table, tab().spec.data
     about, is_target = profile(table, data.kinds, data.missing)[name], name == data.target
     value = LEAVE_OUT if name in data.ignore else part.lower() or about.kind
@@ -175,6 +182,7 @@ def _card(name: str, found: Overview, part: str) -> None:
 
 
 def _set_kind(name: str, part: str, choice: str) -> None:
+    """Apply the choice made on a column's card: a kind, a role, leaving it out, or editing its codes."""
     mine, data = tab(), tab().spec.data
     if choice == SET_CODES:
         _set_codes(name, "")
@@ -193,8 +201,10 @@ def _set_kind(name: str, part: str, choice: str) -> None:
 
 
 def _set_codes(name: str, text: str) -> None:
+    """Set a column's missing codes from the text typed on its card."""
     tab().adjust(missing=tuple((dict(tab().spec.data.missing) | {name: split_codes(text)}).items()))
 
 
 def _share(part: int, whole: int) -> str:
+    """Return a share in per cent as HTML, never rounded to all or nothing."""
     return "&lt;1%" if part < whole / 100 else f"{min(part / whole, 0.99 if part < whole else 1):.0%}"

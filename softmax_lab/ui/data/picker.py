@@ -69,7 +69,7 @@ def _switch(origin: Origin) -> None:
 
 
 def _own_titles() -> dict[str, str]:
-    """The visitor's tables by key, oldest first. Later ones with the same name are numbered."""
+    """Return the titles of the visitor's tables by key, oldest first. Repeated titles are numbered."""
     titles: dict[str, str] = {}
     counts = Counter[str]()
     for source in sorted(uploads.own_tables(), key=lambda source: source.made_at):
@@ -106,7 +106,7 @@ def _title(shape: str) -> str:
 
 
 def _regenerate(field: str, value: Any) -> None:
-    """New points, under the training settings that the visitor already has."""
+    """Change one setting of the generator, and show the new points under the present training settings."""
     mine = tab()
     mine.generator = replace(mine.generator, **{field: value})
     mine.show(GENERATED)

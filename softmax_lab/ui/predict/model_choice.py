@@ -89,6 +89,7 @@ def choose_model() -> Chosen:
 
 
 def _sql_export(model: Model, stem: str) -> None:
+    """Show the popover that saves the model as a SQL query."""
     box = st.popover(
         "Or save it as SQL", icon=":material/database:", type="tertiary", key="predict_sql", on_change="rerun"
     )
@@ -118,12 +119,16 @@ def _as_sql(model: Model, dialect: Any, table: str) -> str:
 
 
 def _take(file: File) -> None:
+    """Keep an uploaded model file until the next run reads it."""
     st.session_state.predict_open = False  # or it would cover what is said about the file
     current(PredictState).model_file = file
 
 
 def _open(file: File) -> None:
-    """A file replaces the open one only once it has been read, so a bad one loses nothing."""
+    """Read a model file and use it, or say why it can't be read.
+
+    A file replaces the open one only once it has been read, so a bad one loses nothing.
+    """
     state = current(PredictState)
     try:
         model = computed("model file", file.digest, lambda _: from_json(file.data), "Opening", size=len(file.data))
@@ -136,6 +141,7 @@ def _open(file: File) -> None:
 
 
 def _about(model: Model) -> str:
+    """Return a few sentences on what the model predicts, and how well."""
     said = f"It predicts {quoted(model.target)} and learned from {counted(model.rows, 'row')}."
     if model.estimate:
         said += f" It was {percent(model.estimate.accuracy)} right on {model.estimate.method}."

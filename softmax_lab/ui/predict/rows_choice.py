@@ -65,6 +65,7 @@ def scored_table(chosen: Chosen) -> Scored | None:
 
 
 def _read(chosen: Chosen, rows: RowsFile) -> Table:
+    """Read the file to score, and show its reading options."""
     file, dialect, expect = rows.file, rows.dialect, tuple(chosen.model.encoder.columns)
     try:
         table = computed(
@@ -84,6 +85,7 @@ def _read(chosen: Chosen, rows: RowsFile) -> Table:
 
 
 def _scored(slot: str, chosen: Chosen, table: Table, key: tuple[object, ...], shared: bool) -> Scored:
+    """Score a table as a cached job, under the review threshold that is in force."""
     trained_on = chosen.trained_here and table.digest == tab().table.digest
     work = partial(score, chosen.model, table, trained_on=trained_on)
     scored = computed(slot, (chosen.key, *key), work, "Scoring", size=table.nbytes, shared=shared)
@@ -91,16 +93,19 @@ def _scored(slot: str, chosen: Chosen, table: Table, key: tuple[object, ...], sh
 
 
 def _take(file: File) -> None:
+    """Make an uploaded file the one to score."""
     current(PredictState).rows = RowsFile(file)
     _turn_to(OWN_FILE)
 
 
 def _turn_to(choice: str) -> None:
+    """Switch between the visitor's file and the loaded table."""
     state = current(PredictState)
     state.use_rows_file, state.chosen_beside = choice == OWN_FILE, tab().key
 
 
 def _read_as(sheet: str | None, dialect: Dialect) -> None:
+    """Store new reading options for one sheet of the file."""
     state = current(PredictState)
     if state.rows:
         state.rows = RowsFile(state.rows.file, sheet, state.rows.dialects | {sheet: replace(dialect, sheet=sheet)})

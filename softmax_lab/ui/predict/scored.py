@@ -110,6 +110,7 @@ def wanted_columns(model: Model) -> None:
 
 
 def _check_workbook(scored: Scored) -> None:
+    """Raise InputError if the scored file is too large for the app to make as a workbook."""
     if len(scored.table) * (len(scored.table.names) + len(added_names(scored.model, ()))) > WORKBOOK_CELLS:
         raise InputError(
             f"The app makes workbooks of up to {WORKBOOK_CELLS:,} cells. Download the CSV, which Excel opens too, or "
@@ -119,7 +120,10 @@ def _check_workbook(scored: Scored) -> None:
 
 
 def _grid(scored: Scored, rows: NDArray[np.intp], height: int) -> None:
-    """The answers come between the identifier and the other cells here, where they would otherwise be out of sight."""
+    """Show these scored rows in a grid.
+
+    The answers come between the identifier and the other cells here, where they would otherwise be out of sight.
+    """
     classes = scored.model.classes
     bar = partial(st.column_config.ProgressColumn, format="%.1f%%", min_value=0, max_value=100, width=105, color="blue")
 
@@ -153,5 +157,8 @@ def _grid(scored: Scored, rows: NDArray[np.intp], height: int) -> None:
 
 
 def _texts(name: str, cells: list[str], widest: int = 260) -> tuple[list[str], Any]:
-    """A grid that replaces another keeps its widths unless it is given its own."""
+    """Return a column of text for the grid, with a width that suits it.
+
+    A grid that replaces another keeps its widths unless it is given its own.
+    """
     return cells, st.column_config.TextColumn(name, width=min(24 + 7 * max(map(len, [name, *cells])), widest))

@@ -75,6 +75,7 @@ def what_if(model: Model, scored: Scored | None) -> RowPrediction:
 
 
 def _row_number(scored: Scored) -> int:
+    """Show the choice of row, and return its index."""
     digest, number = current(PredictState).row
     number = number if digest == scored.table.digest else 0
     tied = bound("predict_row_number", number + 1, lambda number: open_row(scored, number - 1))
@@ -83,7 +84,7 @@ def _row_number(scored: Scored) -> int:
 
 
 def _edits(model: Model, row: tuple[str, int] | None) -> dict[str, Value]:
-    """The visitor's changes to the model's columns. They last until another row is chosen, whatever the model."""
+    """Return the visitor's changes to the model's columns. They last until another row is chosen."""
     state = current(PredictState)
     if state.edited_row != row:
         state.edited_row, state.edits = row, {}
@@ -92,10 +93,12 @@ def _edits(model: Model, row: tuple[str, int] | None) -> dict[str, Value]:
 
 
 def _edit(encoder: ColumnEncoder, value: Value) -> None:
+    """Store the value typed in one field."""
     current(PredictState).edits[encoder.name, encoder.kind] = value
 
 
 def _origin(scored: Scored | None, row: int) -> str:
+    """Return where the row in the form came from, in words."""
     if scored is None:
         return "A typical row of the training table"
     label = scored.labels[row]
@@ -104,7 +107,7 @@ def _origin(scored: Scored | None, row: int) -> str:
 
 
 def _fields(model: Model, names: dict[str, str]) -> list[ColumnEncoder]:
-    """Of very many columns, those that the visitor picks."""
+    """Return the encoders of the columns in the form: all, or of very many, those that the visitor picks."""
     encoders = editable(model)
     if len(encoders) <= MOST_FIELDS:
         return list(encoders.values())
@@ -119,7 +122,7 @@ def _fields(model: Model, names: dict[str, str]) -> list[ColumnEncoder]:
 
 
 def _field(encoder: ColumnEncoder, label: str, value: Any) -> None:
-    """An empty field is a missing cell."""
+    """Show the input that suits a column's kind. An empty one is a missing cell."""
     tied = partial(bound, f"predict_{encoder.kind}_{encoder.name}", store=partial(_edit, encoder))
     if encoder.kind is Kind.NUMBER:
         label += f" ({literal(encoder.unit)})" if encoder.unit else ""
