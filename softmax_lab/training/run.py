@@ -158,20 +158,6 @@ def train_and_test(
     return Run(dataset, model, result.stop, choice, holdout, tested, probabilities, estimate, seconds)
 
 
-def out_of_fold_probabilities(run: Run, progress: Progress = unwatched) -> Probabilities:
-    """Return each row of `run.dataset`'s probabilities from a model that was fitted without it or its group.
-
-    A small table's are those behind its score. Otherwise five more models are fitted, with the run's features and
-    penalty, which takes about as long as five final fits.
-    """
-    if run.cross_validated is not None:
-        return run.cross_validated
-
-    probabilities = cross_validate(run.dataset, run.refit, run.spec.split.seed, progress)
-    run.dataset.rows.parsed.clear()
-    return probabilities
-
-
 def _prepare(table: Table, spec: TrainingSpec, progress: Progress) -> tuple[Dataset, Progress]:
     """The rows to train on, with any text embedded, and the progress callback for the rest of the work."""
     progress(0, "Reading the columns")

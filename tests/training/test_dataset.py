@@ -8,9 +8,10 @@ from sklearn import metrics as peer
 from sklearn.linear_model import LogisticRegression
 
 from softmax_lab.errors import InputError
+from softmax_lab.progress import unwatched
 from softmax_lab.tables import Table
 from softmax_lab.training.dataset import Dataset
-from softmax_lab.training.run import out_of_fold_probabilities, train
+from softmax_lab.training.run import cross_validate, train
 from softmax_lab.training.specs import DataSpec, SplitSpec, TrainingSpec
 from softmax_lab.training.splits import train_test_split
 from softmax_lab.training.validation import Validation
@@ -105,7 +106,8 @@ def test_out_of_fold_probabilities_ignore_each_rows_own_label():
     table = Table.of("", {f"x{n}": rng.normal(size=1000) for n in range(100)} | {"y": y})
     run = train(table, TrainingSpec.of("y", shape="plain", choose_l2=False, l2=1e-4))
     assert np.mean(run.model.probabilities(run.dataset.rows).argmax(axis=1) == y) > 0.6
-    assert np.mean(out_of_fold_probabilities(run).argmax(axis=1) == y) == pytest.approx(0.5, abs=0.05)
+    out_of_fold = cross_validate(run.dataset, run.refit, 0, unwatched)
+    assert np.mean(out_of_fold.argmax(axis=1) == y) == pytest.approx(0.5, abs=0.05)
 
 
 def messages(count, seed=0):
