@@ -18,7 +18,7 @@ MOST_CLASSES = 30  # in the confusion matrix
 
 
 class TrainFigures(Mapping[str, go.Figure]):
-    """The figures that apply to a run, by name. Some take a refit, so none is made before it is asked for."""
+    """A run's Plotly figures by name. Each is built on first access and cached, since some need a refit."""
 
     def __init__(self, result: Evaluation) -> None:
         run, shown = result.run, result.classes_to_plot()
@@ -57,8 +57,14 @@ def _confusion_chart(result: Evaluation) -> Figure:
     """The confusion matrix as a heat map of counts, shaded by their share of the actual class."""
     shown = result.most_confused(MOST_CLASSES)
     names, counts = [result.classes[number] for number in shown], result.counts[shown][:, shown]
-    shares = counts / result.support[shown, None].clip(1)
-    cells = {"type": "heatmap", "z": shares, "text": counts.tolist(), "texttemplate": "%{text}", "showscale": False}
+    row_fractions = counts / result.support[shown, None].clip(1)
+    cells = {
+        "type": "heatmap",
+        "z": row_fractions,
+        "text": counts.tolist(),
+        "texttemplate": "%{text}",
+        "showscale": False,
+    }
     cells |= {"colorscale": "Blues", "zmin": 0, "zmax": 1, "hovertemplate": "%{text} rows, %{z:.0%}<extra></extra>"}
     return figure(
         [cells], xaxis=named_axis(names, "Predicted"), yaxis=named_axis(names, "Actual", autorange="reversed")

@@ -88,7 +88,7 @@ class TrainOptions:
         return SplitSpec(float(self.test_share), _optional_column(table, self.latest), seed=int(self.seed))
 
     def fit_spec(self) -> AutoFit:
-        """Return what the search may choose from."""
+        """Return the feature sets, penalties and column limit that the model search may choose from."""
         l2 = None if self.l2 is None or self.l2 == "auto" else float(self.l2)
         return AutoFit(
             self.shape,
@@ -100,13 +100,16 @@ class TrainOptions:
         )
 
     def decision_spec(self, classes: Sequence[str]) -> DecisionSpec:
-        """Return what is asked of the decision rule, with the costs in the order of these classes."""
+        """Return the decision rule's cost matrix, in the order of `classes`, and its target accuracy."""
         costs = None if self.costs is None else read_costs(_costs_table(self.costs), classes)
         return DecisionSpec(costs, None if self.target_accuracy is None else float(self.target_accuracy))
 
 
 def _costs_table(costs: "pd.DataFrame | str | os.PathLike[str]") -> Table:
-    """A file of costs, or a DataFrame that names the actual classes in its first column or, if square, its index."""
+    """Read a cost matrix from a file or a DataFrame.
+
+    A DataFrame names the true classes in its first column or, if it is square, in its index.
+    """
     if isinstance(costs, str | os.PathLike):
         with Path(costs).open("rb") as file:
             return open_costs(file.read(limits.FILE_BYTES + 1), Path(costs).name)
@@ -120,6 +123,7 @@ def _column(table: Table, name: object) -> str:
 
 
 def _optional_column(table: Table, name: object) -> str | None:
+    """Return the column's name as the table spells it, or None if `name` is None."""
     return None if name is None else _column(table, name)
 
 

@@ -79,7 +79,7 @@ class StatsOptions:
         data = DataSpec(
             propose(table, optional(self.target)).target,
             kinds=_implied_kinds(table, spec),
-            # A number that a baseline makes a category keeps its codes for no answer.
+            # A baseline turns a numeric column into a category, which must keep its missing-value codes.
             missing=tuple((name, codes) for name, _ in spec.baselines if (codes := _missing_codes(table, name))),
             ignore=ignored,
             group=spec.cluster,
@@ -94,7 +94,7 @@ class StatsResult:
     """A coefficient table with its tests and marginal effects, as DataFrames, Plotly figures and files."""
 
     statistics: Statistics
-    notices: list[str]  # on the fit, and then on how the table was read
+    notices: list[str]  # about the fit first, then about how the table was read
 
     @classmethod
     def of(cls, table: Table, options: StatsOptions, progress: Progress = unwatched) -> "StatsResult":
@@ -115,7 +115,7 @@ class StatsResult:
 
     @property
     def marginal_effects(self) -> "pd.DataFrame":
-        """One row for each class's average marginal effect of each number and level."""
+        """The average marginal effects: one row for each class and each numeric column or category level."""
         return _to_dataframe(effect.record() for effect in self.statistics.effects)
 
     def adjusted_probabilities(self, column: str, by: str | None = None) -> "pd.DataFrame":
@@ -132,7 +132,7 @@ class StatsResult:
         return plotly_figure(forest(self.statistics), forest_height(plotted(self.statistics)) + 30)
 
     def probability_plot(self, column: str, by: str | None = None) -> "go.Figure":
-        """Return a plot of `adjusted_probabilities` with 95% bands. An interaction's other column splits it."""
+        """Plot `adjusted_probabilities` with 95% bands. `by` defaults to the column's interaction partner."""
         from softmax_lab.reporting.adjusted import probability_plot, probability_plot_height
         from softmax_lab.reporting.plotly_figure import plotly_figure
 
@@ -146,7 +146,7 @@ class StatsResult:
         return self.statistics.record() | {"notices": self.notices}
 
     def to_bytes(self, extension: str, progress: Progress = unwatched) -> bytes:
-        """Return a file: the coefficients with every digit (csv, xlsx), or a paper's table (docx, html, tex)."""
+        """Return a file's bytes: full-precision coefficients (csv, xlsx) or a publication table (docx, html, tex)."""
         from softmax_lab.reporting import paper_formats
         from softmax_lab.reporting.paper import paper_table
 
@@ -162,7 +162,7 @@ class StatsResult:
         save(Path(path), self.to_bytes(Path(path).suffix.lower().removeprefix(".") or "csv"))
 
     def summary(self) -> list[str]:
-        """Return the answer, what it rests on, and the measures of fit, as lines of text."""
+        """Return the headline finding, the data and method behind it, and the measures of fit, as lines of text."""
         figures = "   ".join(f"{name} {value}" for name, value in fit_figures(self.statistics).items())
         return [line for line in (headline(self.statistics), basis(self.statistics), figures) if line]
 
@@ -199,7 +199,10 @@ def stats(data: "Data", target: str | None = None, *, progress: Progress = unwat
 
 
 def _implied_kinds(table: Table, spec: InferenceSpec) -> tuple[tuple[str, Kind], ...]:
-    """The kinds of the columns that the options name as predictors, which are then not taken for anything else."""
+    """Return (name, kind) for each column that the options name, so that it is used as a predictor.
+
+    A column with a baseline is a category, and a numeric column that looks like an identifier is a number.
+    """
     kinds = {}
     for name in (*(spec.columns or ()), *spec.curves, *(name for pair in spec.interactions for name in pair)):
         kinds[name] = profile(table)[name].kind
@@ -210,7 +213,7 @@ def _implied_kinds(table: Table, spec: InferenceSpec) -> tuple[tuple[str, Kind],
 
 
 def _missing_codes(table: Table, name: str) -> tuple[str, ...]:
-    """The codes for no answer that were found in a column."""
+    """Return the missing-value codes, such as -99, that were detected in a column."""
     return profile(table)[name].format.missing_codes
 
 

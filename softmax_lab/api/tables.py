@@ -62,7 +62,7 @@ def as_table(data: "Data", expect: Sequence[str] = (), **options: Unpack[Reading
 
 
 def as_names(names: object) -> list[str]:
-    """Return one name or value, or several, as a list of their spellings in a table."""
+    """Return one name or value, or an iterable of them, as a list of strings spelled as a Table spells them."""
     return (
         [spell(name) for name in names]
         if isinstance(names, Iterable) and not isinstance(names, str)

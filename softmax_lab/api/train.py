@@ -45,11 +45,11 @@ LISTED_COLUMNS = 30
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainResult:
-    """A trained model, with how it did on rows that it had not seen and what may be wrong with it."""
+    """A trained model, with its held-out evaluation, its failed checks and the notices from training."""
 
     evaluation: Evaluation
     checks: list[Check]  # those that failed
-    notices: list[str]  # how the tables were read, and any limit that cut the features short
+    notices: list[str]  # how the tables were read, and any limit that truncated the features
 
     @cached_property
     def model(self) -> Model:
@@ -57,7 +57,7 @@ class TrainResult:
         return self.evaluation.model
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model file, whole or not at all."""
+        """Write the model to `path` as JSON, atomically."""
         save(Path(path), to_json(self.model))
 
     def report(self) -> bytes:
@@ -164,43 +164,46 @@ def train_table(
     data, fit, split = options.data_spec(table), options.fit_spec(), options.split_spec(table)
     dataset = Dataset.of(table, data)
     decision = options.decision_spec(dataset.classes)
-    early = training_notices(table, TrainingSpec(data))
+    early_notices = training_notices(table, TrainingSpec(data))
     if fit.embeddings and not dataset.text_columns:
-        early.append("No column holds free text, so there is nothing to embed.")
-    notify(early)
+        early_notices.append("No column holds free text, so there is nothing to embed.")
+    notify(early_notices)
     if fit.embeddings and dataset.text_columns:
         embedder.download(fit.sentence_encoder)
-    trained = 0.95 if decision.target_accuracy is None else 0.6  # a promised accuracy takes five more fits
-    late, training = list[str](), part(progress, 0, trained)
+    trained = 0.95 if decision.target_accuracy is None else 0.6  # a target accuracy needs five more fits
+    late_notices, training = list[str](), part(progress, 0, trained)
     if test is None:
         run = runs.train(table, TrainingSpec(data, split, fit), training)
     else:
 
         def lined_up(model: Model) -> Table:
+            """Return the test table with its columns matched to the model's, and collect the notices about it."""
             matched = line_up(model, test)
-            late.extend(f"In the test table: {notice}" for notice in (*test.notices, *matched.notices))
+            late_notices.extend(f"In the test table: {notice}" for notice in (*test.notices, *matched.notices))
             return matched.table
 
         run = runs.train_and_test(table, data, fit, split, lined_up, training)
-        late.extend(run.tested.notices)
-    late.extend(run.model.encoder.notices)
+        late_notices.extend(run.tested.notices)
+    late_notices.extend(run.model.encoder.notices)
     evaluation = decide(evaluate(_with_options(run, vars(decision))), decision, part(progress, trained, 0.95))
     checks = check(evaluation, part(progress, 0.95, 1))
     progress(1, "")
-    notify(late)
-    return TrainResult(evaluation, checks, early + late)
+    notify(late_notices)
+    return TrainResult(evaluation, checks, early_notices + late_notices)
 
 
 def training_notices(table: Table, spec: TrainingSpec) -> list[str]:
-    """Return all that is worth telling about how the table's cells and rows are read."""
+    """Return the notices about how the table's cells were parsed and which of its rows are used."""
     return [*all_notices(table, spec.target, spec.data.kinds, spec.data.missing), *Dataset.of(table, spec.data).notices]
 
 
 def _with_options(run: runs.Run, options: Mapping[str, Any]) -> runs.Run:
     """The run with more options recorded in its model's provenance."""
-    made = run.model.provenance
-    made = made and structs.replace(made, options=made.options | json.decode(json.encode(options)))
-    return replace(run, model=structs.replace(run.model, provenance=made))
+    provenance = run.model.provenance
+    provenance = provenance and structs.replace(
+        provenance, options=provenance.options | json.decode(json.encode(options))
+    )
+    return replace(run, model=structs.replace(run.model, provenance=provenance))
 
 
 def _check_record(found: Check) -> dict[str, Any]:

@@ -32,6 +32,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_term_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the options that choose the model's columns, baselines, interactions and splines."""
     group = parser.add_argument_group("terms")
     add, add_one = group.add_argument, group.add_mutually_exclusive_group().add_argument
     add_one("--columns", nargs="+", action="extend", metavar="COLUMN", help="those to use; all that suit unless given")
@@ -47,6 +48,7 @@ def _add_term_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_design_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the options that describe the study design: frequencies, weights, clusters and strata."""
     group = parser.add_argument_group("study design")
     add, add_one = group.add_argument, group.add_mutually_exclusive_group().add_argument
     add_one("--frequency", metavar="COLUMN", help="how many cases each row counts; found in a table of counts")

@@ -80,7 +80,7 @@ def run(options: argparse.Namespace) -> None:
     if options.report:
         save(options.report, result.report())
     if not options.json:
-        print(_text(result))
+        print(_format_result(result))
         return
     record = result.to_dict()
     for found, entry in zip(result.checks, record["checks"], strict=True):
@@ -107,7 +107,7 @@ def _column_kind(text: str) -> tuple[str, str]:
 
 
 def _remedy_options(remedy: Remedy, spec: TrainingSpec) -> list[str]:
-    """The words that apply a remedy, when they are added to the end of the command."""
+    """Return the command-line arguments to append to the command in order to apply a check's remedy."""
     if remedy is SET_COSTS:
         return ["--costs", "COSTS.csv"]
     words: list[str] = []
@@ -126,7 +126,7 @@ def _remedy_options(remedy: Remedy, spec: TrainingSpec) -> list[str]:
     return words
 
 
-def _text(result: TrainResult) -> str:
+def _format_result(result: TrainResult) -> str:
     """Return the command's printed result: the summary, each class's figures and the checks."""
     evaluation, run = result.evaluation, result.evaluation.run
     parts = [*result.summary(), aligned(listings.written("each class", listings.by_class(evaluation)), ["Class"])]

@@ -22,7 +22,7 @@ from softmax_lab.training.run import train_without_score
 
 
 class AutoSoftmaxClassifier(ClassifierMixin, BaseEstimator):
-    """Softmax regression on a raw DataFrame of numbers, categories, dates and text, gaps and identifiers included.
+    """Softmax regression on a raw DataFrame of numbers, categories, dates and text, which may have missing values.
 
     `fit` works out each column's kind, and chooses the features and the penalty by cross-validation. The parameters
     are the options of `softmax-lab train` with those names, and `random_state` is its seed.
@@ -55,15 +55,15 @@ class AutoSoftmaxClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Choose and fit the model on X (rows, columns) and the labels y (rows,), with optional row weights (rows,)."""
-        table, labels = Table.from_frame(self._frame(X, reset=True)), column_or_1d(y, warn=True)
+        table, labels = Table.from_frame(self._as_dataframe(X, reset=True)), column_or_1d(y, warn=True)
         check_consistent_length(table.lines, labels, sample_weight)
         if pd.isna(labels).any():
             raise ValueError("y has missing labels (NaN or None). Leave those rows out.")
         check_classification_targets(labels)
-        self.classes_, numbers = np.unique(labels, return_inverse=True)
+        self.classes_, class_indices = np.unique(labels, return_inverse=True)
         *_, target, weights = unique_names([*table.names, str(getattr(y, "name", None) or "target"), "sample_weight"])
-        # The labels go in as codes, because a table's reader would merge "Yes" with "yes", and take "?" for a gap.
-        added = [Column.of(target, [f"class {number}" for number in numbers])]
+        # The labels go in as codes, because a table's reader would merge "Yes" with "yes", and take "?" as missing.
+        added = [Column.of(target, [f"class {number}" for number in class_indices])]
         if sample_weight is not None:
             added.append(Column.of(weights, column_or_1d(sample_weight).astype(float)))
         table = replace(table, columns=(*table.columns, *added))
@@ -80,7 +80,7 @@ class AutoSoftmaxClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return each row's probability of each of `classes_`, (rows, classes)."""
         check_is_fitted(self, "model_")
-        frame = self._frame(X, reset=False)
+        frame = self._as_dataframe(X, reset=False)
         probabilities = np.zeros((len(frame), len(self.classes_)))
         probabilities[:, self._columns] = predict_proba(self.model_, frame)
         return probabilities
@@ -100,8 +100,11 @@ class AutoSoftmaxClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
-    def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
-        """X as a DataFrame. Its columns are found by name, so one to predict needs only those that the model reads."""
+    def _as_dataframe(self, X: Any, *, reset: bool) -> pd.DataFrame:
+        """Return X as a DataFrame. With `reset`, as in `fit`, also record its column names.
+
+        Columns are matched by name, so a DataFrame to predict on needs only those that the model reads.
+        """
         if isinstance(X, pd.DataFrame):
             if reset:
                 validate_data(self, X, skip_check_array=True)

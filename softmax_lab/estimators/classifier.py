@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from softmax_core import TOLERANCE, Fit, Matrix, Stop, fit, lasso_path, log_softmax, softmax, stored_numbers
 
-SMALL = 2000  # with no more cells than this, solving to the last digits takes only milliseconds
+SMALL = 2000  # with no more cells than this, solving to machine precision takes only milliseconds
 LAST_DIGITS = 1e-22  # a relative gap in the loss, which is about the square of the weights' error
 
 
@@ -33,8 +33,8 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
     class_weight : dict, "balanced" or None, default None
         A weight for each class, which multiplies `sample_weight`.
     tol : float or None, default None
-        The estimated distance from the least loss at which to stop, relative to the loss. None means 4e-5, except
-        that an L2 problem of up to 2,000 cells is solved to the last digits.
+        The estimated distance from the minimum loss at which to stop, relative to the loss. None means 4e-5, except
+        that an L2 problem of up to 2,000 cells is solved to machine precision.
     max_iter : int, default 5000
         The most steps to take.
     warm_start : bool, default False
@@ -84,8 +84,8 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
         if self.tol is not None:
             check_scalar(self.tol, "tol", Real, min_val=0)
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float64, np.float32])
-        self.classes_, numbers = _encode_labels(y)
-        result = self._solve(X, numbers, self._row_weights(numbers, sample_weight))
+        self.classes_, class_indices = _encode_labels(y)
+        result = self._solve(X, class_indices, self._row_weights(class_indices, sample_weight))
         theta = result.theta[1:] - result.theta[:1] if len(self.classes_) == 2 else result.theta
         self.coef_, self.intercept_, self.n_iter_ = theta[:, 1:].copy("K"), theta[:, 0].copy(), np.array([result.steps])
         if result.stop is Stop.OUT_OF_STEPS:
@@ -105,8 +105,8 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's most probable label, (m,)."""
-        numbers = self._logits(X).argmax(axis=1)
-        return self.classes_[numbers]
+        class_indices = self._logits(X).argmax(axis=1)
+        return self.classes_[class_indices]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each row's probability of each of `classes_`, (m, k)."""
@@ -122,12 +122,15 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _logits(self, X: Any) -> np.ndarray:
-        """A logit for each class, (m, k), with two classes too."""
+        """Return the logits (m, k). With two classes, the first class's logit is fixed at zero."""
         logits = self.decision_function(X)
         return np.array([np.zeros(len(logits)), logits]).T if logits.ndim == 1 else logits
 
     def _row_weights(self, numbers: np.ndarray, sample_weight: Any) -> np.ndarray | None:
-        """Each row's own weight times its class's, (m,), or None if neither is given."""
+        """Return sample weight times class weight for each row, (m,), or None if neither is given.
+
+        `numbers` holds each row's class index, (m,).
+        """
         if sample_weight is None and self.class_weight is None:
             return None
         weights = np.ones(len(numbers))

@@ -11,7 +11,7 @@ from softmax_lab.reporting.style import INK, Figure, axis, colour, figure, marke
 MOST_PANELS = 6  # classes, when a second column splits the plot
 MOST_SERIES = 8  # classes, or values of that column, in one panel
 PANELS_ACROSS = 3
-# Where colour tells a second column's values apart, it keeps away from the first classes' colours.
+# Palette indices for the values of the second column, chosen to differ from the first classes' colours.
 _GROUP_COLOURS = (6, 4, 10, 8, 7, 5, 12, 9)
 
 
@@ -78,7 +78,10 @@ def _outcome_name(adjusted: AdjustedProbabilities, c: int, alone: bool) -> str:
 
 
 def _series_traces(adjusted: AdjustedProbabilities, g: int, c: int, name: str, hue: int, slot: float) -> list[Figure]:
-    """The traces of group `g` and class `c`. `slot`, from 0 to 1, sets a level's point beside the other series'."""
+    """Return the traces for group index `g` and class index `c`: a line with a band, or points with error bars.
+
+    `hue` is a palette index. `slot`, from 0 to 1, offsets the points sideways so that series don't overlap.
+    """
     estimate, low, high = (figures[g, :, c] for figures in (adjusted.estimate, adjusted.low, adjusted.high))
     values = [value if isinstance(value, str) else f"{value:.5g}" for value in adjusted.values]
     hover = [f"{text(v)}: {p:.1%} ({a:.1%} to {b:.1%})" for v, p, a, b in zip(values, estimate, low, high, strict=True)]

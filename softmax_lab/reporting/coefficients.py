@@ -1,4 +1,4 @@
-"""The forest plot of odds ratios, and the log-likelihood's climb under separation."""
+"""The forest plot of odds ratios, and the plot of the log-likelihood along a separating direction."""
 
 import math
 import textwrap
@@ -25,15 +25,18 @@ MOST_CLASSES, MOST_MARKS = 6, 30
 
 
 def estimated(result: Statistics, outcome: str | None = None) -> list[Coefficient]:
-    """Return the odds ratios that exist, of one class or of all."""
+    """Return the odds ratios that have an estimate and an interval, for the class `outcome` or for all classes."""
     return [c for c in result.odds_ratios if c.span and outcome in (None, c.outcome)]
 
 
 def plotted(result: Statistics, outcome: str | None = None, every: bool = False) -> list[Coefficient]:
-    """Return the odds ratios of one class, or of the first few, for every term or those with the largest |z|."""
-    slopes = estimated(result, outcome)
-    labels = list(dict.fromkeys(c.outcome for c in slopes))[:MOST_CLASSES]
-    ranked = dict.fromkeys(c.term for c in sorted(slopes, key=lambda c: -abs(c.z or 0)) if c.outcome in labels)
+    """Return the odds ratios to plot, for the class `outcome` or else the first MOST_CLASSES classes.
+
+    Unless `every` is set, only the terms with the largest |z| are kept, up to MOST_MARKS points in all.
+    """
+    estimates = estimated(result, outcome)
+    labels = list(dict.fromkeys(c.outcome for c in estimates))[:MOST_CLASSES]
+    ranked = dict.fromkeys(c.term for c in sorted(estimates, key=lambda c: -abs(c.z or 0)) if c.outcome in labels)
     terms = set(ranked if every else list(ranked)[: MOST_MARKS // len(labels)])
     return [c for c in result.odds_ratios if c.outcome in labels and c.term in terms]
 
@@ -58,7 +61,7 @@ def forest(
     and prints each ratio without its interval.
     """
     shown = plotted(result) if shown is None else shown
-    places, traces = positions(shown), list[Figure]()
+    y_positions, traces = positions(shown), list[Figure]()
     spans = {c: np.multiply(c.span, c.term.step) for c in shown if c.span}
     words = {c: "{} ({} to {})".format(*ratio_texts(c)) for c in spans}
     printed = {c: ratio_texts(c)[0] for c in spans} if narrow else words
@@ -73,17 +76,17 @@ def forest(
                 "name": " against ".join(text(name, 10 if narrow else 24) for name in (label, result.reference)),
                 "mode": "markers",
                 "x": middles,
-                "y": [places[c] for c in known],
+                "y": [y_positions[c] for c in known],
                 "error_x": bars | {"color": colour(index, 0.7)},
                 "marker": {"color": colour(index), "symbol": marker(index), "size": 9},
                 "hovertext": [f"{text(c.term.label)}: {words[c]}" for c in known],
                 "hoverinfo": "text+name",
             }
         )
-    # The ring around the chosen one. It also brings into being the right-hand axis, whose ticks are the figures.
+    # This trace rings the chosen ratio. Plotly also needs it to draw the right-hand axis, which lists the values.
     ringed = [c for c in spans if c == chosen]
     ring = {"mode": "markers", "marker": {"symbol": "circle-open", "size": 19, "color": MUTED}, "yaxis": "y2"}
-    point = {"x": [spans[c][0] for c in ringed] or [math.nan], "y": [places[c] for c in ringed] or [math.nan]}
+    point = {"x": [spans[c][0] for c in ringed] or [math.nan], "y": [y_positions[c] for c in ringed] or [math.nan]}
     traces.append(ring | point | {"showlegend": False, "hoverinfo": "skip"})
     terms, ticks = list(dict.fromkeys(c.term for c in shown)), _ratio_ticks(low, high, 4 if narrow else 7)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}, "opacity": 0.4}
@@ -96,7 +99,7 @@ def forest(
     )
     rows: Figure = {"range": [len(terms) - 0.5, -0.5], "fixedrange": True, "ticklabelstandoff": 4 if narrow else 8}
     rows["tickfont"] = {"size": 11 if narrow else 12.5, "color": INK}
-    beside: Figure = {"overlaying": "y", "side": "right", "tickvals": list(places.values())}
+    beside: Figure = {"overlaying": "y", "side": "right", "tickvals": list(y_positions.values())}
     return figure(
         traces,
         xaxis=xaxis | {"tickvals": list(ticks), "ticktext": list(ticks.values())},
@@ -112,7 +115,7 @@ def forest(
 
 
 def positions(shown: Sequence[Coefficient]) -> dict[Coefficient, float]:
-    """Return each coefficient's height in the forest plot: its term's row, and a place within it for its class."""
+    """Return each coefficient's y position in the forest plot: its term's row, plus an offset for its class."""
     terms, labels = list(dict.fromkeys(c.term for c in shown)), list(dict.fromkeys(c.outcome for c in shown))
     return {c: terms.index(c.term) + (labels.index(c.outcome) + 0.5) / len(labels) - 0.5 for c in shown}
 
@@ -141,7 +144,10 @@ def _tick_label(term: Term, narrow: bool) -> str:
 
 
 def _axis_range(spans: np.ndarray) -> tuple[float, float]:
-    """The axis limits that hold 1 and every interval in `spans` (marks, 3), but for one that would dwarf the rest."""
+    """Return the axis limits, in log odds ratios, that cover zero and all but extremely wide intervals.
+
+    Each row of `spans` (marks, 3) is an estimate, its lower bound and its upper bound.
+    """
     most = 2 * np.abs(spans[:, 0]).max() + 3 * np.median(spans[:, 2] - spans[:, 0])
     low, high = max(min(spans[:, 1].min(), 0), -most), min(max(spans[:, 2].max(), 0), most)
     return min(low - (high - low) / 25, -high / 5), max(high + (high - low) / 25, -low / 3)

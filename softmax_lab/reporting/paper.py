@@ -47,26 +47,26 @@ def paper_table(result: Statistics, progress: Progress = unwatched) -> PaperTabl
     notes = dict.fromkeys(c.note for c in (*result.odds_ratios, *(crude or {}).values()) if c.note)
     marks = {note: f"[{letter}]" for note, letter in zip(notes, ascii_lowercase, strict=False)}
     classes = [list(group) for _, group in groupby(result.odds_ratios, lambda c: c.outcome)]
-    abreast = ACROSS // len(headings)
+    per_panel = ACROSS // len(headings)
     panels = (
-        _build_panel(result, classes[first : first + abreast], crude, marks)
-        for first in range(0, len(classes), abreast)
+        _build_panel(result, classes[first : first + per_panel], crude, marks)
+        for first in range(0, len(classes), per_panel)
     )
 
-    said = ["OR, odds ratio; CI, confidence interval."]
+    note_parts = ["OR, odds ratio; CI, confidence interval."]
     if crude is not None:
-        said.append(
+        note_parts.append(
             "Crude ratios come from a model of each variable alone, on the same rows; p is of the adjusted one."
         )
-    said += [f"{mark} {note[0].upper()}{note[1:]}." for note, mark in marks.items()]
-    said.append(methods(result))
-    said += [
+    note_parts += [f"{mark} {note[0].upper()}{note[1:]}." for note, mark in marks.items()]
+    note_parts.append(methods(result))
+    note_parts += [
         f"Joint test of {quoted(test.name or '', 200)}: {reported_test(test)}{f' ({test.note})' if test.note else ''}."
         for test in result.tests
         if test.scope != "column" and test.p is not None
     ]
     kind = "Firth's odds ratios" if result.spec.firth else "Odds ratios"
-    return PaperTable(f"{kind} for {quoted(result.design.title, 200)}", headings, tuple(panels), " ".join(said))
+    return PaperTable(f"{kind} for {quoted(result.design.title, 200)}", headings, tuple(panels), " ".join(note_parts))
 
 
 def _build_panel(
@@ -93,14 +93,14 @@ def _build_panel(
             continue
         levels = [PaperRow(" × ".join(f.level or f"per {f.change}" for f in t.factors), True, cells[t]) for t in terms]
         if first.partner is None:
-            levels.insert(_baseline_place(result, terms), PaperRow(first.baseline or "", True, ones * len(classes)))
+            levels.insert(_baseline_position(result, terms), PaperRow(first.baseline or "", True, ones * len(classes)))
         title = first.qualified(" × ".join(factor.title for factor in first.factors))
         rows += [PaperRow(title, False, [""] * len(cells[first])), *levels]
     return PaperPanel([f"{each[0].outcome} vs {result.reference}" for each in classes], rows)
 
 
-def _baseline_place(result: Statistics, terms: list[Term]) -> int:
-    """How many of a column's other levels, or of the values along its curve, come before the baseline."""
+def _baseline_position(result: Statistics, terms: list[Term]) -> int:
+    """Return the index at which the baseline's row goes among a column's levels, or among its spline's values."""
     variable = next(variable for variable in result.design.variables if variable.name == terms[0].column)
     if variable.levels:
         return variable.baseline
@@ -108,7 +108,7 @@ def _baseline_place(result: Statistics, terms: list[Term]) -> int:
 
 
 def _ratio_cell(coefficient: Coefficient | None, marks: Mapping[str, str]) -> str:
-    """Such as '1.20 (0.95, 1.52)', with the footnote mark of any note. Empty if there is no coefficient."""
+    """Format an odds ratio and its interval as '1.20 (0.95, 1.52)', with any footnote mark. Empty for None."""
     if coefficient is None:
         return ""
     figures = "{} ({}, {})".format(*ratio_texts(coefficient)) if coefficient.span else ""

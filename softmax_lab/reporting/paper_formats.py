@@ -1,4 +1,4 @@
-"""A paper's table as HTML, LaTeX and Word. Users' names stay plain text in all three."""
+"""The publication table as HTML, LaTeX and Word. Names from the data are escaped in all three."""
 
 import re
 from collections.abc import Sequence
@@ -129,7 +129,7 @@ def _add_word_table(document: Any, headings: tuple[str, ...], panel: PaperPanel)
     body = [add_row(name, cells, is_level) for name, is_level, cells in panel.rows]
     for row, side in ((top, "top"), (second, "bottom"), (body[-1], "bottom")):
         _draw_border(row, side)
-    for row in (top, second):  # python-docx has no name for a heading row, nor for a border
+    for row in (top, second):  # python-docx has no API for heading rows or borders
         row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
         row.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
 
@@ -155,4 +155,4 @@ def _escape_tex(words: str) -> str:
 
 def _tex_row(name: str, cells: Sequence[str]) -> str:
     """One row of a LaTeX table, from cells that are already escaped."""
-    return " & ".join([f"{{{name}}}", *cells]) + r" \\"  # in braces, as \\ would take a leading [ or * for itself
+    return " & ".join([f"{{{name}}}", *cells]) + r" \\"  # braces stop the previous \\ from parsing a leading [ or *

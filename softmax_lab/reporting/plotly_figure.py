@@ -27,7 +27,10 @@ def plotly_figure(figure: Figure, height: int | None = None) -> "go.Figure":
 
 
 def _with_colours(part: Any, key: str = "") -> Any:
-    """A copy with real colours for the theme's. Only settings named as colours change, so users' text does not."""
+    """Return a copy of part of a figure, with the theme's placeholder colours replaced by light-theme values.
+
+    Only values under a key that contains "color" are replaced, so text from the data is left alone.
+    """
     if isinstance(part, dict):
         return {name: _with_colours(value, name) for name, value in part.items()}
     if isinstance(part, list | tuple):

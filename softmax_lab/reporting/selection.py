@@ -1,4 +1,4 @@
-"""Figures of the lasso's choice of columns: its path, how many columns are needed, and how sure the list is."""
+"""Figures of the lasso's column selection: coefficient paths, accuracy by column count, and selection stability."""
 
 from itertools import islice
 from typing import Any
@@ -14,7 +14,7 @@ from softmax_lab.wording import counted
 NAMED_PATHS, MOST_PATHS = 12, 80
 MOST_BARS, OTHER_BARS = 20, 3
 LABEL_GAP = 0.04  # between the paths' names, as a share of the axis
-STEADY = 0.8  # of the resamples
+STEADY = 0.8  # a column selected in at least this share of the resamples counts as stable
 
 ABOUT_PATHS = (
     "From left to right the lasso's penalty weakens, and columns enter one by one as their weights leave zero. "
@@ -27,7 +27,7 @@ ABOUT_COUNTS = (
 
 
 def paths_chart(paths: CoefficientPaths) -> Figure:
-    """Return each column's weight size along the falling penalty. The model's largest columns are named."""
+    """Return the lasso path: each column's weight norm against the falling penalty, with the largest labelled."""
     ends = paths.norms[-1]
     ranked = np.lexsort((-ends, ~np.array(paths.chosen, bool)))[:MOST_PATHS]
     named = ranked[: min(NAMED_PATHS, sum(paths.chosen) or NAMED_PATHS)].tolist()
@@ -47,7 +47,7 @@ def paths_chart(paths: CoefficientPaths) -> Figure:
         for column in ranked[::-1].tolist()
     ]
     top = 1.05 * float(paths.norms.max(initial=1e-9))
-    heights = _spread(ends[named], LABEL_GAP * top)
+    heights = _separate_labels(ends[named], LABEL_GAP * top)
     place: dict[str, Any] = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False}
     labels = [
         place | {"y": height, "text": text(paths.names[column], 18), "font": {"color": colour(number), "size": 12}}
@@ -93,8 +93,8 @@ def counts_chart(curve: ColumnCurve, chosen: int) -> Figure:
 
 
 def frequencies_chart(found: SelectionFrequencies) -> Figure:
-    """Return a bar for how often each of the model's columns was chosen again, and for its closest rivals."""
-    own, rivals = dict(islice(found.chosen.items(), MOST_BARS)), dict(islice(found.others.items(), OTHER_BARS))
+    """Return a bar chart of bootstrap selection frequencies, for the model's columns and the top unused ones."""
+    selected, unselected = dict(islice(found.chosen.items(), MOST_BARS)), dict(islice(found.others.items(), OTHER_BARS))
 
     def bars(shares: dict[str, float], first: int, name: str, paint: str) -> dict[str, Any]:
         return {
@@ -109,9 +109,9 @@ def frequencies_chart(found: SelectionFrequencies) -> Figure:
             "hovertemplate": "%{customdata}: %{x:.0%}<extra></extra>",
         }
 
-    names = [*own, *rivals]
+    names = [*selected, *unselected]
     return figure(
-        [bars(own, 0, "In the model", ACCENT), bars(rivals, len(own), "Left out", MUTED)],
+        [bars(selected, 0, "In the model", ACCENT), bars(unselected, len(selected), "Left out", MUTED)],
         xaxis=axis(f"Chosen in this share of {found.resamples} resamples", tickformat=".0%", range=[0, 1.02]),
         yaxis=named_axis(names, range=[max(len(names), 5) - 0.5, -0.5], fixedrange=True, ticklabelstandoff=6),
         barmode="overlay",
@@ -130,8 +130,8 @@ def about_frequencies(found: SelectionFrequencies) -> str:
     )
 
 
-def _spread(heights: np.ndarray, gap: float) -> np.ndarray:
-    """The positive heights nearest to these of which no two are closer than `gap`."""
+def _separate_labels(heights: np.ndarray, gap: float) -> np.ndarray:
+    """Return positive label heights, as close as possible to `heights`, that are at least `gap` apart."""
     from scipy.optimize import isotonic_regression
 
     order, steps = np.argsort(heights), gap * np.arange(len(heights))
