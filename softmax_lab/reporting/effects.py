@@ -10,6 +10,7 @@ MOST_CLASSES = 8
 
 
 def importance_bars(importance: Importance) -> Figure:
+    """Return a bar chart of the most important columns, by the mean size of their contribution to the log-odds."""
     names, sizes = importance.names[:MOST_COLUMNS], importance.sizes[:MOST_COLUMNS]
     bars = {
         "type": "bar",
@@ -29,9 +30,12 @@ def importance_bars(importance: Importance) -> Figure:
 
 
 def effect_chart(effect: PartialDependence) -> Figure:
-    """Lines over a number or a date, and a divided bar for each level. Of many classes, the stillest start hidden."""
+    """Return a partial dependence chart: lines over a number or a date, or else a stacked bar for each level.
+
+    With more than MOST_CLASSES classes, those whose probability varies least start hidden.
+    """
     moved = np.argsort(-np.ptp(effect.probabilities, axis=0), kind="stable")[:MOST_CLASSES]
-    trace = _line if effect.points else _bars
+    trace = _line_trace if effect.points else _bar_trace
     traces = [trace(effect, j) | {"visible": j in moved or "legendonly"} for j in range(len(effect.classes))]
     if len(effect.classes) > MOST_CLASSES:
         chance = axis("Mean probability", tickformat=".0%", rangemode="tozero")
@@ -45,27 +49,27 @@ def effect_chart(effect: PartialDependence) -> Figure:
     return figure(traces, xaxis=chance, yaxis=levels, barmode="stack", uniformtext=legible, **common)
 
 
-def _line(effect: PartialDependence, number: int) -> dict[str, object]:
+def _line_trace(effect: PartialDependence, class_index: int) -> dict[str, object]:
     return {
         "type": "scatter",
-        "name": text(effect.classes[number], 24),
+        "name": text(effect.classes[class_index], 24),
         "x": effect.points,
-        "y": effect.probabilities[:, number],
+        "y": effect.probabilities[:, class_index],
         "mode": "lines+markers",
-        "line": {"color": colour(number), "width": 2.5},
-        "marker": {"color": colour(number), "symbol": marker(number), "size": 7, "maxdisplayed": 10},
+        "line": {"color": colour(class_index), "width": 2.5},
+        "marker": {"color": colour(class_index), "symbol": marker(class_index), "size": 7, "maxdisplayed": 10},
         "hovertemplate": "%{y:.1%}",
     }
 
 
-def _bars(effect: PartialDependence, number: int) -> dict[str, object]:
+def _bar_trace(effect: PartialDependence, class_index: int) -> dict[str, object]:
     return {
         "type": "bar",
         "orientation": "h",
-        "name": text(effect.classes[number], 24),
-        "x": effect.probabilities[:, number],
+        "name": text(effect.classes[class_index], 24),
+        "x": effect.probabilities[:, class_index],
         "y": np.arange(len(effect.labels)),
-        "marker": {"color": colour(number), "line": {"color": PAPER, "width": 1}},
+        "marker": {"color": colour(class_index), "line": {"color": PAPER, "width": 1}},
         "texttemplate": "%{x:.0%}",
         "textposition": "inside",
         "insidetextanchor": "middle",

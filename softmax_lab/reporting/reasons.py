@@ -11,7 +11,7 @@ MOST_CLASSES = 4
 
 
 def probability_bars(case: RowPrediction) -> Figure:
-    """The likeliest classes, and the others as one bar."""
+    """Return a bar chart of one row's probabilities: the likeliest classes, and the others summed in one bar."""
     order = np.argsort(-case.probabilities, kind="stable")
     shown, rest = np.split(order, [MOST_CLASSES - (len(order) > MOST_CLASSES)])
     names, colours = [case.classes[j] for j in shown], [colour(j) for j in shown]
@@ -20,26 +20,28 @@ def probability_bars(case: RowPrediction) -> Figure:
         names, colours = [*names, f"the other {len(rest)}"], [*colours, MUTED]
         shares = np.append(shares, case.probabilities[rest].sum())
     bars = [
-        _bar(place, 0, share, chance(share), paint)
-        for place, (share, paint) in enumerate(zip(shares.tolist(), colours, strict=True))
+        _bar_trace(position, 0, share, chance(share), paint)
+        for position, (share, paint) in enumerate(zip(shares.tolist(), colours, strict=True))
     ]
-    return figure(bars, xaxis={"range": [0, 1.25], "visible": False, "fixedrange": True}, **_rows(names))
+    return figure(bars, xaxis={"range": [0, 1.25], "visible": False, "fixedrange": True}, **_bar_layout(names))
 
 
 def waterfall(case: RowPrediction) -> Figure:
-    """From the average row's log-odds, by a step for each column, to this row's."""
+    """Return a waterfall chart from the average row's log-odds to this row's, with a step for each column."""
     ends = np.cumsum([case.base, *(size for _, size in case.steps)]).tolist()
-    bars = [_bar(0, 0, case.base, f"{case.base:z.2f}", MUTED)]
-    for place, (start, (_, size)) in enumerate(zip(ends, case.steps, strict=False), 1):
+    bars = [_bar_trace(0, 0, case.base, f"{case.base:z.2f}", MUTED)]
+    for position, (start, (_, size)) in enumerate(zip(ends, case.steps, strict=False), 1):
         bars.append(
-            _bar(place, start, size, f"{size:+z.2f}", colour(case.winner if size >= 0 else case.runner_up, 0.7))
+            _bar_trace(
+                position, start, size, f"{size:+z.2f}", colour(case.winner if size >= 0 else case.runner_up, 0.7)
+            )
         )
-    bars.append(_bar(len(ends), 0, case.log_odds, f"<b>{case.log_odds:.2f}</b>", colour(case.winner)))
+    bars.append(_bar_trace(len(ends), 0, case.log_odds, f"<b>{case.log_odds:.2f}</b>", colour(case.winner)))
     links = {
         "type": "scatter",
         "mode": "lines",
         "x": [x for end in ends for x in (end, end, None)],
-        "y": [y for place in range(len(ends)) for y in (place + 0.35, place + 0.65, None)],
+        "y": [y for position in range(len(ends)) for y in (position + 0.35, position + 0.65, None)],
         "line": {"color": MUTED, "width": 1},
         "hoverinfo": "skip",
     }
@@ -48,21 +50,23 @@ def waterfall(case: RowPrediction) -> Figure:
     winner, runner_up = (quoted(case.classes[j], 18) for j in (case.winner, case.runner_up))
     across = axis(f"Log-odds of {winner} against {runner_up}", range=[low - room, high + room], fixedrange=True)
     names = ["An average row", *(phrase for phrase, _ in case.steps), "This row"]
-    return figure([*bars, links], xaxis=across | {"zerolinecolor": MUTED}, margin={"r": 30}, **_rows(names))
+    return figure([*bars, links], xaxis=across | {"zerolinecolor": MUTED}, margin={"r": 30}, **_bar_layout(names))
 
 
 def picture(image: NDArray[np.float32]) -> Figure:
+    """Return a greyscale image (side, side) as a heatmap without axes."""
     scale = [[0, "rgba(140,150,170,0.1)"], [1, INK]]
     pixels = {"type": "heatmap", "z": image, "colorscale": scale, "showscale": False, "hoverinfo": "skip"}
     hidden = {"visible": False, "constrain": "domain", "fixedrange": True}
     return figure([pixels], xaxis=hidden, yaxis=hidden | {"autorange": "reversed", "scaleanchor": "x"})
 
 
-def _bar(place: int, start: float, size: float, label: str, paint: str) -> dict[str, object]:
+def _bar_trace(position: int, start: float, size: float, label: str, paint: str) -> dict[str, object]:
+    """Return a trace of one labelled horizontal bar in row `position`, from `start` to `start + size`."""
     return {
         "type": "bar",
         "orientation": "h",
-        "y": [place],
+        "y": [position],
         "base": [start],
         "x": [size],
         "width": 0.7,
@@ -75,8 +79,8 @@ def _bar(place: int, start: float, size: float, label: str, paint: str) -> dict[
     }
 
 
-def _rows(names: list[str]) -> dict[str, object]:
-    """A bar to a line, from the top down. Names are cut in the middle, as a long one ends with the cell's value."""
+def _bar_layout(names: list[str]) -> dict[str, object]:
+    """Return the layout for one named bar per row, from the top. Long names lose their middle, to keep the value."""
     short = [text(name if len(name) <= 36 else f"{name[:18]}…{name[-17:]}") for name in names]
     down = named_axis(names, ticktext=short, range=[len(names) - 0.5, -0.5], fixedrange=True, ticklabelstandoff=6)
     return {"yaxis": down | {"tickfont": {"color": INK}}, "barmode": "overlay", "showlegend": False}

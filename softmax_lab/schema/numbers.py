@@ -119,7 +119,7 @@ def training_numbers(column: Column, missing_codes: tuple[str, ...] | None = Non
 
 
 def with_extent(format: ColumnFormat, values: Floats, counts: Ints) -> ColumnFormat:
-    """Return the format with what a scored file needs to know of the training numbers.
+    """Return the format with `extent`, `binary` and `shares` set from the training numbers, for use in scoring.
 
     `values` (distinct,) are finite and in rising order, and `counts` (distinct,) are their numbers of rows.
     """
@@ -140,7 +140,7 @@ def _weighted_median(values: Floats, counts: Ints) -> float:
 
 
 def _plain_values(column: Column, decimal: DecimalMark) -> Floats | None:
-    """Return the distinct cells as numbers if a program wrote them all, and this decimal mark changes none."""
+    """Return the distinct cells as numbers if all are plain, such as -1.5, and `decimal` changes none; or else None."""
     if decimal != "." and holds(column.values, ".") and not _is_native(column):
         return None
     return plain_numbers(column.values)
@@ -157,7 +157,7 @@ def has_percent_sign(column: Column) -> Flags:
 
 
 def look_like_shares(values: Floats) -> bool:
-    """Whether numbers without a sign, among cells such as 45%, are shares such as 0.45."""
+    """Whether numbers without a per cent sign are fractions such as 0.45: all within ±1, and not all whole."""
     known = values[np.isfinite(values)]
     return bool((np.abs(known) <= 1).all() and (known % 1).any())
 
@@ -169,7 +169,7 @@ def is_clock(column: Column) -> bool:
 
 
 def holds_truths(column: Column) -> bool:
-    """Whether every filled cell says true or false. Beside "m", an "f" doesn't."""
+    """Whether every non-missing cell spells true or false. So a column of "m" and "f" is not boolean."""
     said = np.isfinite(numerals.truth_values(column.values)) | missing_markers(column.values)
     return bool(said[column.counts > 0].all())
 
@@ -220,6 +220,7 @@ def _as_mark(text: str | None) -> DecimalMark | None:
 
 
 def _customary_decimal(column: Column) -> DecimalMark:
+    """Guess the decimal mark: a comma if the file is separated by semicolons and the column has commas."""
     return "," if column.context.seen.separator == ";" and holds(column.values, ",") else "."
 
 
@@ -247,7 +248,10 @@ def _shows_decimal_point(values: pa.Array) -> bool:
 
 @remembered
 def _likelier_mark(cells: pa.Array) -> DecimalMark | None:
-    """Return the mark that alone reads more of the cells, or both where each is used and none groups thousands."""
+    """Return the decimal mark under which more cells parse, or None for a tie.
+
+    The result is ".," if some cells need each mark, and no cell groups its thousands.
+    """
     sure = 0 if holds(cells, ",") else matching(cells[:GLANCE], _POINT_ONLY).sum()
     if sure and sure > np.isnan(numerals.with_mark(cells, ".")).sum():  # the usual case, and reading commas is slow
         return "."

@@ -57,14 +57,14 @@ def survey_columns(table: Table) -> Mapping[str, SurveyRole]:
         for name, role in ambiguous.items()
         if role not in telling.values() and not (has_height and names[name] in ("weight", "wt"))
     }
-    found = {name: role for name, role in candidates.items() if _could_be(role, table[name], table)}
+    found = {name: role for name, role in candidates.items() if _cells_suit_role(role, table[name], table)}
     roles = set(found.values())
     if found.keys() & telling.keys() or ("strata" in roles and len(roles) > 1):
         return {name: found[name] for name in table.names if name in found}
     return {}
 
 
-def _could_be(role: SurveyRole, column: Column, table: Table) -> bool:
+def _cells_suit_role(role: SurveyRole, column: Column, table: Table) -> bool:
     """Whether the cells suit the role: a weight is a number that is not negative, and the others are codes."""
     kind = profile(table)[column.name].kind
     if kind in (Kind.TEXT, Kind.DATE, Kind.CONSTANT):
