@@ -21,8 +21,8 @@ from softmax_lab.progress import Progress, part, unwatched
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.wording import counted, listed, quoted, some
 
-FEW_ROWS = 5  # in a class, for each term: with fewer, large-sample theory is a poor guide
-WIDE_TABLE = 30  # columns. Whoever names a few of more than this may well have picked them by the labels
+FEW_ROWS = 5  # rows per term in the smallest class; with fewer, asymptotic intervals are unreliable
+WIDE_TABLE = 30  # columns; a small subset of a wider table was probably selected using the labels
 MAIN_EFFECTS = InferenceSpec()
 FIRTH_HINT = "For finite estimates of every coefficient, use Firth's method: --firth"
 
@@ -72,7 +72,10 @@ def analyse(dataset: Dataset, spec: InferenceSpec = MAIN_EFFECTS, progress: Prog
 def fit_design(
     design: Design, firth: bool, reference: int | None, progress: Progress
 ) -> tuple[FittedModel, tuple[Coefficient, ...]]:
-    """Return the design's fit, and its coefficients against the class `reference`, or against the usual one."""
+    """Return the fitted model, and its coefficients against the class index `reference` (None for the default).
+
+    If profiling finds a higher point of Firth's penalised likelihood, the model is refitted from there.
+    """
     on_step = stage(progress, 0.0, "Fitting")
     model = FirthModel.fit(design, on_step) if firth else MleModel.fit(design, on_step)
     if reference is None:
@@ -110,7 +113,7 @@ def _find_separation(model: FittedModel, progress: Progress) -> Separation | Non
 
 
 def _other_reference(model: FittedModel, reference: int) -> str | None:
-    """A class against which some odds ratios exist, if none do against the reference."""
+    """Return a class against which some odds ratios are estimable, if none is against `reference`. Otherwise None."""
     if model.contrasts.has_slopes(reference):
         return None
     usual = model.contrasts.usual_reference(model.design.class_sizes)

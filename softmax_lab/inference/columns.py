@@ -14,7 +14,7 @@ from softmax_lab.schema.survey import SURVEY_NOUNS, SurveyRole, survey_columns
 from softmax_lab.training.dataset import Dataset
 from softmax_lab.wording import counted, listed, quoted, some
 
-MOST_LEVELS = 50  # of a category that nobody asked for
+MOST_LEVELS = 50  # a category with more levels is used only if it is named
 YEAR = 365.2425 * 86400  # seconds
 _UNUSABLE = {Kind.TEXT: "free text", Kind.IDENTIFIER: "an identifier", Kind.CONSTANT: "constant"}
 
@@ -33,10 +33,10 @@ def design_columns(dataset: Dataset, spec: InferenceSpec) -> dict[str, str]:
 def suggested_design(dataset: Dataset, spec: InferenceSpec) -> dict[SurveyRole, str]:
     """Return a column that looks like a survey's for each role that has none yet."""
     taken = design_columns(dataset, spec)
-    spoken_for = {dataset.spec.target, *taken.values(), *dict(dataset.spec.kinds), *(spec.columns or ())}
+    already_used = {dataset.spec.target, *taken.values(), *dict(dataset.spec.kinds), *(spec.columns or ())}
     suggested: dict[SurveyRole, str] = {}
     for name, role in survey_columns(dataset.table).items():
-        if role not in taken and name not in spoken_for:
+        if role not in taken and name not in already_used:
             suggested.setdefault(role, name)
     return suggested
 
@@ -47,7 +47,7 @@ def usable_columns(dataset: Dataset, spec: InferenceSpec) -> dict[str, Kind]:
 
 
 def default_columns(dataset: Dataset, spec: InferenceSpec) -> list[str]:
-    """Return the usable columns, less a survey's and those that would cost most rows or bring many thin levels."""
+    """Return the columns used if none are named: the usable inputs, except mostly empty or many-levelled ones."""
     inputs = {*dataset.kinds, *dataset.pixels}
     return [
         name for name in usable_columns(dataset, spec) if name in inputs and not _reason_to_leave_out(dataset, name)
@@ -101,7 +101,7 @@ def survey_guess(suggested: Mapping[SurveyRole, str]) -> str:
 
 
 def survey_notice(suggested: Mapping[SurveyRole, str]) -> str:
-    """Return that guess, with the command's options that would act on it."""
+    """Return the text of `survey_guess`, followed by the command-line options that declare that design."""
     options = " ".join(f"--{role} {shlex.quote(name)}" for role, name in suggested.items())
     return f"{survey_guess(suggested)} To use it: {options}"
 

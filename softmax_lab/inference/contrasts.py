@@ -20,7 +20,10 @@ class Contrasts:
     flat: np.ndarray  # (k, n+1, f): the directions that separation leaves undetermined
 
     def exist(self, reference: int) -> np.ndarray:
-        """Return which coefficients against a class (k, n+1) have an estimate: those that no flat direction moves."""
+        """Return a mask (k, n+1) of the coefficients against the class index `reference` that are estimable.
+
+        A coefficient is estimable if it does not change along any direction in which the likelihood is flat.
+        """
         if not self.flat.size:
             return np.ones(self.theta.shape, bool)
         whitening, intercept = self.coordinates.whitening, self.coordinates.unscale[0]
@@ -41,7 +44,7 @@ class Contrasts:
         return bool(np.delete(self.exist(reference), reference, 0)[:, 1:].any())
 
     def usual_reference(self, class_sizes: np.ndarray) -> int:
-        """Return the commonest class, passing over any against which separation leaves no slope to estimate."""
+        """Return the index of the most frequent class, skipping any against which only intercepts are estimable."""
         order = np.argsort(-class_sizes, kind="stable").tolist()
         return next(filter(self.has_slopes, order), order[0])
 

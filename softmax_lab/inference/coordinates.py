@@ -1,4 +1,4 @@
-"""Coordinates in which a design matrix is well conditioned, and the collinear terms that have none of their own."""
+"""Whitening a design matrix so that it is well conditioned, and dropping its collinear terms."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Coordinates:
     """The maps from original units to scaled terms, and from those to whitened coordinates."""
 
     terms: tuple[Term, ...]  # those kept, n of them
-    set_aside: dict[Term, tuple[Term, ...]]  # each with the kept terms that add up to it
+    set_aside: dict[Term, tuple[Term, ...]]  # each dropped term, with the kept terms that it is a combination of
     centres: np.ndarray  # (n,): scaled = (X − centres) / scales
     scales: np.ndarray
     whitening: np.ndarray  # (n+1, n+1), upper triangular: [1, white] = [1, scaled] @ whitening
@@ -51,9 +51,9 @@ class Coordinates:
 
 
 def whiten(design: Design) -> tuple[Coordinates, np.ndarray]:
-    """Return a design's coordinates, and its rows in the whitened ones (m, n).
+    """Return the whitening transform of a design, and its design matrix in whitened coordinates, (m, n).
 
-    Medians set the scales and every row counts as one unit of length, so no outlier can flatten the other rows.
+    Terms are scaled by medians and rows are normalised to unit length, so that an outlier can't dominate the transform.
     """
     scaled = design.matrix(design.terms)
     is_indicator = [all(factor.level is not None for factor in term.factors) for term in design.terms]
@@ -67,14 +67,14 @@ def whiten(design: Design) -> tuple[Coordinates, np.ndarray]:
     if R is None:
         R = _qr_factor(np.vstack([_qr_factor(unit_rows(scaled[rows])) for rows in blocks(*scaled.shape)]))
         kept = _independent_columns(R)
-        set_aside = _combinations(design.terms, R, kept)
+        set_aside = _collinear_terms(design.terms, R, kept)
         scaled, R = scaled[:, kept[1:] - 1], _qr_factor(R[:, kept])
     whitening = np.linalg.inv(R) * R[0, 0]
     white = whitening[1:, 1:].T @ scaled.T
     white += whitening[:1, 1:].T
-    places = kept[1:] - 1
-    terms = tuple(design.terms[place] for place in places)
-    return Coordinates(terms, set_aside, centres[places], scales[places], whitening), white.T
+    term_indices = kept[1:] - 1
+    terms = tuple(design.terms[index] for index in term_indices)
+    return Coordinates(terms, set_aside, centres[term_indices], scales[term_indices], whitening), white.T
 
 
 def row_lengths(X: np.ndarray) -> np.ndarray:
@@ -96,7 +96,7 @@ def _qr_factor(A: np.ndarray) -> np.ndarray:
 
 
 def _cholesky_factor(X: np.ndarray) -> np.ndarray | None:
-    """The R of `unit_rows(X)` = QR by the quick way, from its Gram matrix, or None if X is too near collinear."""
+    """Return the R of `unit_rows(X)` = QR, by Cholesky on the Gram matrix, or None if X is nearly collinear."""
     gram = sum(part.T @ part for part in (unit_rows(X[rows]) for rows in blocks(len(X), 4 * X.shape[1])))
     lengths = np.sqrt(np.diag(gram))
     if not lengths.all() or np.linalg.eigvalsh(gram / np.outer(lengths, lengths))[0] < 1e-6:
@@ -116,22 +116,22 @@ def _centre_and_scale(x: np.ndarray) -> tuple[float, float]:
 def _independent_columns(R: np.ndarray) -> np.ndarray:
     """The indices of the columns that are not combinations of earlier ones, by Gram–Schmidt, twice for accuracy."""
     basis, kept = np.empty(R.shape[::-1]), list[int]()
-    for place, column in enumerate(R.T):
+    for index, column in enumerate(R.T):
         rest, known = column, basis[: len(kept)]
         for _ in range(2):
             rest = rest - known @ rest @ known
         if (length := np.linalg.norm(rest)) > COLLINEARITY_TOLERANCE * np.linalg.norm(column):
             basis[len(kept)] = rest / length
-            kept.append(place)
+            kept.append(index)
     return np.array(kept)
 
 
-def _combinations(terms: tuple[Term, ...], R: np.ndarray, kept: np.ndarray) -> dict[Term, tuple[Term, ...]]:
-    """Each term that is not kept, with the kept terms that add up to it. Column 0 of R is the intercept's."""
-    lost, lengths = np.setdiff1d(np.arange(R.shape[1]), kept), np.linalg.norm(R, axis=0)
+def _collinear_terms(terms: tuple[Term, ...], R: np.ndarray, kept: np.ndarray) -> dict[Term, tuple[Term, ...]]:
+    """Map each dropped term to the kept terms that it is a linear combination of. R's column 0 is the intercept's."""
+    dropped, lengths = np.setdiff1d(np.arange(R.shape[1]), kept), np.linalg.norm(R, axis=0)
     Q, triangle = np.linalg.qr(R[:, kept])
-    parts = np.abs(np.linalg.solve(triangle, Q.T @ R[:, lost])).T * lengths[kept]
+    parts = np.abs(np.linalg.solve(triangle, Q.T @ R[:, dropped])).T * lengths[kept]
     return {
-        terms[place - 1]: tuple(terms[other - 1] for other in kept[part > 1e-5 * lengths[place]] if other)
-        for place, part in zip(lost, parts, strict=True)
+        terms[index - 1]: tuple(terms[other - 1] for other in kept[part > 1e-5 * lengths[index]] if other)
+        for index, part in zip(dropped, parts, strict=True)
     }

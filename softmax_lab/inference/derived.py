@@ -30,7 +30,7 @@ class _Operand:
     scale: float
 
     def values(self, changed: Mapping[Variable, np.ndarray]) -> np.ndarray:
-        """Return its values in original units, from `changed` if its variable is in there."""
+        """Return the operand's values (rows,) in original units, using `changed` if that holds its variable."""
         values = changed.get(self.variable, self.variable.values)
         return self.variable.basis(values)[self.order] if self.variable.levels else values
 
@@ -45,7 +45,7 @@ _Formula = Callable[[Sequence[_Operand], Mapping[Variable, np.ndarray]], list[np
 
 @dataclass(frozen=True, eq=False)
 class DerivedColumn:
-    """A number that follows from one or two other variables."""
+    """A numeric variable that is a function of one or two others: a square, cube, logarithm or product."""
 
     variable: Variable
     operands: tuple[_Operand, ...]
@@ -54,11 +54,11 @@ class DerivedColumn:
 
     @property
     def parents(self) -> tuple[Variable, ...]:
-        """The variables that it follows from."""
+        """The variables that this column is computed from."""
         return tuple(dict.fromkeys(operand.variable for operand in self.operands))
 
     def values(self, changed: Mapping[Variable, np.ndarray]) -> np.ndarray:
-        """Return its values (rows,) once its parents have the values in `changed`."""
+        """Return this column's values (rows,) when its parents take the values in `changed`."""
         shifts = np.subtract(self.formula(self.operands, changed), self.formula(self.operands, {}))
         return np.asarray(self.variable.values + self.weights @ shifts)
 
@@ -82,8 +82,8 @@ def find_derived_columns(design: Design, coordinates: Coordinates) -> tuple[Deri
     for formula, inputs in _screen_formulas(operands, is_number, X, sample):
         parents = {operand.variable for operand in inputs}
         unexplained = _unexplained_shares(formula(inputs, sample), X)
-        for place in np.flatnonzero(is_number & (unexplained < 2 * ROUNDING)):
-            child = operands[place]
+        for index in np.flatnonzero(is_number & (unexplained < 2 * ROUNDING)):
+            child = operands[index]
             if child.variable in found or child.variable in parents:
                 continue
             parts = formula(inputs, {})
@@ -134,7 +134,7 @@ def _screen_formulas(
 ) -> Iterator[tuple[_Formula, tuple[_Operand, ...]]]:
     """The formulas whose non-linear part is nearly a combination of the columns of X (rows, operands).
 
-    Random probes at right angles to X are at right angles to any such part, so a few products screen every pair.
+    Random probes orthogonal to X are orthogonal to any such part, so a few matrix products screen every pair.
     """
     probes = np.random.default_rng(0).normal(size=(len(X), 8))
     basis = np.linalg.qr(_with_ones(list(X.T))).Q
@@ -156,7 +156,10 @@ def _screen_formulas(
 
 
 def _unexplained_shares(parts: list[np.ndarray], columns: np.ndarray) -> np.ndarray:
-    """For each of `columns` (rows, c), what the parts leave unexplained, over what the linear parts alone leave."""
+    """Return, for each of `columns` (rows, c), its residual on all the parts over that on the linear parts alone.
+
+    Residuals are summed absolute least-squares errors. A column that the linear parts already explain gets 1.
+    """
     whole, linear = (
         np.abs(columns - A @ np.linalg.lstsq(A, columns)[0]).sum(0) for A in (_with_ones(parts), _with_ones(parts[:-1]))
     )

@@ -28,7 +28,7 @@ FIND_COLUMNS = (
     "on the Train page. P-values for columns chosen that way are too small, unless they come from other rows."
 )
 
-Factor = tuple[Variable, int]  # a variable, and which of its own terms
+Factor = tuple[Variable, int]  # a variable, and the index of one of its main-effect terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +52,13 @@ class Design:
 
     @cached_property
     def factors(self) -> dict[Term, tuple[Factor, ...]]:
-        """Every term but the intercept, main effects first, with the one or two factors whose product it is."""
-        own = [(variable, order) for variable in self.variables for order in range(variable.width)]
-        terms: dict[Term, tuple[Factor, ...]] = {v.terms[order]: ((v, order),) for v, order in own}
+        """Map each term but the intercept to its factors: one for a main effect, and two for an interaction."""
+        main_effects = [(variable, order) for variable in self.variables for order in range(variable.width)]
+        terms: dict[Term, tuple[Factor, ...]] = {v.terms[order]: ((v, order),) for v, order in main_effects}
         for pair in self.interactions:
-            for (a, i), (b, j) in product(*([factor for factor in own if factor[0].name == name] for name in pair)):
+            for (a, i), (b, j) in product(
+                *([factor for factor in main_effects if factor[0].name == name] for name in pair)
+            ):
                 terms[replace(a.terms[i], partner=b.terms[j])] = (a, i), (b, j)
         return terms
 
@@ -182,9 +184,9 @@ def _varies(variable: Variable, dataset: Dataset, used: np.ndarray) -> bool:
 
 
 def _with_baseline(variable: Variable, given: str | None, y: np.ndarray, study: StudyDesign) -> Variable:
-    """The baseline is the one given, or else the commonest of the levels that hold the most classes.
+    """Return the variable with its baseline set: the level `given`, or else the commonest with the most classes.
 
-    A class that the baseline lacks would cost every level its estimate.
+    If a class never occurs at the baseline, none of that class's coefficients for this variable is estimable.
     """
     if variable.is_choice:
         return variable
@@ -216,7 +218,7 @@ def _interaction_pairs(dataset: Dataset, spec: InferenceSpec) -> list[tuple[str,
 
 
 def _check_size(terms: int, rows: int, cases: int, classes: int) -> None:
-    """Refuse a model that has as many terms as cases, or whose Hessian would take too long."""
+    """Raise InputError if the model has as many terms as cases, or if its Hessian or matrix would be too large."""
     room = int(min(min(MAX_HESSIAN_SIDE, (MOST_WORK / rows) ** 0.5) / classes, MOST_CELLS / rows, cases)) - 1
     if terms > room:
         raise InputError(

@@ -66,7 +66,7 @@ def describe_separation(model: MleModel, on_step: OnStep = None) -> Separation |
 
 
 def collinearity_notices(model: FittedModel) -> list[str]:
-    """Return notices on the terms that were set aside, and on numbers that the other terms nearly reproduce."""
+    """Return notices on the terms that were dropped as collinear, and on nearly collinear numeric terms."""
     coordinates, notices = model.contrasts.coordinates, []
     groups: dict[tuple[Term, ...], list[str]] = {}
     for term, partners in coordinates.set_aside.items():
@@ -92,14 +92,15 @@ def collinearity_notices(model: FittedModel) -> list[str]:
 def _nearly_collinear(coordinates: Coordinates, white: np.ndarray) -> list[str]:
     """Numbers with a high variance inflation factor among the main effects, from the whitened rows (m, n).
 
-    A level's factor would mostly say that its baseline is rare, and a spline's or an interaction's is high by design.
+    Levels are skipped, as their VIF mostly reflects a rare baseline. So are splines and interactions, whose VIF is
+    high by construction.
     """
-    places = [place for place, term in enumerate(coordinates.terms) if term.partner is None and not term.spline]
-    scaled = np.linalg.inv(coordinates.whitening[1:, 1:])[:, places].T @ white.T
+    indices = [index for index, term in enumerate(coordinates.terms) if term.partner is None and not term.spline]
+    scaled = np.linalg.inv(coordinates.whitening[1:, 1:])[:, indices].T @ white.T
     eigenvalues, axes = np.linalg.eigh(np.atleast_2d(np.corrcoef(scaled)))
-    factors = axes**2 @ (1 / np.maximum(eigenvalues, 1e-14))
-    terms = (coordinates.terms[place] for place in places)
-    return [term.name for term, factor in zip(terms, factors, strict=True) if term.level is None and factor > INFLATED]
+    vifs = axes**2 @ (1 / np.maximum(eigenvalues, 1e-14))
+    terms = (coordinates.terms[index] for index in indices)
+    return [term.name for term, vif in zip(terms, vifs, strict=True) if term.level is None and vif > INFLATED]
 
 
 def _minimal_separating_columns(model: MleModel, on_step: OnStep) -> tuple[str, ...]:
@@ -114,7 +115,7 @@ def _minimal_separating_columns(model: MleModel, on_step: OnStep) -> tuple[str, 
 
 
 def _association(variable: Variable, y: np.ndarray) -> float:
-    """The share of a number's variance that lies between the classes, or a category's Pearson χ² for each row."""
+    """Return a variable's association with the labels: η² for a number, or Pearson's χ² / rows for a category."""
     sizes, x = np.bincount(y), variable.values
     if variable.levels:
         counts = variable.by_class(y)
@@ -124,7 +125,10 @@ def _association(variable: Variable, y: np.ndarray) -> float:
 
 
 def _columns_without_separation(model: MleModel, on_step: OnStep) -> tuple[str, ...]:
-    """If most coefficients are withheld, a greedily chosen set of columns with which none is; else ()."""
+    """Return a greedily chosen subset of the columns whose maximum-likelihood estimate exists.
+
+    Returns () if at least half the coefficients are estimable, if there are interactions, or if refits are too slow.
+    """
     design, contrasts, coordinates = model.design, model.contrasts, model.contrasts.coordinates
     reference = contrasts.usual_reference(design.class_sizes)
     if design.interactions or not model.can_refit or np.delete(contrasts.exist(reference), reference, 0).mean() >= 0.5:

@@ -59,7 +59,7 @@ class IntervalEstimate:
 
     @property
     def span(self) -> tuple[float, float, float] | None:
-        """The estimate, and the low and high ends of its interval."""
+        """(estimate, lower bound, upper bound), or None if there is no estimate."""
         if self.estimate is None or self.low is None or self.high is None:
             return None
         return self.estimate, self.low, self.high
@@ -77,8 +77,8 @@ class Coefficient(IntervalEstimate):
     term: Term
 
     def record(self) -> dict[str, Any]:
-        """Return its row of the coefficient table."""
-        # Beyond e^±700 a ratio is no longer a float, though its logarithm still is.
+        """Return this coefficient, with its odds ratio, as a row of the coefficient table."""
+        # exp overflows or underflows beyond about ±700, so such odds ratios are None.
         odds = [math.exp(x) if abs(x) < 700 else None for x in self.span] if self.span else [None] * 3
         names = {"class": self.outcome, "reference": self.reference, "term": self.term.name}
         baseline = ":".join(factor.baseline for factor in self.term.factors if factor.baseline) or None
@@ -94,7 +94,7 @@ class MarginalEffect(IntervalEstimate):
     term: Term
 
     def record(self) -> dict[str, Any]:
-        """Return its row of the table of marginal effects."""
+        """Return this effect as a row of the table of marginal effects."""
         names = {"class": self.outcome, "term": self.term.name, "baseline": self.term.baseline}
         return names | self._numeric_fields() | {"note": self.note}
 
@@ -123,6 +123,6 @@ class JointTest:
         return float(fdtrc(self.df, self.df_denominator, self.statistic))
 
     def record(self) -> dict[str, Any]:
-        """Return its row of the table of tests."""
+        """Return this test as a row of the table of tests."""
         figures = {"statistic": self.statistic, "df": self.df, "df_denominator": self.df_denominator, "p": self.p}
         return {"column": self.name} | figures | {"note": self.note}

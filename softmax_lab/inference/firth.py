@@ -33,7 +33,7 @@ class PenalisedPoint:
 
 
 class HigherPoint(Exception):
-    """The penalised likelihood is not concave, and what was taken for its maximum is only a local one."""
+    """Raised when profiling finds a point above the supposed maximum, which was therefore only a local one."""
 
     def __init__(self, point: PenalisedPoint) -> None:
         super().__init__()
@@ -79,13 +79,13 @@ class PenalisedLikelihood:
     def maximum(self, start: PenalisedPoint | None = None) -> PenalisedPoint:
         """Return the local maximum reached from `start`, or from zero. Raises NotConverged if none is."""
         size = (self.objective.classes - 1) * (self.objective.X.shape[1] + 1)
-        return self._climb(start or self.at(np.zeros(size)), np.zeros((0, size)), TOLERANCE)
+        return self._maximise_from(start or self.at(np.zeros(size)), np.zeros((0, size)), TOLERANCE)
 
     def constrained_maximum(self, near: PenalisedPoint, constraints: np.ndarray, values: np.ndarray) -> PenalisedPoint:
         """Return the maximum with `constraints @ β = values`, for constraints (q, r), starting from a point `near`."""
         shift = np.linalg.lstsq(constraints @ near.root, values - constraints @ near.beta)[0]  # in standard errors
         try:
-            return self._climb(self.at(near.beta + near.root @ shift), constraints, PROFILE_TOLERANCE)
+            return self._maximise_from(self.at(near.beta + near.root @ shift), constraints, PROFILE_TOLERANCE)
         except NotConverged:
             if np.linalg.norm(shift) < 1:
                 raise
@@ -120,8 +120,8 @@ class PenalisedLikelihood:
             distance = min(newton, 2 * distance) if inside < newton < outside else (inside + outside) / 2
         raise NotConverged(_NOT_CONVERGED)
 
-    def _climb(self, point: PenalisedPoint | None, constraints: np.ndarray, tolerance: float) -> PenalisedPoint:
-        """Climb from a point, in the plane in which `constraints @ β` stays as it is."""
+    def _maximise_from(self, point: PenalisedPoint | None, constraints: np.ndarray, tolerance: float) -> PenalisedPoint:
+        """Maximise from `point` by rounds of BFGS, holding `constraints @ β` fixed. Raises NotConverged on failure."""
         for _ in range(ROUNDS):
             if point is None:
                 break
@@ -137,7 +137,7 @@ class PenalisedLikelihood:
         raise NotConverged(_NOT_CONVERGED)
 
     def _bfgs(self, start: PenalisedPoint, axes: np.ndarray, tolerance: float) -> PenalisedPoint:
-        """The highest point that a run of BFGS finds along `axes` (r, q), in which the information starts out as 1."""
+        """Return the best point of a short BFGS run from `start`, in the span of `axes` (r, q), which are whitened."""
         from scipy.optimize import minimize
 
         highest = start

@@ -52,7 +52,7 @@ class FirthModel(FittedModel):
 
     @property
     def most_profiled(self) -> int:
-        """How many coefficients there is time to profile."""
+        """The largest number of coefficients that can be given profile intervals within PROFILE_WORK."""
         side = len(self.best.beta)
         return int(PROFILE_WORK / ((len(self.design.y) + 4 * side) * side**2))
 
@@ -97,9 +97,9 @@ class FirthModel(FittedModel):
         """The coefficient with its profile interval, and the signed root of its likelihood ratio as z."""
         classes, term = np.array(self.design.classes), coefficient.term
         signs = (classes == coefficient.outcome).astype(float) - (classes == coefficient.reference)
-        place = (INTERCEPT, *self.contrasts.coordinates.terms).index(term)
-        contrast = np.kron(signs[1:], self.contrasts.to_original[place])
-        size = np.abs(contrast).max()  # whatever the term's unit, the search works with ordinary numbers
+        index = (INTERCEPT, *self.contrasts.coordinates.terms).index(term)
+        contrast = np.kron(signs[1:], self.contrasts.to_original[index])
+        size = np.abs(contrast).max()  # rescaling keeps the search well conditioned in any units
         likelihood, z95 = PenalisedLikelihood(self.objective, on_step), critical_value(None)
         low, high = (float(size * likelihood.profile_bound(self.best, contrast / size, z)) for z in (-z95, z95))
         z = float(

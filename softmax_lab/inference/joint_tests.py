@@ -22,7 +22,7 @@ Hypothesis = tuple[str | None, Literal["model", "column", "interaction", "curve"
 
 
 def joint_tests(model: FittedModel, derived: Sequence[DerivedColumn], progress: Progress) -> list[JointTest]:
-    """Return the whole model's test, and then the others."""
+    """Return the test of the whole model, followed by those of each column, spline and interaction."""
     hypotheses = list(_hypotheses(model, derived))
     return [
         _run_test(
@@ -49,8 +49,8 @@ def _hypotheses(model: FittedModel, derived: Sequence[DerivedColumn]) -> Iterato
                 entered.add(column.variable.name)
         yield name, "column", [any(factor.column in entered for factor in pair) for pair in factors]
         if name in curves:
-            bends = [any(factor.column == name and factor.spline for factor in pair) for pair in factors]
-            yield f"{name} (non-linear)", "curve", bends
+            is_nonlinear = [any(factor.column == name and factor.spline for factor in pair) for pair in factors]
+            yield f"{name} (non-linear)", "curve", is_nonlinear
     for name in design.sources[len(design.columns) :]:
         yield name, "interaction", [term.source == name for term in terms]
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-# Each scale runs from least to most. Words between the same commas share a place.
+# Each scale runs from lowest to highest. Commas separate ranks, and | separates synonyms.
 _SCALES = (
     "none|no|zero, lowest|very low|minimal, low|lo|lower|mild|slight|minor|light, lower middle|low middle|below average"
     "|below normal, mid|middle|medium|med|moderate|average|normal|intermediate, upper middle|high middle|above average"
@@ -36,7 +36,7 @@ _SCALES = (
     "spring, summer, autumn|fall, winter",
     "morning, noon|midday, afternoon, evening, night",
 )
-_PLACES = [
+_RANKS = [
     {word.strip(): place for place, words in enumerate(scale.split(",")) for word in words.split("|")}
     for scale in _SCALES
 ]
@@ -53,26 +53,32 @@ def natural_order(levels: Sequence[str]) -> list[int]:
     phrases = [" ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", level.casefold()))) for level in levels]
     last = [index for index, phrase in enumerate(phrases) if phrase in _LAST]
     rest = [index for index, phrase in enumerate(phrases) if phrase not in _LAST]
-    places = _scale_places([phrases[index] for index in rest]) or _band_places([levels[index] for index in rest])
-    if places:
-        rest = [index for _, index in sorted(zip(places, rest, strict=True))]
+    sort_keys = _scale_ranks([phrases[index] for index in rest]) or _band_sort_keys([levels[index] for index in rest])
+    if sort_keys:
+        rest = [index for _, index in sorted(zip(sort_keys, rest, strict=True))]
     return rest + last
 
 
-def _scale_places(phrases: list[str]) -> list[float] | None:
-    """Each phrase's place on the first scale that has them all, with or without shared words, as in 'low risk'."""
+def _scale_ranks(phrases: list[str]) -> list[float] | None:
+    """Return each phrase's rank on the first known scale that has them all, or None if no scale does.
+
+    Words that all the phrases share, such as 'risk' in 'low risk' and 'high risk', may be ignored.
+    """
     words = [phrase.split() for phrase in phrases]
     shared = {word for word in words[0] if all(word in other for other in words)} if words else set()
     shortened = [" ".join(word for word in phrase if word not in shared) for phrase in words]
     for candidates in (phrases, shortened):
-        for places in _PLACES:
-            if all(phrase in places for phrase in candidates):
-                return [places[phrase] for phrase in candidates]
+        for ranks in _RANKS:
+            if all(phrase in ranks for phrase in candidates):
+                return [ranks[phrase] for phrase in candidates]
     return None
 
 
-def _band_places(levels: list[str]) -> list[float] | None:
-    """The first amount in each of some bands, such as '18–24' and '65+', with 'under 18' lowest of all."""
+def _band_sort_keys(levels: list[str]) -> list[float] | None:
+    """Return a sort key for each numeric band, such as '18–24' or '65+', or None if the levels are not bands.
+
+    The key is the band's first number. 'under 18' sorts just below 18.
+    """
     texts = [level.casefold() for level in levels]
     amounts = [_AMOUNT.search(text) for text in texts]
     is_band = [bool(re.search(r"\d\s*k?\s*(?:[-–+]|to\b)|[<>≤≥]", text) or _BELOW.search(text)) for text in texts]
@@ -80,8 +86,8 @@ def _band_places(levels: list[str]) -> list[float] | None:
         return None
     if len({word for text in texts for word in re.findall(r"day|week|month|year", text)}) > 1:
         return None  # amounts in different units can't be compared
-    places = []
+    sort_keys = []
     for text, amount in zip(texts, filter(None, amounts), strict=True):
         value = float(amount[1].replace(",", "")) * (1000 if re.search(r"\d\s*k\b", text) else 1)
-        places.append(math.nextafter(value, -math.inf) if _BELOW.search(text) else value)
-    return places
+        sort_keys.append(math.nextafter(value, -math.inf) if _BELOW.search(text) else value)
+    return sort_keys

@@ -21,7 +21,7 @@ from softmax_lab.tables import folded
 from softmax_lab.wording import quoted, some
 
 GRID_POINTS = 25  # along a number, from its 1st to its 99th percentile
-COMPLEX_STEP = 1e-20  # f(x + ih) = f(x) + ih f′(x) to the last digit for so small an h, and nothing cancels
+COMPLEX_STEP = 1e-20  # f(x + ih) = f(x) + ih f′(x) to machine precision, with no cancellation
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class AdjustedProbabilities:
 
 @dataclass(frozen=True, eq=False)
 class Margins:
-    """A fit as a function of its variables. It keeps those, and builds the design matrix only while it is needed."""
+    """Computes marginal effects and adjusted probabilities from a fit. The design matrix is built only on demand."""
 
     design: Design
     coordinates: Coordinates
@@ -69,7 +69,7 @@ class Margins:
         """Return a fitted model's margins."""
         design, contrasts, coordinates = model.design, model.contrasts, model.contrasts.coordinates
         derived = find_derived_columns(design, coordinates)
-        # A column behind separation has no effect, which would depend on where in the gap the boundary is put.
+        # A separating column's effect is withheld, since it depends on where in the gap the boundary is put.
         faults = {term: estimates.EMPTY_CELL for term in coordinates.set_aside if term.partner is not None}
         faults |= {
             t: model.separation_note for t, ok in zip(coordinates.terms, contrasts.estimable, strict=True) if not ok
@@ -181,14 +181,17 @@ class Margins:
         return Objective(X, design.y, weights=design.study.weights, classes=len(self.theta), offsets=self.offsets)
 
     def _moved_terms(self, changed: Mapping[Variable, np.ndarray]) -> FeatureValues:
-        """The places of the kept terms that depend on the changed variables, and their values in original units."""
+        """Return the indices of the kept terms that depend on `changed`, and their unscaled values (terms, rows)."""
         moved, terms, factors = with_derived(self.derived, changed), self.coordinates.terms, self.design.factors
         places = [place for place, term in enumerate(terms) if any(v in moved for v, _ in factors[term])]
         values = list(self.design.term_values([terms[place] for place in places], moved))
         return np.array(places, np.intp), np.reshape(values, (len(places), len(self.design.y)))
 
     def _derivatives(self, variable: Variable) -> FeatureValues:
-        """The scaled terms' derivatives by a number, per standard deviation of it."""
+        """Return the indices of the terms that depend on a numeric variable, and their derivatives (terms, rows).
+
+        The derivatives are of the scaled terms, per standard deviation of the variable, by the complex-step method.
+        """
         places, values = self._moved_terms({variable: variable.values + 1j * COMPLEX_STEP * variable.unit_term.spread})
         return places, values.imag / (COMPLEX_STEP * self.coordinates.scales[places, None])
 

@@ -15,7 +15,7 @@ from softmax_lab.inference.design import FIND_COLUMNS
 from softmax_lab.inference.separation import NotConverged, find_separated_pairs, split_directions
 from softmax_lab.wording import counted
 
-MOST_SIDE = 1000  # of a Hessian, for a search for separation among more rows than that: it takes hundreds of them
+MOST_SIDE = 1000  # separation is not searched for if both the Hessian's side and the row count exceed this
 CHEAP_HESSIAN = 1e6  # rows × its side², up to which Newton's method is quicker than the core's solver
 MOST_FLAT = 150  # directions, up to which a linear program is quicker than a fit
 
@@ -130,7 +130,7 @@ def likelihood_path(mle: MaximumLikelihood) -> np.ndarray:
     def log_likelihoods_at(distances: np.ndarray) -> np.ndarray:
         return np.array([-cases * whole.value(start + distance * direction) for distance in distances])
 
-    # Close in on the stretch that shows: from the last point far below the limit to the first that is all but on it.
+    # Narrow the range to plot: from the last point far below the limit to the first that nearly reaches it.
     distances = np.geomspace(1 / np.median(gains), 1e4 / np.quantile(gains, 0.01), 12)
     for _ in range(2):
         gaps = mle.optimum.log_likelihood - log_likelihoods_at(distances)
@@ -141,7 +141,7 @@ def likelihood_path(mle: MaximumLikelihood) -> np.ndarray:
 
 
 def _newton(objective: Objective, starts: list[np.ndarray], on_step: OnStep, steps: int = 100) -> Fit:
-    """As `maximise`, but raises NotConverged if the Hessian turns singular, as an extreme outlier can make it."""
+    """Maximise by Newton's method from the best of `starts`. Raises NotConverged if the Hessian becomes singular."""
     try:
         return maximise(objective, starts, on_step, steps)
     except np.linalg.LinAlgError:
@@ -154,9 +154,9 @@ def _objective_on(objective: Objective, X: np.ndarray, offsets: np.ndarray | Non
 
 
 def _proves_separation(logits: np.ndarray, y: np.ndarray) -> bool:
-    """Whether logits (m, k) get every row right, or one class's is highest in just its own rows."""
-    own, S = y[:, None] == np.arange(logits.shape[1]), logits - logits.mean(1, keepdims=True)
-    apart = S.min(0, where=own, initial=np.inf) > S.max(0, where=~own, initial=-np.inf)
+    """Whether logits (m, k) classify every row correctly, or one class's logit separates its rows from the rest."""
+    is_true_class, S = y[:, None] == np.arange(logits.shape[1]), logits - logits.mean(1, keepdims=True)
+    apart = S.min(0, where=is_true_class, initial=np.inf) > S.max(0, where=~is_true_class, initial=-np.inf)
     return bool(apart.any() or (S.argmax(1) == y).all())
 
 
@@ -182,13 +182,16 @@ def _is_finite_maximum(optimum: Optimum) -> bool:
 
 
 def _surely_tied(optimum: Optimum, on_step: OnStep) -> tuple[np.ndarray, MaximumLikelihood]:
-    """Pairs that are proven tied (m, k), because a model of those pairs alone has a finite maximum, and that model."""
+    """Return a mask (m, k) of the (row, class) pairs that are proven not separated, and the fit to those pairs.
+
+    The proof is that a model restricted to those pairs has a finite maximum.
+    """
     whole, theta = optimum.objective, optimum.theta
-    own = whole.y[:, None] == np.arange(len(theta))
+    is_true_class = whole.y[:, None] == np.arange(len(theta))
     P = whole.probabilities(theta).T
-    tied = own if (P[own] > 0.5).all() else np.ones_like(own)
-    for least in (1e-9, 1e-7, 1e-5, 1e-3, 1.0):
-        tied = own | (tied & (least < P) & ~optimum.vanishing)
+    tied = is_true_class if (P[is_true_class] > 0.5).all() else np.ones_like(is_true_class)
+    for min_probability in (1e-9, 1e-7, 1e-5, 1e-3, 1.0):
+        tied = is_true_class | (tied & (min_probability < P) & ~optimum.vanishing)
         limit = _fit_tied_pairs(whole, tied, [theta], on_step)
         if _is_finite_maximum(optimum := limit.optimum):
             break

@@ -1,4 +1,4 @@
-"""A fitted model with its coefficients and its way of testing terms, and the maximum likelihood kind of it."""
+"""FittedModel, the base class for coefficients and tests of terms, and its maximum-likelihood subclass."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ WILD_ERROR = 10  # a level's standard error, past which its interval spans 17 po
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    """What every method of estimation gives. Its intervals are Wald's."""
+    """The base class of fitted models, which gives coefficients with Wald intervals and tests."""
 
     design: Design
     objective: Objective  # on the whitened rows. Under separation, its offsets rule out the separated pairs
@@ -49,15 +49,15 @@ class FittedModel:
         return estimates.SEPARATED
 
     def coefficients(self, reference: int, progress: Progress = unwatched) -> tuple[Coefficient, ...]:
-        """Return every class's coefficients against the reference class, with the terms that were set aside."""
+        """Return every class's coefficients against the reference class. Dropped collinear terms have no estimate."""
         return tuple(self._wald_coefficients(reference))
 
     def likelihood_ratio(self, places: np.ndarray, on_step: OnStep = None) -> float | None:
-        """Return the χ² for dropping the kept terms at `places`, or None if the smaller model can't be fitted."""
+        """Return the χ² for dropping the kept terms at indices `places`, or None. The base class always gives None."""
         return None
 
     def note_on(self, term: Term) -> str:
-        """Return what collinearity means for a term's figures, if anything."""
+        """Return a note if the term was dropped as collinear or absorbs the effect of one that was. Otherwise ""."""
         set_aside = self.contrasts.coordinates.set_aside
         if not set_aside:
             return ""
@@ -68,13 +68,13 @@ class FittedModel:
     def _wald_coefficients(self, reference: int) -> Iterator[Coefficient]:
         """Yield every coefficient against the reference class, with Wald's test and interval and any note."""
         classes, df = self.design.classes, self.design.study.df
-        kept = {term: place for place, term in enumerate((INTERCEPT, *self.contrasts.coordinates.terms))}
+        kept = {term: index for index, term in enumerate((INTERCEPT, *self.contrasts.coordinates.terms))}
         terms = [(term, kept.get(term), self.note_on(term)) for term in (INTERCEPT, *self.design.terms)]
         values, errors = (figures.tolist() for figures in self.contrasts.against(reference))
         for outcome, name in enumerate(classes):
-            for term, place, note in terms if outcome != reference else ():
-                figures = {} if place is None else wald_figures(values[outcome][place], errors[outcome][place], df)
-                if place is not None and not figures:
+            for term, index, note in terms if outcome != reference else ():
+                figures = {} if index is None else wald_figures(values[outcome][index], errors[outcome][index], df)
+                if index is not None and not figures:
                     note = self.separation_note
                 elif figures and term.level is not None and term.partner is None and figures["std_error"] > WILD_ERROR:
                     note = note if self._is_in_interaction(term) else estimates.BARELY_DETERMINED

@@ -1,4 +1,4 @@
-"""Odds ratios as a plot or a paper shows them, each with a meaning of its own.
+"""The odds ratios to plot or publish, each of which can be interpreted by itself.
 
 Most are coefficients. But a spline's coefficients mean nothing alone, so a curve gives ratios between its values. And
 in an interaction a column's coefficient holds where the other column is zero, so its ratio is taken at the median.
@@ -91,12 +91,12 @@ def _linear_combination(model: FittedModel, term: Term, weights: Mapping[Coeffic
 
 
 def _usual_value(variable: Variable, design: Design) -> float:
-    """A category's baseline, or a number's median."""
+    """Return the value at which a variable is held fixed: a category's baseline code, or a number's rounded median."""
     return variable.baseline if variable.levels else _rounded_quantiles(variable, (0.5,), design)[0]
 
 
 def _rounded_quantiles(variable: Variable, shares: tuple[float, ...], design: Design) -> list[float]:
-    """Quantiles, to the second digit of the variable's usual spread, which outliers don't sway."""
+    """Return a variable's quantiles, rounded to the second significant digit of its interquartile range."""
     low, high, *wanted = quantiles(variable.values, (0.25, 0.75, *shares), design.study.frequencies)
     decimals = 1 - math.floor(math.log10(high - low or variable.unit_term.spread))
     return np.round(wanted, decimals).tolist()

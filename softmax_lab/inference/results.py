@@ -47,7 +47,7 @@ class Statistics:
 
     @property
     def only_outcome(self) -> str | None:
-        """Of two classes, the one that is not the reference. The other's probabilities only mirror its own."""
+        """With two classes, the name of the one that is not the reference. None with more classes."""
         return self.coefficients[0].outcome if len(self.classes) == 2 else None
 
     @property
@@ -82,7 +82,7 @@ class Statistics:
 
     @property
     def parameters(self) -> int:
-        """The number of coefficients, without those set aside."""
+        """The number of coefficients, not counting dropped collinear terms."""
         return (len(self.classes) - 1) * (len(self.margins.coordinates.terms) + 1)
 
     @property
@@ -102,17 +102,17 @@ class Statistics:
 
     @property
     def aic(self) -> float | None:
-        """Akaike's information criterion, which needs a maximised likelihood of independent rows."""
+        """Akaike's information criterion, or None unless the fit is maximum likelihood on independent rows."""
         return self._information_criterion(2)
 
     @property
     def bic(self) -> float | None:
-        """The Bayesian information criterion, which needs the same."""
+        """The Bayesian information criterion, or None unless the fit is maximum likelihood on independent rows."""
         return self._information_criterion(math.log(self.rows))
 
     @property
     def mcfadden_r2(self) -> float | None:
-        """One less the ratio of the log-likelihood to that with intercepts alone."""
+        """McFadden's pseudo-R²: 1 − log-likelihood / null log-likelihood. None with sampling weights."""
         if self.log_likelihood is None:
             return None
         return max(1 - self.log_likelihood / null_log_likelihood(self.design), 0.0)

@@ -34,8 +34,8 @@ def significant(value: float, digits: int = 4) -> str:
 
 def p_value(p: float, places: int = 4) -> str:
     """Return a p-value to so many decimal places, or as in '<0.0001' if it is smaller than they can show."""
-    least = 10.0**-places
-    return f"<{least:.{places}f}" if p < least else f"{p:.{places}f}"
+    smallest = 10.0**-places
+    return f"<{smallest:.{places}f}" if p < smallest else f"{p:.{places}f}"
 
 
 def ratio_texts(coefficient: Coefficient) -> list[str]:

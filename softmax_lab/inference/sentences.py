@@ -13,7 +13,10 @@ SIGNIFICANCE = 0.05
 
 
 def headline(result: Statistics) -> str:
-    """Return the answer: which columns matter, or why that can't be said. It uses no test that separation spoils."""
+    """Return the main finding: which columns are significant, or why that can't be said.
+
+    Tests that separation makes unreliable are not used.
+    """
     target, total = quoted(result.target), len(result.coefficients)
     if result.separation and not result.has_odds_ratios:
         others = f" Some can against {quoted(result.other_reference)}." if result.other_reference else ""
@@ -135,8 +138,8 @@ def _describe_effect(term: Term, odds: str, ratio: str) -> str:
     """What an odds ratio says, without its interval."""
     column = quoted(term.title)
     if term.partner is not None:
-        own, other = term.factors
-        return f"In {odds}, {_describe_change(other)} multiplies the odds ratio of {quoted(own.label, 80)} by {ratio}"
+        first, other = term.factors
+        return f"In {odds}, {_describe_change(other)} multiplies the odds ratio of {quoted(first.label, 80)} by {ratio}"
     if term.level is None or term.baseline is None or term.baseline == NOT_CHOSEN:
         change = _describe_change(term)
         effect = f"{change[0].upper()}{change[1:]} multiplies {odds} by {ratio}"

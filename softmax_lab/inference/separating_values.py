@@ -9,7 +9,7 @@ from softmax_lab.wording import listed, quoted
 
 def separating_values(variable: Variable, design: Design) -> Iterator[str]:
     """Yield a sentence for each level, or each end of a number's range, that rules a class out."""
-    return _empty_cells(variable, design) if variable.levels else _gaps(variable, design)
+    return _empty_cells(variable, design) if variable.levels else _range_gaps(variable, design)
 
 
 def _empty_cells(variable: Variable, design: Design) -> Iterator[str]:
@@ -23,8 +23,8 @@ def _empty_cells(variable: Variable, design: Design) -> Iterator[str]:
             yield f"No {where} {' or '.join(absent) if len(absent) < 4 else listed(absent, 3)}."
 
 
-def _gaps(variable: Variable, design: Design) -> Iterator[str]:
-    """Classes that lie wholly to one side of all the others, or share only the value at their edge."""
+def _range_gaps(variable: Variable, design: Design) -> Iterator[str]:
+    """Yield a sentence for each class whose values of a number don't overlap the others', or only at one value."""
     column = quoted(variable.name)
     for index, name in enumerate(design.classes[:1] if len(design.classes) == 2 else design.classes):
         inside, outside, label = variable.values[design.y == index], variable.values[design.y != index], quoted(name)

@@ -1,8 +1,8 @@
 """Which rows and classes are separated, by linear programming.
 
-A pair is a row and a class that is not its own, and its margin is the own class's logit less that class's. A pair is
+A pair is a row and a wrong class, and its margin is the true class's logit minus the wrong class's. A pair is
 separated if some direction of theta raises its margin and lowers none; every other pair is tied. A direction is flat
-if it moves no tied margin. Throughout, X is (m, n), `tied` is (m, k) and true of each row's own class, and a set of
+if it moves no tied margin. Throughout, X is (m, n), `tied` is (m, k) and true of each row's true class, and a set of
 directions is (k, n+1, r).
 """
 
@@ -51,13 +51,13 @@ def find_separated_pairs(
     program, which gives a correction or shows that some of them are tied after all. Each time some are, this yields
     the pairs that may still be separated (m, k). The last that it yields are the separated pairs, with their direction.
     """
-    lengths, own = row_lengths(X)[:, None], (np.arange(len(y)), y)
+    lengths, true_class = row_lengths(X)[:, None], (np.arange(len(y)), y)
     tied, working, deadline = tied.copy(), np.zeros_like(tied), time.monotonic() + SECONDS
 
     def margins(direction: np.ndarray) -> np.ndarray:
         """Each pair's margin (m, k) along a direction, for rows of unit length."""
         S = scores(_normalised(direction), X)
-        return (S[own][:, None] - S) / lengths
+        return (S[true_class][:, None] - S) / lengths
 
     while True:
         # A margin that four random flat directions all leave alone is moved by none.
@@ -69,7 +69,7 @@ def find_separated_pairs(
         while len(failing := np.flatnonzero(movable & (gains < 1e-11))):
             if on_step:
                 on_step(0)
-            # From the worst to the mildest: the worst alone would all say the same thing.
+            # Sample the violated pairs across their whole range, as the worst ones give near-identical constraints.
             working.flat[failing[np.argsort(gains.flat[failing])[:: len(failing) // (100 + flat.shape[2]) + 1]]] = True
             rows, rivals = np.nonzero(working & movable)
             if len(rows) == solved:  # the same program again would fail the same pairs, by rounding error
@@ -95,11 +95,12 @@ def find_separated_pairs(
 
 
 def _normalised(direction: np.ndarray) -> np.ndarray:
+    """Return the direction scaled to unit length, or unchanged if it is zero."""
     return direction / (np.linalg.norm(direction) or 1)
 
 
 def _widest_margin(A: np.ndarray, seconds: float) -> tuple[np.ndarray, np.ndarray]:
-    """The u in the unit box with the greatest least entry of A u and, if that is zero, the rows that hold it there.
+    """Return the u in [−1, 1]ʳ that maximises min(A u), for A (m, r), and a mask of the rows that keep it at zero.
 
     Those are the rows with a dual weight: a positive mixture of them is zero, so none can rise unless another falls.
     """

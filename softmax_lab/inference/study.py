@@ -56,7 +56,7 @@ class StudyDesign:
 
     @property
     def df(self) -> int | None:
-        """The degrees of freedom of t and F: units less strata. None where z and χ² apply."""
+        """The degrees of freedom of t and F: sampling units minus strata. None where z and χ² apply."""
         if self.units is None or not (self.weight_column or self.cluster_column or self.strata_column):
             return None
         return self.units.count - len(self.units.sizes)
@@ -162,7 +162,10 @@ def sandwich_root(optimum: Optimum, study: StudyDesign) -> np.ndarray:
 
 
 def _score_totals(residuals: np.ndarray, X: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
-    """Each group's sum of residual (c, m) times row with its leading 1, as (count, c(n+1))."""
+    """Return the score vectors summed within each of `count` groups, (count, c(n+1)).
+
+    A row's score is the outer product of its column of `residuals` (c, m) with [1, x].
+    """
     from scipy.sparse import csc_array
 
     c, m = residuals.shape

@@ -93,6 +93,7 @@ def _log_heights(losses: LossSurface) -> np.ndarray:
 
 
 def _path_trace(losses: LossSurface, name: str) -> dict[str, Any]:
+    """Return the settings of the optimiser's path that the 2-D and 3-D traces share."""
     return {
         "mode": "lines+markers",
         "name": name,
@@ -104,6 +105,7 @@ def _path_trace(losses: LossSurface, name: str) -> dict[str, Any]:
 
 
 def _end_markers(losses: LossSurface, kind: str, size: int, ink: str) -> list[dict[str, Any]]:
+    """Return two labelled marker traces, of Plotly type `kind`, for the start and the end of the path."""
     return [
         {"type": kind, "mode": "markers+text", "x": [x], "y": [y], "hoverinfo": "skip", "showlegend": False}
         | {"text": [name], "textposition": "top center", "textfont": {"color": ink}, "cliponaxis": False}

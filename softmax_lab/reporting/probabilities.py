@@ -21,18 +21,22 @@ DOTS = "#3a4256"  # they lie on a surface, which is the same in both themes
 def maps(scene: Scene, theta: np.ndarray, classes: Sequence[str]) -> Figure:
     """Return a small heatmap of each class's probability under `theta`, all on the same axes."""
     classes = classes[:MOST_TOGETHER]
-    x, y, percentages = _grid(scene.plane, theta, len(classes))
+    x, y, percentages = _probability_grid(scene.plane, theta, len(classes))
     across = min(len(classes), math.ceil(math.sqrt((1 if len(classes) == 4 else 1.9) * len(classes))))
     down = math.ceil(len(classes) / across)
-    places = jittered(scene.plane, scene.y, len(classes))
+    positions = jittered(scene.plane, scene.y, len(classes))
     traces, titles, layout = [], [], frame(scene.plane)
     axes = layout["xaxis"], layout["yaxis"]
     for index, name in enumerate(classes):
         number = str(index + 1) if index else ""
-        on, own = {"xaxis": f"x{number}", "yaxis": f"y{number}"}, places[scene.y == index]
-        traces.append({"type": "heatmap", "zsmooth": "best", **_shade(index, name, x, y, percentages[index]), **on})
+        on, class_points = {"xaxis": f"x{number}", "yaxis": f"y{number}"}, positions[scene.y == index]
+        traces.append(
+            {"type": "heatmap", "zsmooth": "best", **_heatmap_settings(index, name, x, y, percentages[index]), **on}
+        )
         dots: Figure = {"marker": {"size": 2.5, "color": style.INK, "opacity": 0.45}, "hoverinfo": "skip"}
-        traces.append({"type": "scatter", "mode": "markers", "x": own[:, 0], "y": own[:, 1], **dots, **on})
+        traces.append(
+            {"type": "scatter", "mode": "markers", "x": class_points[:, 0], "y": class_points[:, 1], **dots, **on}
+        )
         outer = index + across >= len(classes), index % across == 0
         for letter, settings, labelled in zip("xy", axes, outer, strict=True):
             bare = {} if labelled and down <= 2 else {"title": {"text": ""}, "showticklabels": False}
@@ -47,9 +51,9 @@ def maps(scene: Scene, theta: np.ndarray, classes: Sequence[str]) -> Figure:
 
 
 def one_map(scene: Scene, theta: np.ndarray, classes: Sequence[str], label: int) -> Figure:
-    """Return a heatmap of the probability of class number `label`, with its contours, under all the rows."""
-    x, y, percentages = _grid(scene.plane, theta, 1)
-    shade = _shade(label, classes[label], x, y, percentages[label])
+    """Return a heatmap of the probability of class index `label`, with its contours, under all the rows."""
+    x, y, percentages = _probability_grid(scene.plane, theta, 1)
+    shade = _heatmap_settings(label, classes[label], x, y, percentages[label])
     bar = {"thickness": 10, "outlinewidth": 0, "ticksuffix": "%"}
     traces = [shade | {"type": "heatmap", "zsmooth": "best", "showscale": True, "colorbar": bar}]
     if not (scene.plane.x.levels or (scene.plane.y and scene.plane.y.levels)):
@@ -60,9 +64,12 @@ def one_map(scene: Scene, theta: np.ndarray, classes: Sequence[str], label: int)
 
 
 def surfaces(scene: Scene, theta: np.ndarray, classes: Sequence[str], label: int | None) -> Figure:
-    """Return the 3-D probability surfaces of all classes, or of one with its rows at 100% and the others' at 0%."""
+    """Return the 3-D probability surfaces of all classes, or only of the class index `label`.
+
+    With one class, its rows are drawn as dots at 100% and all other rows at 0%.
+    """
     plane, labels = scene.plane, range(min(len(classes), MOST_TOGETHER)) if label is None else [label]
-    x, y, percentages = _grid(plane, theta, len(labels))
+    x, y, percentages = _probability_grid(plane, theta, len(labels))
     traces: list[dict[str, Any]] = []
     for index in labels:
         name, colour = style.text(classes[index], 24), style.colour(index)
@@ -73,8 +80,8 @@ def surfaces(scene: Scene, theta: np.ndarray, classes: Sequence[str], label: int
         shown = {"legendgroup": str(index), "showlegend": len(labels) <= MOST_IN_LEGEND}
         traces.append(key | shown | {"marker": {"color": colour, "symbol": "square"}})
     if label is not None:
-        places = jittered(plane, scene.y, len(classes))
-        rows = {"x": places[:, 0], "y": places[:, 1], "z": np.where(scene.y == label, 101, 1).astype(np.uint8)}
+        positions = jittered(plane, scene.y, len(classes))
+        rows = {"x": positions[:, 0], "y": positions[:, 1], "z": np.where(scene.y == label, 101, 1).astype(np.uint8)}
         dots = {"marker": {"size": 1.8, "color": DOTS}, "hoverinfo": "skip", "showlegend": False}
         traces.append({"type": "scatter3d", "mode": "markers", **rows, **dots})
     across, up = (plotly_axis(axis) | {"showgrid": True} for axis in (plane.x, plane.y) if axis)
@@ -82,7 +89,7 @@ def surfaces(scene: Scene, theta: np.ndarray, classes: Sequence[str], label: int
     return style.figure(traces, scene=style.scene(across, up, height), legend={"itemsizing": "constant"})
 
 
-def _grid(plane: Plane, theta: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _probability_grid(plane: Plane, theta: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The cells' centres across and up, and percentages (classes, up, across). More surfaces get fewer cells.
 
     The cells stay evenly spaced, or Plotly would refine a surface to many times as many triangles.
@@ -93,7 +100,7 @@ def _grid(plane: Plane, theta: np.ndarray, count: int) -> tuple[np.ndarray, np.n
     return plane.x.centres[some], plane.y.centres[some], (100 * percentages).astype(np.float32)
 
 
-def _shade(index: int, name: str, x: np.ndarray, y: np.ndarray, percentages: np.ndarray) -> dict[str, Any]:
+def _heatmap_settings(index: int, name: str, x: np.ndarray, y: np.ndarray, percentages: np.ndarray) -> dict[str, Any]:
     """The settings of a heatmap or contour trace of one class's probability."""
     colours = {"colorscale": [[0, style.colour(index, 0.02)], [1, style.colour(index, 0.55)]], "showscale": False}
     hover = f"{style.text(name, 24)}: %{{z:.1f}}%<extra></extra>"

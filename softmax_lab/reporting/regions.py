@@ -21,7 +21,10 @@ def regions(
 
 
 def field(plane: Plane, theta: np.ndarray) -> dict[str, Any]:
-    """Return the logits over the plane, as plot.js paints them. `theta` is ([steps,] classes, 1 + features)."""
+    """Return the data from which plot.js computes and paints the logits over the plane.
+
+    `theta` is (classes, 1 + features), or (steps, classes, 1 + features) for an animation.
+    """
     k = theta.shape[-2]
     coefficients = plane.coefficients(theta).reshape(-1, k, len(plane.basis))
     return {
@@ -34,7 +37,7 @@ def field(plane: Plane, theta: np.ndarray) -> dict[str, Any]:
 
 
 def frame(plane: Plane) -> dict[str, Any]:
-    """Return the layout of any map of the plane. Zoom lasts until the axes change."""
+    """Return the layout that every figure of the plane shares. The user's zoom is kept until the axes change."""
     probability = style.axis("Probability", range=PROBABILITY_RANGE, tickvals=[0, 0.25, 0.5, 0.75, 1], tickformat=".0%")
     return {
         "xaxis": plotly_axis(plane.x),
@@ -61,11 +64,11 @@ def points(
     """Return a scatter trace for each class's training rows, and a hollow one for its test rows.
 
     The arrays have an entry for each of the plane's points. A click or a hover reports the point's entry in `numbers`,
-    which by default is its place among the points.
+    which by default is its index among the points.
     """
     in_test_set = np.zeros(len(y), dtype=bool) if in_test_set is None else in_test_set
     numbers = np.arange(len(y)) if numbers is None else numbers
-    places = jittered(plane, y, len(classes))
+    positions = jittered(plane, y, len(classes))
     size = 8 if len(y) <= 400 else 6
     traces = []
     for index, name in enumerate(classes):
@@ -82,8 +85,8 @@ def points(
                 {
                     "type": "scatter",
                     "mode": "markers",
-                    "x": places[chosen, 0],
-                    "y": places[chosen, 1],
+                    "x": positions[chosen, 0],
+                    "y": positions[chosen, 1],
                     "customdata": numbers[chosen].tolist(),
                     "name": label,
                     "legendgroup": str(index),
@@ -97,12 +100,12 @@ def points(
 
 def jittered(plane: Plane, y: np.ndarray, classes: int) -> np.ndarray:
     """Return the points (rows, 2), spread out within each level of a category. With one axis, each class has a lane."""
-    places, jitter = plane.points.copy(), np.random.default_rng(0).uniform(-1, 1, plane.points.shape)
+    positions, jitter = plane.points.copy(), np.random.default_rng(0).uniform(-1, 1, plane.points.shape)
     for side, axis in enumerate((plane.x, plane.y)):
         if axis is None:
-            places[:, side] = -0.03 - (y + 0.5 + 0.3 * jitter[:, side]) * 0.26 / classes
+            positions[:, side] = -0.03 - (y + 0.5 + 0.3 * jitter[:, side]) * 0.26 / classes
         elif axis.levels:
-            places[:, side] += 0.36 * jitter[:, side]
+            positions[:, side] += 0.36 * jitter[:, side]
     # Single precision halves what is sent, but would merge the points of a narrow range that is far from zero.
     far_off = any(axis and max(-axis.low, axis.high) > 1e3 * (axis.high - axis.low) for axis in (plane.x, plane.y))
-    return places if far_off else places.astype(np.float32)
+    return positions if far_off else positions.astype(np.float32)

@@ -1,4 +1,4 @@
-"""The pictures that web/replay.js moves through a run: the decision regions, the losses and the weights."""
+"""The figures that web/replay.js animates over a run's steps: the decision regions, the losses and the weights."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,7 @@ from softmax_lab.training.history import History
 MOST_FEATURES = 5  # in the grid of weights, beside the intercept
 MOST_NUMBERED = 8  # classes; more leave no room for numbers in the grid
 MOST_HOVERED = 5  # classes, in a point's tooltip
-PALE = [[0, "rgba(224,105,47,0.66)"], style.DIVERGING[1], [1, "rgba(47,127,209,0.66)"]]  # pale enough to read on
+PALE = [[0, "rgba(224,105,47,0.66)"], style.DIVERGING[1], [1, "rgba(47,127,209,0.66)"]]  # light, to keep text legible
 
 
 def regions_panel(model: Model, history: History, scene: Scene) -> dict[str, str]:
@@ -70,7 +70,7 @@ def loss_curves(
     shown = np.concatenate([losses for _, losses, _ in curves.values()])
     if previous is not None:
         curves = {"Previous run": (previous[0], previous[1], {"color": "rgba(141,141,141,0.55)", "width": 4})} | curves
-        shown = np.append(shown, previous[1].clip(shown.min() / 10, shown.max() * 10))  # a wild run must not flatten it
+        shown = np.append(shown, previous[1].clip(shown.min() / 10, shown.max() * 10))  # in case that run diverged
     traces: list[dict[str, Any]] = [
         {"type": "scatter", "mode": "lines", "name": name, "x": steps, "y": losses, "line": {"width": 2, **line}}
         for name, (steps, losses, line) in curves.items()
@@ -94,7 +94,7 @@ def loss_curves(
 
 
 def readouts(history: History, penalised: bool = True, epochs: bool = False) -> list[dict[str, str]]:
-    """Return the figures beside the replay's slider, by name, for each step. J and the epoch are optional."""
+    """Return, for each step, the formatted metrics shown beside the replay's slider. J and the epoch are optional."""
     columns = {"Step": [f"{step:,}" for step in history.steps.tolist()]}
     if epochs:
         columns["Epoch"] = [f"{epoch:,.1f}" for epoch in history.epochs.tolist()]
@@ -109,7 +109,7 @@ def readouts(history: History, penalised: bool = True, epochs: bool = False) -> 
 def moving_weights(model: Model, thetas: np.ndarray) -> tuple[str, Figure, np.ndarray]:
     """Return a title, heatmaps of the last weights, and the heatmaps' values (steps, heatmaps, rows, columns)."""
     if as_pictures(model) is not None:
-        return _moving_templates(model, thetas)
+        return _animated_templates(model, thetas)
     width = model.encoder.width
     strongest = np.sort(np.argsort(-np.abs(centred(model)).max(axis=0), kind="stable")[:MOST_FEATURES])
     names = ["intercept", *(model.encoder.feature_names[feature] for feature in strongest)]
@@ -121,7 +121,11 @@ def moving_weights(model: Model, thetas: np.ndarray) -> tuple[str, Figure, np.nd
     return title, _weight_grid(frames[-1], model.classes, names), frames[:, None]
 
 
-def _moving_templates(model: Model, thetas: np.ndarray) -> tuple[str, Figure, np.ndarray]:
+def _animated_templates(model: Model, thetas: np.ndarray) -> tuple[str, Figure, np.ndarray]:
+    """Return a title, the final weights as an image for each class, and those images at every step.
+
+    The images are int8, (steps, classes, side, side), and each step's are rescaled to fill that range.
+    """
     pictures = np.array([as_pictures(structs.replace(model, theta=theta)) for theta in thetas])
     reach = np.quantile(np.abs(pictures), 0.998, axis=(1, 2, 3), keepdims=True)
     frames = (127 * pictures / np.where(reach > 0, reach, 1)).clip(-127, 127).round().astype(np.int8)

@@ -38,13 +38,13 @@ MARKERS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle
 
 
 def colour(index: int, opacity: float = 1.0) -> str:
-    """Return the CSS colour of the class at that place in the model's classes."""
+    """Return the CSS colour of the class with this index."""
     red, green, blue = bytes.fromhex(COLOURS[index % len(COLOURS)][1:])
     return f"rgba({red},{green},{blue},{opacity:g})"
 
 
 def marker(index: int) -> str:
-    """Return the Plotly symbol of the class at that place in the model's classes."""
+    """Return the Plotly marker symbol of the class with this index."""
     return MARKERS[index % len(MARKERS)]
 
 

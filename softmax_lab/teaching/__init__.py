@@ -1,1 +1,1 @@
-"""What the learner's pages show: the course, the formulas, and a run's loss surface, decision regions and rivals."""
+"""What the learner's pages show: the course, the formulas, loss surfaces, decision regions and the optimiser race."""

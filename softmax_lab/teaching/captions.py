@@ -41,7 +41,7 @@ def about_refit(run: Run) -> str:
 
 
 def about_replay(run: Run, history: History) -> str:
-    """Return what the replay's losses and weights are."""
+    """Return the replay's caption, which defines L and J and mentions any sampling or standardising."""
     sentences = ["The loss L is the cross-entropy. J adds the penalty, and is what training lowers."]
     if history.sampled:
         sentences.append(f"The losses are measured on a random {history.rows:,} rows.")
@@ -64,7 +64,7 @@ def about_loss_surface(surface: LossSurface, by_weights: bool) -> str:
 
 
 def about_race(race: Race, rate: float, batch_size: int) -> str:
-    """Return the terms of the race."""
+    """Return the race's caption: the rows, the epoch limit and the settings that the optimisers were given."""
     rows = f"a random {race.rows:,} training rows" if race.sampled else f"the {race.rows:,} training rows"
     sentences = [
         f"All start from the same weights on {rows}, and get about {EPOCHS} epochs (passes over the rows) or "

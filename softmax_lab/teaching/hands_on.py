@@ -19,7 +19,7 @@ ARROWS_GOAL = 0.1  # a loss that can be reached by hand
 
 @dataclass(frozen=True, eq=False)
 class TwelvePenguins:
-    """Centred and scaled bill lengths and depths X (12, 2), and each penguin's place y (12,) in SPECIES."""
+    """Centred and scaled bill lengths and depths X (12, 2), and class indices y (12,) into SPECIES."""
 
     X: np.ndarray
     y: np.ndarray

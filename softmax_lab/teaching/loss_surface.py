@@ -26,16 +26,16 @@ class LossSurface:
     up: np.ndarray
     heights: np.ndarray  # J, (up, across)
     steps: np.ndarray  # the numbers of the path's steps
-    path: np.ndarray  # (steps, 2): the nearest place on the slice
+    path: np.ndarray  # (steps, 2): each step's projection onto the slice
     path_losses: np.ndarray  # J of each step's own weights
-    projected_losses: np.ndarray  # J at its nearest place on the slice
+    projected_losses: np.ndarray  # J at each step's projection
     share_in_slice: float  # of the path's squared distance from its end
     rows: int  # that J was measured on
     sampled: bool  # whether those are fewer than the training set
 
 
 def most_moved_weights(holdout: HoldoutFit) -> list[int]:
-    """Return the places in the flattened Θ of the weights that moved most in training.
+    """Return the indices in the flattened Θ of the weights that moved most in training.
 
     The first two belong to different features, so that they are not mirror images. The rest are in Θ's order.
     """
@@ -46,7 +46,7 @@ def most_moved_weights(holdout: HoldoutFit) -> list[int]:
 
 
 def weight_name(model: Model, weight: int) -> str:
-    """Return the class and the feature of the weight at that place in the flattened Θ."""
+    """Return "class: feature" for the weight at this index in the flattened Θ."""
     label, column = divmod(weight, model.theta.shape[1])
     return f"{model.classes[label]}: {model.encoder.feature_names[column - 1] if column else 'intercept'}"
 
@@ -54,7 +54,7 @@ def weight_name(model: Model, weight: int) -> str:
 def loss_surface(
     holdout: HoldoutFit, weights: tuple[int, int] | None = None, progress: Progress = unwatched
 ) -> LossSurface:
-    """Return J over two weights, given by their places in the flattened Θ, or over the path's two main directions."""
+    """Return J over two weights, given as indices in the flattened Θ, or over the path's two principal directions."""
     snapshots = kept_snapshots(holdout)
     thetas = np.array([snapshot.theta for snapshot in snapshots])
     end = thetas[-1]
@@ -102,7 +102,7 @@ class _Slice:
         self.penalty_form = objective.l2 / 2 * penalised @ penalised.T
 
     def losses(self, places: np.ndarray) -> np.ndarray:
-        """J (count,) at the places (count, 2)."""
+        """Return J, (count,), at each pair of slice coordinates (a, b) in `places`, (count, 2)."""
         mix = np.column_stack([np.ones(len(places)), places])
         logits = np.matmul(mix.astype(np.float32), self.logits.transpose(1, 0, 2))  # (classes, count, rows)
         row_losses = cross_entropy(logits.reshape(len(logits), -1).T, np.tile(self.objective.y, len(places)))
@@ -111,8 +111,11 @@ class _Slice:
 
 
 def _main_directions(moves: np.ndarray) -> np.ndarray:
-    """The two principal directions (2, weights) of the moves, signed so that the path starts at the lower left."""
-    padded = np.vstack([moves, np.zeros_like(moves[:1])])  # a run of no steps has two directions as well
+    """Return the two principal directions (2, weights) of the path, signed so that it starts at the lower left.
+
+    `moves` (steps, weights) holds each step's flattened weights minus the final ones.
+    """
+    padded = np.vstack([moves, np.zeros_like(moves[:1])])  # so that the SVD gives two directions even for zero steps
     directions = np.linalg.svd(padded, full_matrices=False)[2][:2]
     return directions * np.where(directions @ moves[0] > 0, -1, 1)[:, None]
 

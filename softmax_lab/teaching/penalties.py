@@ -43,7 +43,7 @@ class PenalisedFit:
 def two_weight_problem() -> Objective:
     """Return generated rows of two classes, with a strong and a weak feature.
 
-    Each row comes with its mirror image in the other class, so the best intercept is zero and two weights are all.
+    Each row comes with its mirror image in the other class, so the optimal intercept is zero, leaving two weights.
     """
     random = np.random.RandomState(1)
     X = random.multivariate_normal([0, 0], [[1, -0.2], [-0.2, 1]], 400)
@@ -53,7 +53,7 @@ def two_weight_problem() -> Objective:
 
 @cache
 def penalty_geometry() -> PenaltyGeometry:
-    """Return the circle and the diamond for each budget. The weights are θ of the second class less θ of the first."""
+    """Return the L2- and L1-constrained fits for each budget. The weights are θ of class 1 minus θ of class 0."""
     problem = two_weight_problem()
     X, y = problem.X, problem.y
     paths = {
@@ -64,7 +64,7 @@ def penalty_geometry() -> PenaltyGeometry:
     optimum = weights["l2"][-1]
     fits: dict[str, list[ConstrainedFit]] = {}
     for name, order in (("l2", 2), ("l1", 1)):
-        # Each penalty's fit is also the best one within the budget that it spends, so the path is read off by size.
+        # A penalised fit is also the constrained optimum for its own norm, so the path is interpolated by norm.
         sizes = np.linalg.norm(weights[name], order, axis=1)
         best = np.column_stack([np.interp(BUDGETS, sizes, column) for column in weights[name].T])
         unit_region = DIRECTIONS / np.linalg.norm(DIRECTIONS, order, axis=1, keepdims=True)
@@ -97,7 +97,7 @@ def _losses(problem: Objective, weights: np.ndarray) -> np.ndarray:
 
 
 def _contours(problem: Objective, optimum: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """The contour (levels, CORNERS, 2) at each level of loss. The loss is convex, so it only rises from the optimum."""
+    """Return the loss's contour at each level, (levels, CORNERS, 2), by interpolating along rays from the optimum."""
     distances = np.linspace(0, 4, 60) ** 2
     rays = optimum + DIRECTIONS[:, None] * distances[:, None]
     losses = _losses(problem, rays.reshape(-1, 2)).reshape(CORNERS, -1)

@@ -89,6 +89,7 @@ def race(holdout: HoldoutFit, rate: float, progress: Progress = unwatched) -> Ra
 
 
 def _learning_curve(name: str, objective: Objective, spec: ManualFit, seed: int, progress: Progress) -> LearningCurve:
+    """Run one optimiser on the objective, and return J, the epochs and the seconds at each of its snapshots."""
     result = optimise(objective, spec, seed, SNAPSHOTS, lambda step: progress(step / spec.steps, name))
     epochs, seconds = np.array([(snapshot.passes, snapshot.seconds) for snapshot in result.history]).T
     losses = np.array([objective.value(snapshot.theta) for snapshot in result.history])

@@ -21,10 +21,10 @@ class Scene:
     """A plane with rows on it. The arrays have an entry for each of `plane.points`."""
 
     plane: Plane
-    rows: np.ndarray  # places in the table, counted from 0
+    rows: np.ndarray  # positions in the table, counted from 0
     y: np.ndarray
     in_test_set: np.ndarray
-    # (points, classes) after the last step. None when the plane shows all that the model reads, and so gives them.
+    # (points, classes) after the last step. None if the plane covers every column, and so determines them.
     probabilities: np.ndarray | None
     caption: str  # what kind of picture this is; it may hold column names
 
@@ -36,7 +36,7 @@ def all_columns_if_drawable(model: Model) -> tuple[str, ...]:
 
 
 def columns_by_influence(run: Run) -> list[str]:
-    """Return the columns that can be an axis, those first that move the logits most. Products are not counted."""
+    """Return the columns that can be an axis, by decreasing influence on the logits. Interactions are ignored."""
     model = run.holdout.model
     X = run.holdout.objective(sample(run.holdout.train, RANKING_ROWS)).X
     spreads = model.theta[:, 1:].std(axis=0)
@@ -57,7 +57,7 @@ def build_scene(run: Run, columns: tuple[str, ...], dataset: Dataset | None = No
     dataset = dataset or sample(run.dataset, MOST_POINTS)
     if columns:
         plane = through_columns(model, dataset.rows.fresh(), columns)
-        sentences = _about_columns(model, columns, plane)
+        sentences = _slice_caption(model, columns, plane)
         complete = len(columns) == len(model.encoder.column_encoders)
         probabilities = None if complete else model.probabilities(dataset.rows.fresh())
     else:
@@ -77,7 +77,8 @@ def build_scene(run: Run, columns: tuple[str, ...], dataset: Dataset | None = No
     return Scene(plane, dataset.rows.index, dataset.y, in_test_set, probabilities, " ".join(sentences))
 
 
-def _about_columns(model: Model, columns: tuple[str, ...], plane: Plane) -> list[str]:
+def _slice_caption(model: Model, columns: tuple[str, ...], plane: Plane) -> list[str]:
+    """Return the caption's sentences for a plane along one or two columns: what is held fixed or jittered."""
     sentences = []
     if len(model.encoder.column_encoders) > len(columns):
         sentences.append(

@@ -14,7 +14,7 @@ LESSONS: dict[str, Lesson] = {lesson.slug: lesson for part in PARTS.values() for
 
 
 def lesson_number(lesson: Lesson) -> int:
-    """Return the lesson's place in the course, counted from 1."""
+    """Return the lesson's position in the course, counted from 1."""
     return list(LESSONS).index(lesson.slug) + 1
 
 

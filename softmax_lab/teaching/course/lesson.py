@@ -15,14 +15,14 @@ Playback = Literal["last step", "first step", "play"]  # how a replay shows a ru
 
 @dataclass(frozen=True, kw_only=True)
 class Lesson:
-    """One idea, taught in three moves: predict, try, reveal. The texts are Markdown."""
+    """One lesson: the student predicts an outcome, tries it, and reads the explanation. The texts are Markdown."""
 
     slug: str  # names the lesson in links
     title: str
     idea: str
     question: str
     choices: tuple[str, ...]
-    answer: int  # the place of the right choice
+    answer: int  # the index of the correct choice
     task: str
     explanation: str
     picture: LessonPicture
