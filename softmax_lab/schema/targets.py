@@ -18,6 +18,7 @@ from softmax_lab.wording import counted, on_lines, quoted, some, vocabulary
 _TARGETS = vocabulary("target label labels class classes y outcome clase classe klasse 标签 类别")
 _OUTCOMES = vocabulary("species variety diagnosis survived churn churned exited attrition default fraud spam digit")
 _OUTCOMES |= vocabulary("sentiment result response approved disease quality purchase purchased decision choice")
+_OUTCOMES |= vocabulary("queue intent topic")  # what messages are sorted into
 _UNLIKELY = vocabulary("id year quarter month week day hour comment comments note notes remark remarks")
 _SETTINGS = vocabulary(
     "country currency source version unit units file site study batch language split"

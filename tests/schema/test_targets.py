@@ -13,7 +13,7 @@ ANSWERS = np.array(["cat", "dog"])[ROWS // 7 % 2]
 
 
 @pytest.mark.parametrize("labelled", [0.75, 0.2])
-@pytest.mark.parametrize(("name", "place"), [("Survived", 0), ("label", 1), ("animal", 2)])
+@pytest.mark.parametrize(("name", "place"), [("Survived", 0), ("label", 1), ("Queue", 1), ("animal", 2)])
 def test_a_partly_labelled_column_is_still_the_target(name, place, labelled):
     columns = list(INPUTS.items())
     columns.insert(place, (name, np.where(labelled * len(ROWS) > ROWS, ANSWERS, "")))
