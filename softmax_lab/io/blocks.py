@@ -132,7 +132,7 @@ def _parquet_blocks(file: BinaryIO, name: str, chosen: Dialect) -> Iterator[Bloc
 def _text_chunks(stream: BinaryIO, encoding: str | None) -> Iterator[tuple[bytes, str]]:
     """Yield the text as whole lines of UTF-8, with the encoding so far: plain ASCII may turn out to be another."""
     decoder, rest, lines = None, b"", 0
-    while raw := stream.read(BLOCK_BYTES) + stream.readline(limits.MEGABYTE):
+    while raw := stream.read(BLOCK_BYTES) + stream.readline(BLOCK_BYTES // 4):
         if decoder is None and (encoding or not raw.isascii() or b"\0" in raw):
             as_utf8(b"", encoding := encoding or detect_encoding(raw))  # which refuses an unknown name
             decoder = codecs.getincrementaldecoder(encoding)()
