@@ -61,6 +61,6 @@ class Contrasts:
         return np.where(exist, values, np.nan), np.where(exist, errors, np.nan)
 
     def constraints(self, places: np.ndarray) -> np.ndarray:
-        """Return the matrix (q, k(n+1)) that takes `theta.ravel()` to zero if the terms at `places` have no effect."""
+        """Return C, (q, k(n+1)), where C @ theta.ravel() = 0 if the kept terms at indices `places` have no effect."""
         classes = np.eye(len(self.theta))
         return np.kron(classes[1:] - classes[0], self.coordinates.whitening[places + 1])

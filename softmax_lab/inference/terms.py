@@ -34,9 +34,9 @@ class Term:
         """Such as Intercept, age, age', sex=F or sex=F:age."""
         if self.column is None:
             return "Intercept"
-        own = self.column if self.level is None else f"{self.column}={self.level}"
-        own = own.ljust(len(own) + (self.spline or 0), "'")
-        return own if self.partner is None else f"{own}:{self.partner.name}"
+        name = self.column if self.level is None else f"{self.column}={self.level}"
+        name = name.ljust(len(name) + (self.spline or 0), "'")
+        return name if self.partner is None else f"{name}:{self.partner.name}"
 
     @property
     def source(self) -> str:
@@ -45,7 +45,7 @@ class Term:
 
     @property
     def label(self) -> str:
-        """What an odds ratio in a plot or a paper's table is of, such as 'income (per 10,000)'."""
+        """The term's label beside its odds ratio in a plot or a table, such as 'income (per 10,000)'."""
         if self.partner is not None:
             return " × ".join(factor.label for factor in self.factors)
         if self.level is not None:
@@ -69,9 +69,9 @@ class Term:
 
     @property
     def step(self) -> float:
-        """The change that sentences and plots speak of: one unit, unless that is far from the column's own scale."""
-        own = 1.0 if 0.3 <= self.spread < 100 else 10.0 ** math.floor(math.log10(self.spread))
-        return own if self.partner is None else own * self.partner.step
+        """The change that odds ratios are quoted for: one unit, or a power of ten if that suits the column's scale."""
+        step = 1.0 if 0.3 <= self.spread < 100 else 10.0 ** math.floor(math.log10(self.spread))
+        return step if self.partner is None else step * self.partner.step
 
 
 INTERCEPT = Term()
@@ -92,7 +92,7 @@ class Variable:
 
     @property
     def width(self) -> int:
-        """The number of its own terms."""
+        """The number of main-effect terms that this variable has."""
         return len(self.levels) - 1 if self.levels else max(len(self.knots) - 1, 1)
 
     @cached_property
@@ -106,7 +106,7 @@ class Variable:
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
-        """Its own terms, in the order of `basis`."""
+        """This variable's main-effect terms, in the order of `basis`."""
         if self.levels:
             baseline = self.levels[self.baseline]
             others = (level for code, level in enumerate(self.levels) if code != self.baseline)
@@ -116,7 +116,7 @@ class Variable:
         return (self.unit_term,)
 
     def basis(self, values: np.ndarray) -> list[np.ndarray]:
-        """Return each of its terms at these values."""
+        """Return one array for each of the variable's terms: its level indicators, spline basis or `values` itself."""
         if self.levels:
             return [values == code for code in range(len(self.levels)) if code != self.baseline]
         return spline_basis(values, self.knots) if self.knots else [values]

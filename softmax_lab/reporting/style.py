@@ -24,7 +24,8 @@ MATT = {  # the dull finish of any 3-D surface
     "contours": {side: {"highlight": False} for side in "xyz"},
 }
 LOG_FROM = 40  # losses that span this factor get a logarithmic axis
-TICK_DIGITS = ((2.5, (1,)), (0.8, (1, 2, 5)), (-math.inf, (1, 1.5, 2, 3, 4, 5, 6, 8)))  # for over so many decades
+# Pairs of a number of decades, and the leading digits of the ticks on a log axis that spans more than that.
+TICK_DIGITS = ((2.5, (1,)), (0.8, (1, 2, 5)), (-math.inf, (1, 1.5, 2, 3, 4, 5, 6, 8)))
 
 # All read on light and on dark. The first ten are colour-blind-safe hues from Okabe and Ito and from Paul Tol. Each
 # later one lies as far as it can from those before it, in normal vision and without green cones.

@@ -19,11 +19,16 @@ def component(name: str, html: str = "", plots: bool = False, shared: tuple[str,
     `shared` names further scripts and styles that come before its own. One that `plots` gets web/plotting.js.
     """
     parts = ("plotting", *shared, name) if plots else (*shared, name)
-    return _registered(parts, html, internals.component_registry())
+    return _register_component(parts, html, internals.component_registry())
 
 
 @cache
-def _registered(parts: tuple[str, ...], html: str, _registry: object) -> Callable[..., Any]:
+def _register_component(parts: tuple[str, ...], html: str, _registry: object) -> Callable[..., Any]:
+    """Register the component made of these scripts and styles, once for each Streamlit registry.
+
+    `_registry` is only part of the cache's key.
+    """
+
     def joined(suffix: str) -> str:
         paths = (WEB / f"{part}.{suffix}" for part in parts)
         return "\n".join(path.read_text("utf-8") for path in paths if path.exists())

@@ -14,6 +14,7 @@ from softmax_lab.ui.sources import Generator, Source, example, generated
 
 
 def _decades(low: int, high: int) -> tuple[float, ...]:
+    """Return 1, 2, 3 and 5 times each power of ten from 10**low, ending at 10**high."""
     return (*(float(f"{digit}e{power}") for power in range(low, high) for digit in (1, 2, 3, 5)), 10.0**high)
 
 
@@ -49,7 +50,7 @@ def to_link(source: Source) -> dict[str, str]:
         query, usual = {"data": made_from.name}, generated(made_from).spec
         query |= {
             f"data_{key}": value
-            for key, value in _changed(vars(made_from), vars(Generator()), GENERATOR_CHOICES).items()
+            for key, value in _changed_parameters(vars(made_from), vars(Generator()), GENERATOR_CHOICES).items()
         }
     elif isinstance(made_from, str) and source.public:
         query, usual = {"data": made_from}, example(made_from).spec
@@ -93,7 +94,7 @@ def options_in_force(spec: TrainingSpec) -> dict[str, Any]:
 
 def changed_options(spec: TrainingSpec, usual: TrainingSpec) -> dict[str, str]:
     """Return the link parameters for the options in force that differ from the usual spec's."""
-    return _changed(options_in_force(spec), usual.options, OPTION_CHOICES)
+    return _changed_parameters(options_in_force(spec), usual.options, OPTION_CHOICES)
 
 
 def format_value(value: str | float) -> str:
@@ -103,17 +104,19 @@ def format_value(value: str | float) -> str:
 
 def parse_values(query: Mapping[str, str], choices: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
     """Return the value of each parameter that has `choices`: the nearest number, or the very string."""
-    values = {key: _nearest(query[key], options) for key, options in choices.items() if key in query}
+    values = {key: _nearest_option(query[key], options) for key, options in choices.items() if key in query}
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _changed(
+def _changed_parameters(
     settings: Mapping[str, Any], usual: Mapping[str, Any], choices: Mapping[str, Sequence[Any]]
 ) -> dict[str, str]:
+    """Return, as link parameters, those of the settings named in `choices` that differ from `usual`."""
     return {key: format_value(settings[key]) for key in choices if key in settings and settings[key] != usual[key]}
 
 
-def _nearest(text: str, options: Sequence[Any]) -> Any:
+def _nearest_option(text: str, options: Sequence[Any]) -> Any:
+    """Return the option that `text` names: the equal string or the nearest number. None if there is none."""
     if isinstance(options[0], str):
         return text if text in options else None
     try:

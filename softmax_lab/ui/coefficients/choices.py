@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def current_dataset() -> Dataset:
-    """Return the rows that training learns from too."""
+    """Return the tab's dataset, the same one that training uses. Raises InputError if no target is chosen."""
     table, data = tab().table, tab().spec.data
     if not data.target:
         raise InputError("Choose the column to predict on the Data page first.")

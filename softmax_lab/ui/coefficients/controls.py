@@ -75,7 +75,10 @@ def study_design_controls(dataset: Dataset | None) -> None:
 
 
 def use_columns(columns: Sequence[str], by_labels: bool = False) -> None:
-    """Put these columns in the model. Any part of a list that the labels chose was chosen by them too."""
+    """Set the model's columns. `by_labels` says that they were selected using the labels.
+
+    That flag stays set for as long as the new columns overlap the earlier ones.
+    """
     state = current(CoefficientsState)
     state.chosen_by_labels = by_labels or (state.chosen_by_labels and bool(set(columns) & set(state.columns or ())))
     state.columns = tuple(columns)

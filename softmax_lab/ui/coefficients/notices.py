@@ -1,4 +1,4 @@
-"""What the figures should be read with: a survey's unused design, separation, and the other notices."""
+"""The Coefficients page's notices: an undeclared survey design, separation, other caveats and the measures of fit."""
 
 import streamlit as st
 

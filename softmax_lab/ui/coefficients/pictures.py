@@ -33,7 +33,7 @@ def picture(result: Statistics) -> None:
 
 
 def _choose_class(classes: list[str], row: DeltaGenerator) -> str | None:
-    """The one class to plot, or None for all. Where they are few, all are plotted and nothing is asked."""
+    """Show a class menu and return the choice if there are over MOST_CLASSES. Otherwise return None, meaning all."""
     if len(classes) <= MOST_CLASSES:
         return None
     return row.selectbox("Class", classes, **bind(CoefficientsState, "outcome", default=classes[0], among=classes))
@@ -62,6 +62,7 @@ def _show_odds_ratios(result: Statistics, row: DeltaGenerator) -> None:
 
 
 def _menu_label(coefficient: Coefficient) -> str:
+    """Return an odds ratio's label in the menu, which also identifies it in the page's state."""
     return f"{coefficient.term.label} · {coefficient.outcome} against {coefficient.reference}"
 
 

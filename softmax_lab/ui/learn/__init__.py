@@ -1,1 +1,1 @@
-"""The parts of the front door and of the Course page, and the modes that teachers use."""
+"""The parts of the Home and Course pages, and the modes that teachers use."""

@@ -1,4 +1,4 @@
-"""The run that plays on the front door, whichever table the tab has open."""
+"""The training animation on the Home page, which is the same whichever table the tab has open."""
 
 from softmax_lab.examples import FIRST_EXAMPLE
 from softmax_lab.progress import Progress
@@ -17,6 +17,7 @@ def show() -> None:
 
 
 def _train(progress: Progress) -> tuple[Run, History, Scene]:
+    """Train on the first example, and return the run, its learning curves and its scene."""
     source = example(FIRST_EXAMPLE)
     run = train(source.table, source.spec, progress)
     return run, measure(run.holdout), build_scene(run, all_columns_if_drawable(run.model))

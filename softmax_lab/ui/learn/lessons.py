@@ -78,4 +78,5 @@ def suits(lesson: Lesson, source: Source) -> bool:
 
 
 def _data_parameters(query: dict[str, str]) -> dict[str, str]:
+    """Return only those of a link's parameters that say which data it opens."""
     return {name: value for name, value in query.items() if name.startswith("data")}

@@ -46,8 +46,8 @@ def diamond_and_circle() -> None:
         }
 
     stops = [
-        {"label": f"{budget:.2f}", **{name: as_json(fits[place]) for name, fits in geometry.fits.items()}}
-        for place, budget in enumerate(penalties.BUDGETS)
+        {"label": f"{budget:.2f}", **{name: as_json(fits[index]) for name, fits in geometry.fits.items()}}
+        for index, budget in enumerate(penalties.BUDGETS)
     ]
     plane = {
         "box": [-1.9, 3.1, -1.9, 2.6],
@@ -66,8 +66,8 @@ def column_weights(run: Run) -> None:
         return {"caption": f"{used}, test accuracy {percent(fit.test_accuracy)}", "weights": fit.sizes.tolist()}
 
     stops = [
-        {"label": f"{strength:.2g}", **{name: as_json(fits[place]) for name, fits in paths.items()}}
-        for place, strength in enumerate(penalties.STRENGTHS)
+        {"label": f"{strength:.2g}", **{name: as_json(fits[index]) for name, fits in paths.items()}}
+        for index, strength in enumerate(penalties.STRENGTHS)
     ]
     data = {
         "control": f"Penalty {glossary.WEIGHT_DECAY.symbol}",
@@ -80,5 +80,6 @@ def column_weights(run: Run) -> None:
 
 
 def _show_panel(name: str, key: str, data: dict[str, Any]) -> None:
+    """Mount the browser component web/learn/NAME with this data."""
     html = (WEB / "learn" / f"{name}.html").read_text("utf-8")
     component(f"learn/{name}", html, shared=("learn/softmax", "learn/panel"))(key=f"panel_{key}", data=data)

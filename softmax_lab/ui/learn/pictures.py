@@ -47,6 +47,7 @@ def show(lesson: Lesson) -> None:
 
 # Each of these does its slow work, and returns the function that draws the result.
 def _prepare_replay(lesson: Lesson, run: Run) -> Callable[[], object]:
+    """Compute a run's history, and return a function that draws its replay."""
     history = pictures.current_history(run)
     scene = pictures.current_scene(run, pictures.default_columns(run)) if lesson.picture == "regions" else None
 
@@ -60,6 +61,7 @@ def _prepare_replay(lesson: Lesson, run: Run) -> Callable[[], object]:
 
 
 def _prepare_loss_surface(lesson: Lesson, run: Run) -> Callable[[], object]:
+    """Compute the loss surface that the lesson names, and return a function that draws it."""
     query = lesson.query
     weights = (int(query["weight_across"]), int(query["weight_up"])) if "weight_up" in query else None
     surface = pictures.current_surface(run, weights)
@@ -73,6 +75,7 @@ def _prepare_loss_surface(lesson: Lesson, run: Run) -> Callable[[], object]:
 
 
 def _prepare_probability_surfaces(_lesson: Lesson, run: Run) -> Callable[[], object]:
+    """Compute the scene, and return a function that draws each class's 3-D probability surface."""
     model, scene = run.holdout.model, pictures.current_scene(run, pictures.default_columns(run))
 
     def draw() -> None:
@@ -86,11 +89,13 @@ def _prepare_probability_surfaces(_lesson: Lesson, run: Run) -> Callable[[], obj
 
 
 def _prepare_race(_lesson: Lesson, run: Run) -> Callable[[], object]:
+    """Run the optimisers' race, and return a function that draws their loss curves."""
     figure = race_chart(pictures.current_race(run, run.spec.options["rate"]), gaps=False, seconds=False)
     return lambda: chart(figure, "race_chart", "Each optimiser's loss against epochs", None)
 
 
 def _prepare_validation_curve(_lesson: Lesson, run: Run) -> Callable[[], object]:
+    """Refit at each λ, and return a function that draws the validation curve beside the decision regions."""
     model, scene = run.holdout.model, build_scene(run, pictures.default_columns(run), run.holdout.train)
     path = derived("decay", None, lambda progress: decay_path(LessonData.of(run.holdout), progress), "Trying each λ")
 
@@ -106,6 +111,7 @@ def _prepare_validation_curve(_lesson: Lesson, run: Run) -> Callable[[], object]
 
 
 def _prepare_template_comparison(_lesson: Lesson, run: Run) -> Callable[[], object]:
+    """Train without weight decay too, and return a function that draws both models' weights as images."""
     table, plain = run.table, run.spec.updated(l2=0.0)
     key = (table.digest, plain)
     without = computed("no decay", key, lambda told: train(table, plain, told), "Training", shared=tab().source.public)
@@ -126,10 +132,12 @@ def _prepare_template_comparison(_lesson: Lesson, run: Run) -> Callable[[], obje
 
 
 def _prepare_column_weights(_lesson: Lesson, run: Run) -> Callable[[], object]:
+    """Return a function that shows the panel comparing column weights under L2 and lasso penalties."""
     return lambda: panels.column_weights(run)
 
 
 def _show_result(sentence: str) -> None:
+    """Show a centred Markdown sentence with the picture."""
     st.markdown(sentence, text_alignment="center")
 
 

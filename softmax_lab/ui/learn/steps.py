@@ -99,6 +99,7 @@ def reveal(lesson: Lesson) -> None:
 
 
 def _show_onward_links(lesson: Lesson) -> None:
+    """Show the links that follow a lesson: the next one, its formulas, the Train page and suitable uploads."""
     if neighbours(lesson)[1]:
         st.button("Next lesson", "next_lesson", type="primary", on_click=_reveal_or_open_next, args=(lesson,))
     else:
@@ -129,7 +130,7 @@ def _is_revealed(lesson: Lesson) -> bool:
 
 
 def _reveals_first(lesson: Lesson) -> bool:
-    """Whether the way on stops at the answer, as it does in a presentation."""
+    """Whether Next should reveal the answer before moving on, as it does in a presentation."""
     return presenting() and not (_is_revealed(lesson) or is_homework())
 
 

@@ -33,9 +33,9 @@ def controls() -> None:
     is_wide = len(kinds) >= FEWEST_LASSO_COLUMNS
     features_control()
     if is_wide:
-        _column_limit()
+        _show_column_limit()
     if Kind.TEXT in kinds.values():
-        _embeddings_switch()
+        _show_embeddings_switch()
     if not st.toggle("Choose λ by cross-validation", **setting("choose_l2")):
         control("l2")
     control("balanced")
@@ -43,7 +43,7 @@ def controls() -> None:
     if more.open:
         with more:
             if not is_wide and (len(kinds) != 1 or tab().spec.options["max_columns"]):
-                _column_limit()
+                _show_column_limit()
             weights_control()
 
 
@@ -148,7 +148,7 @@ def _columns_view(run: Run, places: Places) -> None:
         caption(words, "Fewer columns were not clearly better, so the model keeps them all.")
 
 
-def _column_limit() -> None:
+def _show_column_limit() -> None:
     """Show the box that limits the number of columns."""
     about = "A lasso picks the columns that matter most. The saved model then needs only those."
     st.number_input(
@@ -162,7 +162,7 @@ def _column_limit() -> None:
     )
 
 
-def _embeddings_switch() -> None:
+def _show_embeddings_switch() -> None:
     """Show the switch for sentence embeddings, or how to get them if they are not installed."""
     obstacle = why_unavailable()
     about = "Also try a pretrained encoder's reading of the text. It runs on this machine, and takes longer."
@@ -173,6 +173,7 @@ def _embeddings_switch() -> None:
 
 
 def _features_name(shape: FeatureSet, pictures: bool) -> str:
+    """Return a feature set's name for the menu. For a table of pictures, "plain" is called raw pixels."""
     return "raw pixels" if pictures and shape == "plain" else WORDS[shape]
 
 

@@ -27,12 +27,12 @@ SLIDERS = {  # the label and the help of each
 def control(name: str) -> None:
     """Show the control for the training option with this name."""
     if name in SLIDERS:
-        _slider(name)
+        _show_slider(name)
     else:
         OTHERS[name]()
 
 
-def _slider(name: str) -> None:
+def _show_slider(name: str) -> None:
     """Show an option's slider, with the values that a link can carry and any that a remedy has set in between."""
     label, about = SLIDERS[name]
     offered = sorted({*OPTION_CHOICES[name], tab().spec.options[name]})

@@ -12,7 +12,7 @@ from softmax_lab.ui.text import literal
 class Places(NamedTuple):
     """A view's containers, from top to bottom."""
 
-    progress: DeltaGenerator  # apart from the picture, as a chart that is pushed along loses its camera
+    progress: DeltaGenerator  # separate from the picture, since a 3-D chart that moves in the page resets its camera
     picture: DeltaGenerator
     options: DeltaGenerator
 

@@ -1,4 +1,4 @@
-"""A run's pictures, and the slow work behind them. The Train page, the course and the front door all show these."""
+"""A run's pictures, and the slow work behind them. The Train page, the course and the Home page all show these."""
 
 from typing import Any
 
@@ -82,7 +82,7 @@ def replay(
     if losses:
         curve = np.array([history.steps, history.training_losses])
         previous = current(LossMemory).remember((run.table.digest, run.spec.target), run.spec, curve)
-        veil_opacity = 1.0 if playback == "first step" else 0.8  # a run that waits to be played keeps its end secret
+        veil_opacity = 1.0 if playback == "first step" else 0.8  # hide the later steps until they are played
         data["losses"] = {"figure": to_json(loss_curves(history, penalised, previous, veil_opacity))}
     if weights:
         data |= {"weights": weights_panel(model, history), "templates": bool(run.dataset.pixels)}

@@ -56,16 +56,17 @@ def _manual_options(spec: ManualFit) -> tuple[list[str], list[str]]:
 
 
 def _show_test_set_controls() -> None:
+    """Show the controls for the split: the test share, groups, latest dates, first rows and the seed."""
     spec = tab().spec
     kinds = {name: kind for name, kind in column_kinds(tab().table, spec.data).items() if name != spec.target}
     control("test_share")
-    _column_menu(
+    _show_column_menu(
         "Keep groups together",
         "group",
         list(kinds),
         "Rows that agree in this column, such as one patient's visits, all train or all test. It is then no input.",
     )
-    _column_menu(
+    _show_column_menu(
         "Test on the latest dates",
         "latest",
         [name for name, kind in kinds.items() if kind is Kind.DATE],
@@ -75,6 +76,7 @@ def _show_test_set_controls() -> None:
     control("seed")
 
 
-def _column_menu(label: str, option: str, columns: list[str], about: str) -> None:
+def _show_column_menu(label: str, option: str, columns: list[str], about: str) -> None:
+    """Show a menu of `columns` that sets the training option named `option`, with `about` as its help."""
     offered = [name for name in dict.fromkeys([*columns, tab().spec.options[option]]) if name]
     st.selectbox(label, offered, None, placeholder="No", help=about, disabled=not offered, **setting(option))

@@ -56,5 +56,5 @@ class LossMemory(TabState):
         return self.previous
 
     def forget(self) -> None:
-        """Make the next run a first one."""
+        """Forget the stored curves' problem, so that the next run is drawn without a previous curve."""
         self.problem = None

@@ -62,6 +62,8 @@ def diagnosis(run: Run, lesson: Lesson | None) -> None:
 
 
 def _show_note(run: Run, title: str, text: str, remedy: Remedy | None = None) -> None:
+    """Show a diagnosis of the run, with a button that applies its remedy, or searches for one if it is untried."""
+
     def ask_for_trials() -> None:
         current(TrainState).mending = (run.table.digest, run.spec)
 

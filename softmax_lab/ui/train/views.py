@@ -43,6 +43,7 @@ def choose() -> Callable[[Run, Places], None]:
 
 
 def _show_replay(run: Run, places: Places) -> None:
+    """Show the Replay view: the decision regions, the losses and the weights at each step of training."""
     scene = _choose_scene(run, places)
     with places.progress:
         history = pictures.current_history(run)
@@ -54,6 +55,7 @@ def _show_replay(run: Run, places: Places) -> None:
 
 
 def _show_probabilities(run: Run, places: Places) -> None:
+    """Show the Probabilities view: each class's probability over the plane, as maps or as 3-D surfaces."""
     model, state = run.holdout.model, current(TrainState)
     labels = range(-1, len(model.classes))
     with places.options:
@@ -102,7 +104,7 @@ def _choose_scene(run: Run, places: Places) -> Scene:
 
 
 def _choose_columns(run: Run, ranked: list[str], usual_plane: str) -> tuple[str, ...]:
-    """The columns to draw over, or none for a projection."""
+    """Show the choice of plane and axes. Return the one or two columns to draw over, or () for a projection."""
     names = run.table.names
     planes = {"columns": "Two columns" if len(ranked) > 1 else "One column", "projection": "Projection"}
     if (
@@ -110,17 +112,18 @@ def _choose_columns(run: Run, ranked: list[str], usual_plane: str) -> tuple[str,
         != "columns"
     ):
         return ()
-    places = {name: place for place, name in enumerate(names)}
-    free, chosen = [places[name] for name in ranked], []
+    index_of = {name: index for index, name in enumerate(names)}
+    free, chosen = [index_of[name] for name in ranked], []
     for axis in ("across", "up")[: len(ranked)]:
         memory = bind(TrainAxes, axis, default=free[0], among=free)
-        place = st.selectbox(axis.title(), sorted(free), format_func=names.__getitem__, width=230, **memory)
-        free.remove(place)
-        chosen.append(names[place])
+        index = st.selectbox(axis.title(), sorted(free), format_func=names.__getitem__, width=230, **memory)
+        free.remove(index)
+        chosen.append(names[index])
     return tuple(chosen)
 
 
 def _show_loss_surface(run: Run, places: Places) -> None:
+    """Show the Loss surface view, sliced along the path's principal directions or along two chosen weights."""
     with places.options:
         slices = {"directions": "The path's main directions", "weights": "Two weights"}
         weights = (
@@ -134,6 +137,7 @@ def _show_loss_surface(run: Run, places: Places) -> None:
 
 
 def _choose_weights(run: Run) -> tuple[int, int]:
+    """Show two menus of weights, and return the chosen ones as indices in the flattened Θ."""
     offered = most_moved_weights(run.holdout)
 
     def one(axis: str, free: list[int]) -> int:
@@ -146,6 +150,7 @@ def _choose_weights(run: Run) -> tuple[int, int]:
 
 
 def _show_race(run: Run, places: Places) -> None:
+    """Show the Race view: each optimiser's loss against epochs and time, and a table of where they ended."""
     rate = run.spec.options["rate"]
     with places.options:
         heights = {"loss": "The penalised loss J", "gap": "Its distance from the minimum"}
