@@ -50,7 +50,7 @@ def admit(workspace: Workspace, file: File, replaceable: Iterable[object] = ()) 
         workspace.close_tabs(keep=0)
     if (room := _room_after(workspace, file, replaceable)) < 0:
         raise InputError(
-            f"“{file.name}” was not taken. Reading it needs about {file.memory / MEGABYTE:,.0f} MB of memory, and the "
+            f"“{file.name}” was not taken. Reading it needs about {max(file.memory / MEGABYTE, 1):,.0f} MB of memory, and the "
             f"server has {max(room + file.memory, 0) / MEGABYTE:,.0f} MB free. Try again later, or use a smaller file."
         )
     workspace.took_files = True

@@ -86,7 +86,7 @@ def test_a_packed_file_is_admitted_by_what_it_unpacks_to(arrive):
 def test_others_large_work_never_shuts_out_a_small_file(arrive):
     arrive("owner", files=[8], result=50)
     newcomer = arrive("newcomer").workspace
-    memory.admit(newcomer, File("small.csv", b"1,a\n" * 1000))
+    memory.admit(newcomer, file_needing(0.09))
     with pytest.raises(InputError, match="was not taken"):
         memory.admit(newcomer, file_needing(0.5))
 
