@@ -15,7 +15,7 @@ from softmax_lab.training.specs import TrainingSpec
 
 Origin = Literal["generated", "example", "upload", "painted"]
 GENERATED = "generated"  # the key of a tab's generated points
-READING_PEAK = 6  # reading plain text takes about this many times its size
+READING_PEAK = 8  # reading plain text takes about this many times its size
 
 
 @dataclass(frozen=True, eq=False)

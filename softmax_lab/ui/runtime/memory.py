@@ -49,9 +49,10 @@ def admit(workspace: Workspace, file: File, replaceable: Iterable[object] = ()) 
     if _room_after(workspace, file, replaceable) < 0:
         workspace.close_tabs(keep=0)
     if (room := _room_after(workspace, file, replaceable)) < 0:
+        needed, free = max(file.memory / MEGABYTE, 1), max(room + file.memory, 0) / MEGABYTE
         raise InputError(
-            f"“{file.name}” was not taken. Reading it needs about {max(file.memory / MEGABYTE, 1):,.0f} MB of memory, and the "
-            f"server has {max(room + file.memory, 0) / MEGABYTE:,.0f} MB free. Try again later, or use a smaller file."
+            f"“{file.name}” was not taken. Reading it needs about {needed:,.0f} MB of memory, and the server has "
+            f"{free:,.0f} MB free. Try again later, or use a smaller file."
         )
     workspace.took_files = True
 
