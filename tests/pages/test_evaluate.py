@@ -110,6 +110,20 @@ def test_the_cost_slider_and_the_promise_go_into_the_saved_model(open_page):
     assert (saved_rule(app).review_below, saved_rule(app).target_accuracy) == (0.8, None)
 
 
+def test_retraining_on_corrections_keeps_the_costs_the_promise_and_the_rejections(open_page):
+    u, y = np.r_[3, 2.5, U[2:]], ["no", "no", *np.where(U + NOISE / 2 > 1.3, "yes", "no")[2:]]
+    app = open_page("evaluate", upload({"u": u, "y": y}))
+    state = app.mine.state(DecisionState)
+    state.classes, state.costs, state.target_accuracy = ("no", "yes"), ((0, 1), (5, 0)), 0.94
+    view(app, "Label audit").button_group(key="verdict_0").set_value("Accept").run()
+    app.button_group(key="verdict_1").set_value("Reject").run()
+    next(button for button in app.button if button.label == "Retrain with 1 correction").click().run()
+    assert app.mine.table.name == "mine-corrected.csv"
+    rule = saved_rule(app)
+    assert (rule.costs, rule.target_accuracy) == (((0, 1), (5, 0)), 0.94)
+    assert app.button_group(key="verdict_1").value == "Reject"
+
+
 def test_costs_wait_with_a_warning_while_the_classes_are_others(open_page):
     app = open_page("evaluate", upload({"u": U, "y": [*"cc", *Y[2:]]}))
     state = app.mine.state(DecisionState)

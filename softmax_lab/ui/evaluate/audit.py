@@ -1,6 +1,7 @@
 """The Label audit view: the likeliest wrong labels, to accept or reject, and the corrected table."""
 
 import html
+from collections.abc import Mapping
 from typing import Literal
 
 import streamlit as st
@@ -8,8 +9,9 @@ import streamlit as st
 from softmax_lab.evaluation import Evaluation, listings
 from softmax_lab.evaluation.audit import FLATTERS, Audit, audit, corrected
 from softmax_lab.io import write
+from softmax_lab.tables import Table
 from softmax_lab.ui.evaluate.rows import page_of
-from softmax_lab.ui.evaluate.state import AuditState
+from softmax_lab.ui.evaluate.state import AuditState, DecisionState
 from softmax_lab.ui.runtime import action, bound, current, derived, download, picture_url, tab
 from softmax_lab.ui.sources import Source
 from softmax_lab.ui.text import literal
@@ -82,10 +84,17 @@ def _corrections(found: Audit) -> None:
     table = corrected(dataset, accepted)
     kind: Literal["csv", "xlsx"] = "xlsx" if table.sheets else "csv"
     download("Corrected table", f"{table.stem}.{kind}", lambda: write(table, kind))
-    source = Source("upload", table, tab().spec)
     st.button(
         f"Retrain with {counted(len(accepted), 'correction')}",
         type="primary",
         help=f"Opens the corrected table beside your own, which is not changed. {FLATTERS}",
-        on_click=action(lambda: tab().open(source)),
+        on_click=action(_retrain, table, _verdicts(found)),
     )
+
+
+def _retrain(table: Table, verdicts: Mapping[int, str | None]) -> None:
+    """Open the corrected table with the same settings, costs and review rule, and with the rejections so far."""
+    decision = current(DecisionState)
+    tab().open(Source("upload", table, tab().spec))
+    vars(current(DecisionState)).update(vars(decision))
+    current(AuditState).verdicts[table.digest] = {row: None for row, new in verdicts.items() if new is None}
