@@ -85,7 +85,8 @@ def _corner(teaching: bool) -> None:
     if teaching:
         with corner:
             modes.show()
-    with corner.popover(literal(name[:LONGEST_NAME]), icon=":material/table:", type="tertiary"):
+    shown = name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+    with corner.popover(literal(shown), icon=":material/table:", type="tertiary"):
         st.caption(
             f"Your files, models and drawings stay in this server's memory until {settings.KEEP_MINUTES:g} minutes "
             "after you last use them. They are never written to its disk, and only this browser can reach them."
