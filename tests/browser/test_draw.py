@@ -30,6 +30,7 @@ def swipe(page, places):
     for number, (x, y) in enumerate(on_screen(page, places)):
         kind = "touchMove" if number else "touchStart"
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    page.wait_for_timeout(200)  # a finger that lifts at speed starts a fling, and Chromium swallows the next tap
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
