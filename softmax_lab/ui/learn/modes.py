@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from softmax_lab.ui.components import WEB
 from softmax_lab.ui.learn.state import Modes, presenting
 from softmax_lab.ui.runtime import bind, current
 
@@ -11,9 +12,10 @@ HOMEWORK = "Hides the lessons' answers and the diagnoses of a fit. Copy the addr
 def show() -> None:
     """Show the Teach menu or, in a presentation, the button that ends it.
 
-    The styles of a presentation apply to any page that has that button, and page.js then listens to the arrow keys.
+    While that button is on the page, page.js listens to the arrow keys.
     """
     if presenting():
+        st.html(WEB / "presentation.css")
         st.button(
             "Exit", "presenting", type="tertiary", icon=":material/close:", on_click=_set_presenting, args=(False,)
         )
