@@ -26,7 +26,6 @@ def test_an_upload_and_pasted_rows_are_read_and_stay_text(visit):
     expect(page.locator(".lab-classes span")).to_have_text([NASTY, "Köln"])
     expect(page.locator(".lab-facts")).to_contain_text("semicolon")
     expect(page.locator(".lab-card").first).to_contain_text("Numbers from 1.5 to 3.25")
-    page.get_by_text("Change how it is read").click()
 
     page.get_by_role("button", name="Or paste rows").click()
     page.get_by_label("Rows copied from a spreadsheet").fill("size\tkind\n" + "1\ta\n2\tb\n3\tc\n" * 5)
@@ -34,8 +33,13 @@ def test_an_upload_and_pasted_rows_are_read_and_stay_text(visit):
     expect(page.locator(".lab-answer")).to_contain_text("15 rows in 3 classes", timeout=30_000)
 
     # What was assumed of the first file must not come back as a choice for the second.
-    page.keyboard.press("Escape")
-    page.get_by_role("combobox", name="Header").click()
+    live.settle(page)
+    page.get_by_text("Change how it is read").click()
+    header = page.get_by_role("combobox", name="Header")
+    live.settle(page)
+    header.scroll_into_view_if_needed()  # a scroll would close the open list
+    live.settle(page)
+    header.click()
     page.get_by_role("option", name="none", exact=True).click()
     expect(page.locator(".lab-answer")).to_contain_text("16 rows", timeout=30_000)
     expect(page.locator(".lab-facts")).to_contain_text("tab")

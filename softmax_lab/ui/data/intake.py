@@ -74,7 +74,7 @@ def reading_controls(
         st.selectbox("Sheet", table.sheets, **bound(f"{key}_sheet", chosen.sheet or table.dialect.sheet, on_sheet))
     if table is not None:
         _skipped_lines(key, chosen, table, on_change)
-    with st.expander("Change how it is read"):
+    with st.expander("Change how it is read", key=f"{key}_reading"):
         if table is None or "encoding" in assumed:
             choice("encoding", "encoding", {name: name for name in ENCODINGS})
             choice("separator", "separator", SEPARATORS)
