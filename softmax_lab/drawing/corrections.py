@@ -1,4 +1,4 @@
-"""'That was a 7': a copy of a reader that has learnt from a visitor's corrections."""
+"""Fine-tuning a copy of a digit model on the drawings whose labels a visitor has corrected."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

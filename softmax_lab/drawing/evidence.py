@@ -1,4 +1,4 @@
-"""What a reader made of a picture, and which parts of the picture led it there."""
+"""A digit model's prediction for a picture, and each pixel's contribution to it."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from softmax_lab.drawing.reader import DigitReader
 from softmax_lab.features.strokes import DIRECTIONS, GRID, WINDOWS, Pictures, edges, pool, straighten
 
-SURE = 0.7  # a winner with less probability than this is doubtful
+SURE = 0.7  # a prediction with less probability than this is doubtful
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class DigitReading:
 
     probabilities: NDArray[np.float64]  # (10,)
     seen: Pictures  # the picture as the model got it
-    evidence: NDArray[np.float64]  # like `seen`: each pixel's part in the winner's lead over the runner-up
+    evidence: NDArray[np.float64]  # like `seen`: each pixel's contribution to the top logit minus the second
 
     @property
     def ranking(self) -> list[int]:
@@ -45,17 +45,20 @@ class TemplateMatch:
 
 
 def read_with_evidence(reader: DigitReader, picture: Pictures) -> DigitReading:
-    """Read a picture. The evidence sums to the gap between the two largest logits, less that between the intercepts."""
+    """Classify a picture, and attribute the gap between the two top digits' logits to its pixels.
+
+    The evidence sums to that gap minus the gap between the two intercepts.
+    """
     probabilities = reader.probabilities(picture)
-    winner, runner_up = _ranking(probabilities)[:2]
-    parts = (reader.theta[winner, 1:] - reader.theta[runner_up, 1:]) * reader.features(picture[None])[0]
+    predicted, runner_up = _ranking(probabilities)[:2]
+    contributions = (reader.theta[predicted, 1:] - reader.theta[runner_up, 1:]) * reader.features(picture[None])[0]
     given = reader.prepare(picture[None])
     if reader.feature_map == "pixels":
-        return DigitReading(probabilities, given[0], parts.reshape(given[0].shape))
+        return DigitReading(probabilities, given[0], contributions.reshape(given[0].shape))
     upright = straighten(given)
     planes = edges(upright)
     # A feature's part in the logit is shared among the pixels in proportion to what each put into that feature.
-    per_unit = (parts / np.maximum(pool(planes)[0], 1e-12)).reshape(DIRECTIONS, GRID, GRID)
+    per_unit = (contributions / np.maximum(pool(planes)[0], 1e-12)).reshape(DIRECTIONS, GRID, GRID)
     return DigitReading(probabilities, upright[0], (planes[0] * (WINDOWS.T @ per_unit @ WINDOWS)).sum(0))
 
 

@@ -1,4 +1,4 @@
-"""Generated handwriting: the digits' shapes as many unsteady hands might write them."""
+"""Synthetic handwriting: pen strokes generated from the digits' shapes, with random distortions."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from softmax_lab.drawing.shapes import SHAPES
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _POINT = re.compile(r"(-?\d+),(-?\d+)(\*?)")
-_STEPS = np.linspace(0, 1, 5)[1:, None, None]  # along each piece of a curve
+_STEPS = np.linspace(0, 1, 5)[1:, None, None]  # the parameter values sampled along each spline segment
 
 
 def write(digit: int, rng: Generator) -> list[Stroke]:
@@ -25,13 +25,13 @@ def write(digit: int, rng: Generator) -> list[Stroke]:
         marks = _POINT.findall(part)
         points = np.array([mark[:2] for mark in marks], float) + rng.normal(0, shake, (len(marks), 2))
         corners = np.array([bool(mark[2]) and rng.random() < 0.85 for mark in marks])
-        strokes.append(_curve(points, corners) + rng.normal(0, shake / 2, 2))
-    if len(strokes) > 1 and rng.random() < 0.15:  # a hurried hand doesn't lift the pen
+        strokes.append(_hermite_spline(points, corners) + rng.normal(0, shake / 2, 2))
+    if len(strokes) > 1 and rng.random() < 0.15:  # join the strokes, as if the pen was not lifted
         strokes = [np.concatenate(strokes)]
     mouse = rng.random()
-    if mouse < 0.1:  # a slow mouse wobbles
+    if mouse < 0.1:  # jitter, as from a slowly moved mouse
         strokes = [stroke + rng.normal(0, 1.5, stroke.shape) for stroke in strokes]
-    elif mouse < 0.25:  # a quick one gives few points, joined by straight lines
+    elif mouse < 0.25:  # few points joined by straight lines, as from a quickly moved mouse
         gap = sum(map(path_length, strokes)) / rng.uniform(7, 16)
         strokes = [resample(stroke, round(path_length(stroke) / gap) + 2) for stroke in strokes]
     return _warp(strokes, rng)
@@ -49,7 +49,7 @@ def neat_three() -> list[Stroke]:
     """Return the strokes of a tidy 3, in the middle of a unit square."""
     points = np.array([(32, 25), (50, 16), (66, 28), (59, 43), (45, 48), (63, 54), (69, 70), (50, 84), (29, 76)]) / 100
     cusp = np.arange(len(points)) == 4
-    return [_curve(points, cusp)]
+    return [_hermite_spline(points, cusp)]
 
 
 def scribble(rng: Generator) -> list[Stroke]:
@@ -59,7 +59,7 @@ def scribble(rng: Generator) -> list[Stroke]:
         return list(rng.uniform(0, 100, (count, 1, 2)))  # taps
     sizes = rng.integers(2, 2 + 14 // count, count) + (4 if count == 1 else 0)
     angular = rng.random() < 0.4
-    strokes = [_curve(rng.uniform(0, 100, (size, 2)), np.full(size, angular)) for size in sizes]
+    strokes = [_hermite_spline(rng.uniform(0, 100, (size, 2)), np.full(size, angular)) for size in sizes]
     flat = rng.uniform(0, 0.4) if rng.random() < 0.1 else 1
     return [stroke * (1, flat) for stroke in strokes]
 
@@ -77,13 +77,16 @@ def _warp(strokes: Sequence[Stroke], rng: Generator) -> list[Stroke]:
     return [(line + np.sin(line @ waves + phases) @ heights) @ linear for line in scaled]
 
 
-def _curve(points: Stroke, corners: np.ndarray) -> Stroke:
-    """A cubic curve through the points. It passes each parallel to its neighbours' chord, or stops at a corner."""
+def _hermite_spline(points: Stroke, corners: np.ndarray) -> Stroke:
+    """Return samples of a cubic Hermite spline through the points, (points, 2).
+
+    The tangent at a point is parallel to the chord between its neighbours, or zero where `corners` is true.
+    """
     chords = np.diff(points, axis=0)
     heading = np.gradient(points, axis=0)
     heading *= ~corners[:, None] / (np.linalg.norm(heading, axis=1, keepdims=True) + 1e-9)
     lengths = np.linalg.norm(chords, axis=1, keepdims=True)
     t = _STEPS
     bend = (1 - t) * heading[:-1] - t * heading[1:]
-    pieces = points[:-1] + t * t * (3 - 2 * t) * chords + t * (1 - t) * lengths * bend  # (steps, pieces, 2)
-    return np.concatenate([points[:1], pieces.transpose(1, 0, 2).reshape(-1, 2)])
+    segments = points[:-1] + t * t * (3 - 2 * t) * chords + t * (1 - t) * lengths * bend  # (steps, segments, 2)
+    return np.concatenate([points[:1], segments.transpose(1, 0, 2).reshape(-1, 2)])

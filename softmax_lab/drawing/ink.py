@@ -13,8 +13,8 @@ BOX = 20  # pixels along the digit's longer side
 PEN = 2.0  # pixels across
 MAX_POINTS = 20_000
 
-_SPECK = 0.06  # of the lines' size: a smaller stroke is a dot
-_STRAY = 0.1  # of the lines' size: a dot further outside them than this was a slip
+_SPECK = 0.06  # a stroke below this share of the largest stroke's size is a dot
+_STRAY = 0.1  # a dot further outside the other strokes than this share of their size is a stray tap
 _MOST_STRAYS = 3
 _BLOCK = 256  # segments at a time, which bounds the memory
 _AT = np.arange(SIDE, dtype=np.float32) - np.float32((SIDE - 1) / 2)
@@ -49,8 +49,8 @@ def render(strokes: Sequence[Stroke], pen: float = PEN) -> Pictures:
     starts, ends = (
         ((points - (low + high)) / radius * (BOX - pen) / 2).astype(np.float32) for points in (starts, ends)
     )
-    centre = centre_of_ink(_ink(starts, ends, pen))
-    return _ink(starts - centre, ends - centre, pen)
+    centre = centre_of_ink(_rasterise(starts, ends, pen))
+    return _rasterise(starts - centre, ends - centre, pen)
 
 
 def centre_of_ink(picture: Pictures) -> NDArray[np.float32]:
@@ -69,8 +69,8 @@ def _without_strays(strokes: Sequence[Stroke]) -> list[Stroke]:
     return [line for line, stray in zip(strokes, strays, strict=True) if not (stray and few)]
 
 
-def _ink(starts: NDArray[np.float32], ends: NDArray[np.float32], pen: float) -> Pictures:
-    """Each pixel is inked by its distance from the nearest segment, which smooths the line's edges."""
+def _rasterise(starts: NDArray[np.float32], ends: NDArray[np.float32], pen: float) -> Pictures:
+    """Draw the segments from `starts` to `ends`, each (segments, 2), as an anti-aliased (SIDE, SIDE) picture."""
     blocks = (slice(first, first + _BLOCK) for first in range(0, len(starts), _BLOCK))
     distance = np.min([_distance(starts[block], ends[block]) for block in blocks], axis=0)
     return np.clip((pen + 1) / 2 - distance, 0, 1)

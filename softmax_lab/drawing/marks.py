@@ -57,7 +57,7 @@ def find_writing(grey: Shades) -> tuple[Pixels, bool] | None:
 
     `grey` is each pixel's brightness in 0..1. None means that nothing stands out from its background.
     """
-    marks = [mark for layer in _layers(grey) for mark in _marks(layer)]
+    marks = [mark for layer in _layers(grey) for mark in _scored_marks(layer)]
     best = max(marks, key=lambda mark: mark.score, default=None)
     if best is None or best.score <= 0:
         return None
@@ -77,7 +77,7 @@ def _layers(grey: Shades) -> Iterator[MarkLayer]:
             surface = _without_lines(shade, width)
             contrast = surface - shade
             contrast -= min(np.median(contrast[::4, ::4]), _CAMERA_NOISE)
-            # Each pixel is compared with the strongest ink nearby, which parts a digit from the ruled lines under it.
+            # Each pixel is compared with the strongest ink nearby, to separate a digit from ruled lines under it.
             inked = contrast > np.maximum(FAINTEST, 0.42 * ndimage.maximum_filter(contrast, 25))
             labels, _ = ndimage.label(inked, np.ones((3, 3)))
             areas = np.bincount(labels[inked])[1:]
@@ -95,7 +95,7 @@ def _without_lines(shade: Shades, width: int) -> Shades:
     return scipy.ndimage.grey_closing(np.pad(shade, margin, "edge"), width)[margin:-margin, margin:-margin]
 
 
-def _marks(layer: MarkLayer) -> Iterator[Mark]:
+def _scored_marks(layer: MarkLayer) -> Iterator[Mark]:
     """Yield the layer's most prominent marks, scored."""
     sizes = np.array([_longer_side(box) for box in layer.boxes])
     prominence = (layer.strengths / (layer.unevenness + 0.02)) ** 2 * np.minimum(sizes, 80) * (sizes >= _SMALLEST)
@@ -105,7 +105,7 @@ def _marks(layer: MarkLayer) -> Iterator[Mark]:
 
 
 def _score(layer: MarkLayer, index: int) -> float:
-    """Return how much a mark looks like writing: a product of factors, each of which is small for some impostor."""
+    """Return how much a mark looks like writing: the product of clarity, slenderness, containment, centrality, size."""
     box, shape = layer.boxes[index], np.array(layer.labels.shape)
     size = _longer_side(box)
     # Joints between planks, cables and ruled lines run out of the picture.
@@ -137,7 +137,7 @@ def _slenderness(layer: MarkLayer, index: int) -> float:
     if layer.areas[index] > 0.6 * _longer_side(box) ** 2:
         return 0.0
     mark = np.pad(layer.labels[box] == index + 1, 1)
-    thickness = 4 * scipy.ndimage.distance_transform_cdt(mark, "taxicab")[mark].mean() - 2  # of a line this deep
+    thickness = 4 * scipy.ndimage.distance_transform_cdt(mark, "taxicab")[mark].mean() - 2  # from mean edge distance
     return np.clip((0.3 - thickness / _longer_side(box)) / 0.1, 0, 1)
 
 

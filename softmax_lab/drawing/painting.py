@@ -100,7 +100,7 @@ class PaintingFit:
     dataset: Dataset  # that it was fitted to
     model: Model
     degree: int
-    correct: int  # how many of the points lie in their own class's region
+    correct: int  # how many of the points are classified correctly
     aic: float  # Akaike's information criterion
 
     @property
@@ -122,7 +122,7 @@ class PaintingFit:
 def fit_painting(painting: Painting, degree: int | None = None, progress: Progress = unwatched) -> PaintingFit | None:
     """Fit softmax regression to the powers of x1 and x2 up to a degree. Return None until there are two classes.
 
-    Without a degree, it takes the lowest that separates a sample of the points, or else the one with the least AIC.
+    Without a degree, it takes the lowest that separates a sample of the points, or else the one with the lowest AIC.
     """
     if len(painting.classes) < 2:
         return None

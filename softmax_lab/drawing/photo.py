@@ -19,7 +19,7 @@ SURE_OF_A_PHOTO = 0.8  # more than a drawing needs, since a stroke may have been
 CROP_HINT = "Crop the photo to the digit and the paper round it, and try again."
 
 _WORKING_SIDE = 512
-# What stands a photo upright, for each value of its EXIF orientation tag.
+# The transform that turns a photo upright, for each value of its EXIF orientation tag.
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -92,7 +92,7 @@ def _framed(digit: NDArray[np.bool_]) -> Pictures:
     """Shrink a digit's pixels into the box and centre them. A fine line is thickened first, or it would fade away."""
     pen = PEN * max(digit.shape) / (BOX - PEN)
     padded = np.pad(digit, int(pen) + 1)
-    width = 4 * (scipy.ndimage.distance_transform_edt(padded)[padded].mean() - 0.5)  # of a line with this mean depth
+    width = 4 * (scipy.ndimage.distance_transform_edt(padded)[padded].mean() - 0.5)  # estimated line width
     bold = scipy.ndimage.distance_transform_edt(~padded) <= max(pen - width, 0) / 2
     bold = bold[scipy.ndimage.find_objects(bold.astype(int))[0]]
     side = round(max(bold.shape) * SIDE / BOX)

@@ -12,11 +12,14 @@ from softmax_lab.models.model import Model
 from softmax_lab.tables import Table
 
 _SAMPLE = 500  # rows
-_NEVER = -30.0  # the intercept of a class that the model has not met
+_NEVER = -30.0  # the intercept for a class that was absent from training, which makes its probability negligible
 
 
 def reader_from_model(model: Model, table: Table) -> DigitReader | None:
-    """Return a reader for a model that was trained on `table`, or None unless it tells digits from a picture alone."""
+    """Wrap a model that was trained on `table` as a DigitReader.
+
+    Returns None unless the model's only input is a picture and all its classes are digits.
+    """
     encoder = model.encoder.picture
     if encoder is None or encoder.width != model.encoder.width or set(model.classes) - set("0123456789"):
         return None
@@ -28,6 +31,7 @@ def reader_from_model(model: Model, table: Table) -> DigitReader | None:
     box, size = (margin, margin, SIDE - margin, SIDE - margin), (encoder.side, encoder.side)
 
     def prepare(pictures: Pictures) -> Pictures:
+        """Crop, resize and rescale drawings (m, SIDE, SIDE) to match the model's training pictures."""
         framed = np.array([Image.fromarray(each).resize(size, Image.Resampling.BILINEAR, box) for each in pictures])
         return (usual.paper + framed * (usual.ink - usual.paper) - encoder.paper) / (encoder.ink - encoder.paper)
 

@@ -22,14 +22,17 @@ _GREY = "#8a909c"
 
 
 def reading_card(title: str, about: str, reading: DigitReading | None, doubtful: bool = False) -> str:
-    """Return HTML for a reader's ten probabilities, the picture that it got and the evidence, or an empty frame."""
+    """Return an HTML card with a digit model's ten probabilities, its input image and each pixel's evidence.
+
+    The card is empty if `reading` is None. `doubtful` adds a question mark to the predicted digit.
+    """
     verdict, seen, evidence, legend = "", "<span></span>", "<span></span>", "For and against"
     probabilities = np.zeros(10) if reading is None else reading.probabilities
     if reading is not None:
         winner, runner_up = reading.ranking[:2]
         verdict = f"{winner}?" if doubtful else str(winner)
         seen = f'<img class="lab-seen" alt="The picture that the model got" src="{pixel_image(reading.seen)}">'
-        evidence = f'<img alt="The parts that spoke for {winner} and for {runner_up}" src="{_evidence(reading)}">'
+        evidence = f'<img alt="The parts that spoke for {winner} and for {runner_up}" src="{_evidence_image(reading)}">'
         legend = f'<b style="color:{FOR}">For {winner}</b>, <b style="color:{AGAINST}">against (for {runner_up})</b>'
     columns = "".join(
         f'<li class="{"lab-top" if 0 < p == probabilities.max() else ""}">'
@@ -45,7 +48,7 @@ def reading_card(title: str, about: str, reading: DigitReading | None, doubtful:
 
 
 def ink_layer(picture: Pictures) -> str:
-    """Return a picture's ink on a clear ground, enlarged and smoothed, as a data URL."""
+    """Return a PNG data URL of a picture's ink on a transparent background, enlarged and smoothed."""
     return _png(_rgb(_GREY), 6 * _enlarged(picture, 336) - 2)
 
 
@@ -56,12 +59,15 @@ def signed_images(values: NDArray[np.floating]) -> list[str]:
 
 
 def pixel_image(picture: Pictures) -> str:
-    """Return a picture as white ink on a clear ground, pixel for pixel, as a data URL."""
+    """Return a PNG data URL of a picture as white ink on a transparent background, at its own resolution."""
     return _png(_rgb("#ffffff"), picture / max(picture.max(), 1))
 
 
-def _evidence(reading: DigitReading) -> str:
-    """Grey ink, tinted by the evidence. Edges lie beside the ink, so the evidence is smoothed to reach it."""
+def _evidence_image(reading: DigitReading) -> str:
+    """Return a PNG data URL of the ink, tinted by its evidence for the predicted digit against the runner-up.
+
+    Edge features lie beside the ink, so the evidence is blurred to overlap it.
+    """
     at = np.arange(len(reading.seen))
     blur = np.exp(-0.5 * ((at[:, None] - at) / (len(at) / 20)) ** 2)
     ink = (2 * _enlarged(reading.seen / max(reading.seen.max(), 1)) - 0.2).clip(0, 1)

@@ -22,7 +22,7 @@ class PictureContent:
     caption: str = ""
     earlier_theta: np.ndarray | None = None  # whose boundaries are dotted
     sized_by_loss: bool = False
-    classes: Sequence[int] | None = None  # that compete for the plane; None for all
+    classes: Sequence[int] | None = None  # the class indices whose regions are drawn; None for all
 
 
 def points_figure(

@@ -39,7 +39,7 @@ def temperature_curves(
     """Return some classes' probabilities P, (temperatures, k), against the temperature."""
     curves = [_line(temperatures, P[:, j], text(names[j], 20), colour(j)) for j in classes]
     xaxis = axis("Temperature T", type="log", tickvals=[0.1, 1, 10])
-    return _fixed(
+    return _unzoomable_figure(
         curves, xaxis, axis("Probability", range=[-0.03, 1.03]), shapes=[_vertical_line(chosen)], showlegend=False
     )
 
@@ -49,7 +49,7 @@ def negative_log_curve(loss: float, row: int) -> Figure:
     p = np.geomspace(0.004, 1, 120)
     traces = [_line(p, -np.log(p), "−log p", AGAINST), _dot(np.exp(-loss), loss, f"Row {row}")]
     xaxis = axis("Probability given to the true class", range=[-0.02, 1.02])
-    return _fixed(traces, xaxis, axis("Loss ℓ", range=[-0.3, 1.05 * max(5.5, loss)]), showlegend=False)
+    return _unzoomable_figure(traces, xaxis, axis("Loss ℓ", range=[-0.3, 1.05 * max(5.5, loss)]), showlegend=False)
 
 
 def learning_rate_curve(direction: DescentDirection, before: float, rate: float, after: float) -> Figure:
@@ -67,11 +67,11 @@ def learning_rate_curve(direction: DescentDirection, before: float, rate: float,
         dot,
     ]
     yaxis = axis(glossary.PENALISED_LOSS.label, range=[before - 1.15 * fall, top])
-    return _fixed(traces, log_axis(glossary.LEARNING_RATE.label, low, high), yaxis)
+    return _unzoomable_figure(traces, log_axis(glossary.LEARNING_RATE.label, low, high), yaxis)
 
 
 def bowl(line: LossAlongLine) -> Figure:
-    """Return the loss along a line between two sets of weights, under the straight chord between its ends."""
+    """Return a chart of convexity: the loss along a line between two sets of weights, and the chord above it."""
     middle = len(line.positions) // 2
     curve = _line(line.positions, line.losses, "The loss", FOR)
     traces = [
@@ -80,7 +80,7 @@ def bowl(line: LossAlongLine) -> Figure:
         _dot(line.positions[middle], line.losses[middle], "Your weights"),
     ]
     xaxis = axis("", tickvals=[0, 1], ticktext=["A", "B"], range=[-0.04, 1.04])
-    return _fixed(traces, xaxis, axis(glossary.LOSS.label, rangemode="tozero"))
+    return _unzoomable_figure(traces, xaxis, axis(glossary.LOSS.label, rangemode="tozero"))
 
 
 def eigenvalue_strips(spectra: Mapping[str, HessianSpectrum], floor: float) -> Figure:
@@ -88,12 +88,12 @@ def eigenvalue_strips(spectra: Mapping[str, HessianSpectrum], floor: float) -> F
     edge = np.log10(floor)
     top = max(np.log10(spectrum.eigenvalues[-1] + floor) for spectrum in spectra.values())
     traces = []
-    for place, spectrum in enumerate(spectra.values()):
+    for row, spectrum in enumerate(spectra.values()):
         zeros, rest = spectrum.zeros, spectrum.eigenvalues[spectrum.zeros :]
         spread = (np.arange(len(rest)) % 3 - 1) * 0.16
         flat = edge - 1.5 + (np.arange(zeros) - (zeros - 1) / 2) * min(0.4, 2.4 / max(zeros, 1))
-        curved = {"x": np.log10(rest), "y": place + spread, "customdata": rest, "marker": {"color": FOR, "size": 7}}
-        level = {"x": flat, "y": np.full(zeros, place), "marker": {"color": AGAINST, "size": 9, "symbol": "diamond"}}
+        curved = {"x": np.log10(rest), "y": row + spread, "customdata": rest, "marker": {"color": FOR, "size": 7}}
+        level = {"x": flat, "y": np.full(zeros, row), "marker": {"color": AGAINST, "size": 9, "symbol": "diamond"}}
         traces += [
             curved | {"mode": "markers", "hovertemplate": "%{customdata:.3~g}<extra></extra>"},
             level | {"mode": "markers", "hovertemplate": "0<extra></extra>"},
@@ -104,7 +104,7 @@ def eigenvalue_strips(spectra: Mapping[str, HessianSpectrum], floor: float) -> F
     band = {"type": "rect", "x0": edge - 3, "x1": edge, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     band |= {"fillcolor": FAINT, "line": {"width": 0}}
     yaxis = named_axis(list(spectra), range=[len(spectra) - 0.5, -0.5])
-    return _fixed(traces, xaxis | {"zeroline": False}, yaxis, shapes=[band], showlegend=False)
+    return _unzoomable_figure(traces, xaxis | {"zeroline": False}, yaxis, shapes=[band], showlegend=False)
 
 
 def weight_paths(
@@ -112,12 +112,12 @@ def weight_paths(
 ) -> Figure:
     """Return the weights against λ: a colour for each class, and a dash for each of the strongest `features`."""
     l2s, traces = np.array(path.l2s), []
-    for place, (feature, dash) in enumerate(zip(features, DASHES, strict=False)):
+    for index, (feature, dash) in enumerate(zip(features, DASHES, strict=False)):
         traces.append(_line([None], [None], text(feature, 24), MUTED, dash, 2))
         for j in classes:
             name = f"{text(names[j], 20)}, {text(feature, 30)}"
-            traces.append(_line(l2s, path.thetas[:, j, place + 1], name, colour(j), dash, 2) | {"showlegend": False})
-    return _fixed(traces, _decay_axis(path), axis("Weight"), shapes=[_vertical_line(l2)])
+            traces.append(_line(l2s, path.thetas[:, j, index + 1], name, colour(j), dash, 2) | {"showlegend": False})
+    return _unzoomable_figure(traces, _decay_axis(path), axis("Weight"), shapes=[_vertical_line(l2)])
 
 
 def validation_curve(path: DecayPath, l2: float) -> Figure:
@@ -128,7 +128,9 @@ def validation_curve(path: DecayPath, l2: float) -> Figure:
         losses = np.append(losses, path.validation_losses)
         traces.append(_line(l2s, path.validation_losses, "Validation", AGAINST))
         traces.append(_dot(l2s[path.best], path.validation_losses[path.best], "Lowest"))
-    return _fixed(traces, _decay_axis(path), loss_axis(glossary.LOSS.label, losses), shapes=[_vertical_line(l2)])
+    return _unzoomable_figure(
+        traces, _decay_axis(path), loss_axis(glossary.LOSS.label, losses), shapes=[_vertical_line(l2)]
+    )
 
 
 def sigmoid_curve(pair: TwoClasses, names: Sequence[str], row: int) -> Figure:
@@ -146,10 +148,10 @@ def sigmoid_curve(pair: TwoClasses, names: Sequence[str], row: int) -> Figure:
         traces.append(dots | {"mode": "markers", "marker": look})
     traces.append(_dot(pair.logits[0], pair.by_softmax[0], f"Row {row}"))
     yaxis = axis(f"Probability of {quoted(names[pair.classes[1]], 16)}", range=[-0.05, 1.05])
-    return _fixed(traces, axis("Logit θ′·x", range=[-reach, reach]), yaxis)
+    return _unzoomable_figure(traces, axis("Logit θ′·x", range=[-reach, reach]), yaxis)
 
 
-def _fixed(traces: list[Figure], xaxis: Figure, yaxis: Figure, **layout: Any) -> Figure:
+def _unzoomable_figure(traces: list[Figure], xaxis: Figure, yaxis: Figure, **layout: Any) -> Figure:
     """Return a figure that doesn't zoom, so that a finger on it scrolls the page."""
     x, y = (given | {"fixedrange": True} for given in (xaxis, yaxis))
     return figure(traces, xaxis=x, yaxis=y, dragmode=False, **layout)

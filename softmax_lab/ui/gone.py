@@ -14,16 +14,19 @@ def explain_loss() -> None:
     mine = tab()
     if not mine.table_is_gone:
         answer("Your upload is gone.", mine.workspace.why_gone(mine.lost_files))
-        st.button("Start again", type="primary", on_click=_show, args=(mine.key,))
+        st.button("Start again", type="primary", on_click=_open_table, args=(mine.key,))
         return
     answer("Your upload is gone.", mine.workspace.why_gone(mine.key))
     with st.container(width=520):
         uploader("Upload it again, or another table", "gone_file", uploads.open_file, replaces=uploads.own_tables)
     with st.container(horizontal=True):
         for source in uploads.own_tables()[:MOST_OFFERED]:
-            st.button(literal(f"Open {source.title}"), key=f"open.{source.key}", on_click=_show, args=(source.key,))
-        st.button("Open an example", on_click=_show, args=(FIRST_EXAMPLE,))
+            st.button(
+                literal(f"Open {source.title}"), key=f"open.{source.key}", on_click=_open_table, args=(source.key,)
+            )
+        st.button("Open an example", on_click=_open_table, args=(FIRST_EXAMPLE,))
 
 
-def _show(key: str) -> None:
+def _open_table(key: str) -> None:
+    """Switch the tab to the table with this key."""
     tab().show(key)

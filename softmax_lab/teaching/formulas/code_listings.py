@@ -9,7 +9,7 @@ from softmax_lab.teaching.formulas.reproduction import SPLIT_FILE, RunSettings
 from softmax_lab.training.specs import ManualFit
 
 OPEN_SPLIT = f'import numpy as np\n\nsplit = np.load("{SPLIT_FILE}")'
-PUBLISHED_ACCURACY = {"gradient descent": 0.9952, "ten iterations": 0.9848}  # on the classic four blobs
+PUBLISHED_ACCURACY = {"gradient descent": 0.9952, "ten iterations": 0.9848}  # on the classic four-blobs dataset
 
 _REPORT = 'print(f"L = {L:.4f}   J = {J:.4f}   test accuracy = {accuracy:.4f}")'
 _GIVEN_WEIGHTS = 'theta = split["theta"]  # as the app\'s grouped lasso left them'

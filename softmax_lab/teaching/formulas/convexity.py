@@ -1,4 +1,4 @@
-"""The shape of the loss: a bowl along any line, with a level floor where all classes' weights move together."""
+"""The loss is convex along any line, and constant when one vector is added to every class's weights."""
 
 from dataclasses import dataclass
 
@@ -35,7 +35,7 @@ class ShiftedWeights:
 class HessianSpectrum:
     """The eigenvalues of one Hessian, and whether Newton's step can be solved with it."""
 
-    eigenvalues: np.ndarray  # their sizes, the smallest first
+    eigenvalues: np.ndarray  # absolute values, ascending
     zeros: int
     disagreement: float | None  # relative, between two solutions for Newton's step; None if the solver refused
 
@@ -74,7 +74,7 @@ def shift_weights(example: WorkedExample, amount: float, pin: bool) -> ShiftedWe
 
 
 def hessian_spectra(example: WorkedExample) -> HessianSpectra | None:
-    """Return the spectra for the intercepts and the strongest features, or None if the classes alone are too many."""
+    """Return the Hessian's eigenvalues for the intercepts and the strongest features. None with too many classes."""
     data, k = example.data, len(example.names)
     if k > 2 * HESSIAN_SIDE:
         return None

@@ -29,7 +29,7 @@ def row_gradient(example: WorkedExample) -> np.ndarray:
 
 
 def split_by_class(example: WorkedExample, label: int, column: int) -> SplitByClass:
-    """Return the second derivation's values for the weight Θ[label, column]."""
+    """Return the terms of the class-by-class derivation of ∂ℓ/∂θ, for the weight Θ[label, column]."""
     x, p = float(example.row.x[column]), float(example.probabilities[label])
     own_class, other_class = x * (1 - p), -x * p
     return SplitByClass(own_class, other_class, -own_class if label == example.row.label else -other_class)
@@ -40,8 +40,10 @@ def finite_differences(example: WorkedExample, epsilon: float) -> np.ndarray:
     data, theta = example.data, example.theta[:, example.columns]
     objective = data.partial_objective(example.theta, example.columns, data.model.l2)
     measured = np.empty((len(example.classes), len(example.columns)))
-    for place, column in np.ndindex(measured.shape):
-        nudge = np.zeros(theta.shape)
-        nudge[example.classes[place], column] = epsilon
-        measured[place, column] = (objective.value(theta + nudge) - objective.value(theta - nudge)) / (2 * epsilon)
+    for row, column in np.ndindex(measured.shape):
+        perturbation = np.zeros(theta.shape)
+        perturbation[example.classes[row], column] = epsilon
+        measured[row, column] = (objective.value(theta + perturbation) - objective.value(theta - perturbation)) / (
+            2 * epsilon
+        )
     return measured

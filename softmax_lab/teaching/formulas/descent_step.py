@@ -36,17 +36,20 @@ class DescentStep:
 
 
 def descent_direction(example: WorkedExample, rates: Sequence[float], stochastic: bool) -> DescentDirection:
-    """Return the gradient of all the training rows or, if `stochastic`, of the chosen row, tried at rising `rates`."""
+    """Return the gradient, and J after one step at each of the ascending `rates`, until J is far above its start.
+
+    The gradient is that of all the training rows or, if `stochastic`, of the chosen row alone.
+    """
     data, theta, objective = example.data, example.theta, example.data.objective
     gradient = (example.row.objective(data.model.l2) if stochastic else objective).gradient(theta)
-    # Logits are linear in the weights and the penalty is quadratic, so a few products serve every rate.
+    # Logits are linear in the weights and the penalty is quadratic, so the same matrix products serve every rate.
     logits, logit_change, start = scores(theta, data.X), scores(gradient, data.X), objective.value(theta)
-    penalty, bend = objective.penalty(theta), objective.penalty(gradient)
-    slope = data.model.l2 * float(np.vdot(theta[:, 1:], gradient[:, 1:]))
+    penalty, quadratic_term = objective.penalty(theta), objective.penalty(gradient)
+    linear_term = data.model.l2 * float(np.vdot(theta[:, 1:], gradient[:, 1:]))
     values: list[float] = []
     for rate in rates:
         loss = np.average(cross_entropy(logits - rate * logit_change, data.train.y), weights=data.train.weights)
-        values.append(float(loss) + penalty - rate * slope + rate**2 * bend)
+        values.append(float(loss) + penalty - rate * linear_term + rate**2 * quadratic_term)
         if values[-1] > FAR_UPHILL * start:  # J is convex, so it only rises from here
             break
     return DescentDirection(gradient, np.array(rates[: len(values)]), np.array(values))

@@ -20,7 +20,7 @@ class EncodedCell:
 
 
 def encoded_cells(example: WorkedExample) -> list[EncodedCell]:
-    """Return the working of each feature that the example shows."""
+    """Return, for each feature that the example shows, its source cell and the arithmetic that gives its value."""
     return [
         EncodedCell(example.data.term(column), *_cell_and_working(example, column - 1), float(example.row.x[column]))
         for column in example.columns[1:].tolist()
@@ -37,25 +37,25 @@ def row_picture(example: WorkedExample) -> np.ndarray | None:
 
 
 def _cell_and_working(example: WorkedExample, feature: int) -> tuple[str, str]:
-    """Return the typed cell that a feature came from, if it is one, and how it was computed."""
+    """Return the raw cell that a feature came from ("" if from several), and text that says how it was computed."""
     encoder, row = example.data.model.encoder, example.row
     name = next((name for name, span in encoder.slices.items() if span.start <= feature < span.stop), None)
     if name is None:
         return "", "the product of those features, rescaled"
-    column, place = encoder[name], feature - encoder.slices[name].start
+    column, offset = encoder[name], feature - encoder.slices[name].start
     if column is (picture := encoder.picture):
         if picture.strokes:
             return "", "how much edge runs one way in one place"
-        cell = row.cell(picture.pixels[place])
+        cell = row.cell(picture.pixels[offset])
         grey = picture.paper + row.x[feature + 1] * (picture.ink - picture.paper)
         return cell, _standardising(grey, picture.paper, picture.ink - picture.paper)
     cell = row.cell(name).strip() or "blank"
     if column.kind is Kind.TEXT:
-        is_term = place < column.width - column.dense_width
+        is_term = offset < column.width - column.dense_width
         return cell, "its tf-idf: a rarer term weighs more" if is_term else "from a pretrained sentence encoder"
     if column.scale is None:
         return cell, "1 if so, and otherwise 0" if row.x[feature + 1] in (0, 1) else "its share of the training rows"
-    if place:
+    if offset:
         return cell, "the part of the value that its name describes"
     scale, rows = column.scale, row.dataset.rows.fresh()
     if column.values(rows)[0] is None:

@@ -1,4 +1,4 @@
-"""One row's way from features to logits, probabilities and a prediction."""
+"""One row's forward pass: from features to logits, probabilities and a prediction."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Exponentials:
 
 @dataclass(frozen=True, eq=False)
 class Overflow:
-    """Softmax of logits that were all raised alike, by the letter of the formula and with the largest subtracted."""
+    """Softmax of logits that were all raised by a constant, computed naively and with the maximum subtracted."""
 
     logits: np.ndarray  # each array is (k,)
     naive_exponentials: np.ndarray
@@ -56,9 +56,9 @@ def tempered(example: WorkedExample, temperatures: np.ndarray) -> np.ndarray:
 
 
 def overflow(example: WorkedExample, added: float) -> Overflow:
-    """Add a number to each of the row's logits, and take softmax in both ways."""
+    """Add `added` to each of the row's logits, and compute softmax and the loss both naively and stably."""
     logits = example.logits + added
-    with np.errstate(all="ignore"):  # going wrong is the point
+    with np.errstate(all="ignore"):  # the overflow is what is being demonstrated
         powers = np.exp(logits)
         naive = powers / powers.sum()
         naive_loss = -float(np.log(naive[example.row.label]))

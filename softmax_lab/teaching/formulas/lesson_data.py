@@ -12,9 +12,9 @@ from softmax_lab.training.history import sample
 from softmax_lab.training.run import HoldoutFit, Run
 
 WORK = 6_000_000  # the most that rows × (stored features in a row + CLASS_WORK × classes) may come to
-CLASS_WORK = 80  # a section takes a few dozen losses, but only a few products with the features
+CLASS_WORK = 80  # a section evaluates the loss dozens of times, but multiplies by the features only a few times
 FEWEST_ROWS = 300
-CLOSE_CALL = 0.7  # the probability of its true class that makes a row worth following
+CLOSE_CALL = 0.7  # the suggested example is the row whose true-class probability is nearest to this
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class LessonData:
     train: Dataset  # the holdout fit's training rows, or a sample of them
     X: Matrix  # their features, (rows, n), dense or sparse
     weight_sizes: np.ndarray  # (n,): how far each feature's final weights differ between classes
-    ranking: np.ndarray  # (n,): the features, from the one that moves the logits most
+    ranking: np.ndarray  # (n,): feature indices, by decreasing influence on the logits
     close_call: int  # the number of a row that the model gets right without being sure
     worst: int  # the number of the row with the largest loss
 
@@ -92,12 +92,12 @@ class ChosenRow:
 
     @property
     def number(self) -> int:
-        """The row's place in the table, counted from 1."""
+        """The row's position in the table, counted from 1."""
         return int(row_numbers(self.dataset)[0])
 
     @property
     def label(self) -> int:
-        """The row's true class."""
+        """The index of the row's true class."""
         return int(self.dataset.y[0])
 
     def cell(self, column: str) -> str:
@@ -110,5 +110,5 @@ class ChosenRow:
 
 
 def row_numbers(dataset: Dataset) -> np.ndarray:
-    """Return each row's place in the table, counted from 1."""
+    """Return each row's position in the table, counted from 1."""
     return dataset.rows.index + 1

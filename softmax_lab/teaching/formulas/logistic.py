@@ -10,7 +10,10 @@ from softmax_lab.teaching.formulas.worked_example import WorkedExample
 
 @dataclass(frozen=True, eq=False)
 class TwoClasses:
-    """The arrays of rows have an entry for the chosen row, and then one for each training row of the two classes."""
+    """The probabilities of a pair of classes, computed both by softmax and by the sigmoid.
+
+    Each per-row array has an entry for the chosen row, and then one for each training row of the two classes.
+    """
 
     classes: tuple[int, int]
     difference: np.ndarray  # θ′, the second class's weights minus the first's, (1 + n,)
@@ -31,7 +34,7 @@ def sigmoid(z: np.ndarray) -> np.ndarray:
 
 
 def two_classes(example: WorkedExample, rival: int) -> TwoClasses:
-    """Return the choice between the row's own class and a rival, taken in the model's order."""
+    """Compare softmax with the sigmoid for the row's true class and the class index `rival`, in ascending order."""
     data, (first, second) = example.data, sorted((example.row.label, rival))
     rows, theta = np.flatnonzero(np.isin(data.train.y, (first, second))), example.theta[[first, second]]
     logits = np.vstack([theta @ example.row.x, scores(theta, data.X[rows])])

@@ -33,7 +33,7 @@ class LossTable:
 
     @property
     def likelihood_exponent(self) -> float:
-        """The power of ten that is the likelihood of all the training rows."""
+        """The base-10 logarithm of the likelihood of all the training rows."""
         return -self.mean * len(self.losses) / math.log(10)
 
 
@@ -41,7 +41,7 @@ def loss_table(example: WorkedExample) -> LossTable:
     """Return the losses under the example's weights."""
     data, row = example.data, example.row
     train, numbers, logits = data.train, row_numbers(data.train), scores(example.theta, data.X)
-    others = _taking_classes_in_turn(train.y, np.isin(train.y, example.classes) & (numbers != row.number))
+    others = _pick_varied_rows(train.y, np.isin(train.y, example.classes) & (numbers != row.number))
     shown, y = np.vstack([example.logits, logits[others]]), np.append(row.label, train.y[others])
     losses = cross_entropy(logits, train.y)
     weighted = np.sort(losses if train.weights is None else losses * train.weights)
@@ -58,8 +58,8 @@ def loss_table(example: WorkedExample) -> LossTable:
     )
 
 
-def _taking_classes_in_turn(y: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """Return the positions of a few of the allowed rows, with as many different classes as can be."""
+def _pick_varied_rows(y: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """Return the indices of up to OTHER_ROWS rows where `allowed` is true, taken round-robin from the classes."""
     queues = [np.flatnonzero(allowed & (y == label))[:OTHER_ROWS] for label in np.unique(y[allowed])]
     turns = sorted((turn, row) for queue in queues for turn, row in enumerate(queue))
     return np.array(sorted(row for _, row in turns[:OTHER_ROWS]), dtype=np.intp)

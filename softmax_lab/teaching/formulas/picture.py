@@ -15,7 +15,7 @@ MOST_POINTS = 400  # few enough to pick one with a finger, and to redraw quickly
 
 @dataclass(frozen=True, eq=False)
 class ClickableRows:
-    """The rows that are drawn. A model of more than two columns is projected, with no column held still."""
+    """The rows that are plotted. With more than two columns, the plane is a projection of all the features."""
 
     scene: Scene
     X: Matrix  # their features, (points, n)
@@ -30,7 +30,7 @@ class ClickableRows:
 
     @property
     def numbers(self) -> np.ndarray:
-        """Each point's place in the table, counted from 1."""
+        """Each point's position in the table, counted from 1."""
         return self.scene.rows + 1
 
     def losses(self, theta: np.ndarray) -> np.ndarray:

@@ -29,7 +29,7 @@ class DecayPath:
     thetas: np.ndarray  # (λ, k, 1 + fitted features)
     converged: np.ndarray  # (λ,)
     training_losses: np.ndarray  # (λ,)
-    validation_losses: np.ndarray | None  # (λ,), or None if there are too few rows to set some aside
+    validation_losses: np.ndarray | None  # (λ,), or None if there are too few rows to hold some out
     mean_probabilities: np.ndarray  # (λ, k), over the training rows
     class_shares: np.ndarray  # (k,), of the training rows
     training_rows: int
@@ -37,7 +37,7 @@ class DecayPath:
 
     @property
     def best(self) -> int | None:
-        """The place of the λ with the lowest validation loss."""
+        """The index in `l2s` of the λ with the lowest validation loss, or None if there was no validation."""
         return None if self.validation_losses is None else int(self.validation_losses.argmin())
 
     def full_theta(self, place: int, width: int) -> np.ndarray:
@@ -94,7 +94,7 @@ def loss_on_test_set(data: LessonData, theta: np.ndarray) -> float:
 
 
 def _enough_folds(folds: list[tuple[np.ndarray, np.ndarray]]) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return the first folds that between them validate on enough rows."""
+    """Return the first non-empty folds that together hold out ENOUGH_VALIDATION_ROWS rows, or all if fewer."""
     usable = [(fitting, held) for fitting, held in folds if len(fitting) and len(held)]
     validated = np.cumsum([len(held) for _, held in usable])
     return usable[: np.searchsorted(validated, ENOUGH_VALIDATION_ROWS) + 1]

@@ -15,7 +15,10 @@ FEATURES_ON_A_PAGE = 4
 
 @dataclass(frozen=True, eq=False)
 class WorkedExample:
-    """The numbers that all sections share. What is shown is chosen by the final weights, so steps don't move it."""
+    """One row under the weights of one training step, with the numbers that all the Explain sections share.
+
+    The features to show are ranked by the final weights, so they stay the same when the step changes.
+    """
 
     data: LessonData
     row: ChosenRow
@@ -54,19 +57,19 @@ class WorkedExample:
 
     @cached_property
     def rivals(self) -> np.ndarray:
-        """The classes other than the row's own, (k − 1,), from the likeliest under the final weights."""
+        """The class indices other than the true class, (k − 1,), by decreasing logit under the final weights."""
         order = np.argsort(-(self.data.model.theta @ self.row.x), kind="stable")
         return order[order != self.row.label]
 
     @cached_property
     def classes(self) -> np.ndarray:
-        """The classes to show, in order: the row's own, its nearest rivals and the one that is predicted."""
+        """The sorted indices of the classes to show: the true class, the predicted class and the closest rivals."""
         wanted = dict.fromkeys([self.row.label, self.prediction, *self.rivals[:MOST_CLASSES].tolist()])
         return np.sort(list(wanted)[:MOST_CLASSES])
 
     @cached_property
     def influential(self) -> np.ndarray:
-        """The columns of Θ for the features, from the one that does most to this row's logits.
+        """The indices of Θ's feature columns, by decreasing contribution to this row's logits.
 
         Where they fill more than a page, those that are 0 in this row are left out: they add nothing to its logits.
         """

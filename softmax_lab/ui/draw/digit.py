@@ -61,7 +61,7 @@ def show(headline: DeltaGenerator) -> None:
     shown = (reading_card(*CARDS[name], each, _is_doubtful(sketch, each)) for name, each in readings.items())
     cards.html(f'<div class="lab-cards">{"".join(shown)}</div>')
     with headline:
-        answer(*_verdict(sketch, next(iter(readings.values()))))
+        answer(*_headline_text(sketch, next(iter(readings.values()))))
 
 
 def _is_doubtful(sketch: Sketch, reading: DigitReading | None) -> bool:
@@ -71,8 +71,8 @@ def _is_doubtful(sketch: Sketch, reading: DigitReading | None) -> bool:
     return reading.doubtful if sketch.photo is None else sketch.photo.is_doubtful(reading.probabilities)
 
 
-def _verdict(sketch: Sketch, reading: DigitReading | None) -> tuple[str, str]:
-    """Return the two parts of the page's opening sentence."""
+def _headline_text(sketch: Sketch, reading: DigitReading | None) -> tuple[str, str]:
+    """Return the page's headline and its detail: the predicted digit and its probability, or that it is doubtful."""
     if reading is None:
         return "Draw a digit.", "It is read each time you lift the pen."
     (first, p), (second, q) = ((_with_article(d), percent(reading.probabilities[d])) for d in reading.ranking[:2])
@@ -124,7 +124,10 @@ def _another_example() -> None:
 
 
 def _take_photo(file: File) -> None:
-    """Keep only the digit. A refused photo clears the pad, so that no earlier answer seems to be about it."""
+    """Put the digit found in an uploaded photo on the pad.
+
+    If none is found, clear the pad so that no earlier answer seems to be about the photo, and raise InputError.
+    """
     stack = drawings().sketch
     try:
         stack.push(Sketch(photo=photo.find_digit(file.data)))
@@ -172,7 +175,10 @@ def _describe_models() -> None:
 
 
 def _own_reader() -> dict[str, DigitReader]:
-    """Return the visitor's model as a reader, if they ask for it. Nothing is trained before then."""
+    """Show the toggle for the visitor's own model. Return {"own": reader} if it is on and reads digits, else {}.
+
+    Nothing is trained until the toggle is on.
+    """
     how = "Choose the handwritten digits on the Data page, or upload a table of digit pictures."
     possible = len(tab().table.columns) > MIN_SIDE**2
     label = "Answer with the model that I trained"

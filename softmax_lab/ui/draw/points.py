@@ -67,13 +67,15 @@ def show(headline: DeltaGenerator) -> None:
         fitted = computed(
             "boundary", (painting, degree), lambda p: fit_painting(painting, degree or None, p), "Fitting the points"
         )
-    _share(painting, fitted)
+    _sync_painted_table(painting, fitted)
 
     path = current(DrawState).probe if tool == "probe" else None
     with options:
         label = _choose_class(painting) if tool == "paint" else 0
         radius = 0.0 if tool == "probe" else st.slider("Brush size", 2, 20, **bind(DrawState, "brush")) / 100
-        verdict = _verdict(painting, fitted) if path is None or fitted is None else _show_probe(painting, fitted, path)
+        verdict = (
+            _headline_text(painting, fitted) if path is None or fitted is None else _show_probe(painting, fitted, path)
+        )
         if tool == "probe" and (path is None or fitted is None):
             st.caption("Click a spot to see its probabilities, or draw a path to see how they change along it.")
 
@@ -81,7 +83,7 @@ def show(headline: DeltaGenerator) -> None:
         hint = "Click for one point, or drag to spray" if tool == "paint" and not painting.classes else ""
         scene = {"about": "A plane to paint points on", "aspect": ASPECT, "tool": tool, "radius": radius, "hint": hint}
         marks = {"brush": class_style(label), "probe": None if path is None else path.tolist()}
-        pad("points_pad", scene | marks | painting_scene(painting, fitted), _apply)
+        pad("points_pad", scene | marks | painting_scene(painting, fitted), _apply_stroke)
     with headline:
         answer(*verdict)
     if fitted is not None:
@@ -92,20 +94,20 @@ def show(headline: DeltaGenerator) -> None:
                 st.button("Use these points on the other pages", on_click=_use_painted_table)
 
 
-def _apply(places: Stroke) -> None:
+def _apply_stroke(places: Stroke) -> None:
     """Apply a stroke with the present tool, which is looked up now since the page may not have caught up with it."""
     tools, stack = current(DrawState), drawings().painting
     match tools.tool:
         case "paint":
-            stack.push(stack.now.painted(places, min(tools.label, _labels(stack.now)[-1])))
+            stack.push(stack.now.painted(places, min(tools.label, _paintable_labels(stack.now)[-1])))
         case "erase":
             stack.push(stack.now.erased(places, tools.brush / 100))
         case "probe":
             tools.probe = places
 
 
-def _labels(painting: Painting) -> range:
-    """Return the classes so far and one more, so that they stay numbered as their colours are on other pages."""
+def _paintable_labels(painting: Painting) -> range:
+    """Return the labels to offer: those in use and one new one, so that they stay numbered 0, 1, 2, …"""
     return range(min(max(2, len(painting.classes) + 1), len(COLOURS)))
 
 
@@ -116,7 +118,7 @@ def _choose_class(painting: Painting) -> int:
         return f':color[{GLYPHS[class_style(label)["marker"]]}]{{foreground="{class_style(label)["colour"]}"}} {label}'
 
     more = "Once every class has points, another appears."
-    labels = _labels(painting)
+    labels = _paintable_labels(painting)
     current(DrawState).label = min(current(DrawState).label, labels[-1])
     return st.pills("Class", labels, format_func=name, required=True, help=more, **bind(DrawState, "label")) or 0
 
@@ -138,7 +140,7 @@ def _show_actions(painting: Painting) -> None:
         download("CSV", "painted-points.csv", lambda: write(painting.table(), "csv"), disabled=not painting.classes)
 
 
-def _share(painting: Painting, fitted: PaintingFit | None) -> None:
+def _sync_painted_table(painting: Painting, fitted: PaintingFit | None) -> None:
     """Make a changed painting the table of the other pages. Merely looking at this page changes nothing."""
     mine, drawn = tab(), drawings()
     made_from = None if fitted is None else (painting, fitted.degree)
@@ -167,8 +169,8 @@ def _use_painted_table() -> None:
         mine.show(key)
 
 
-def _verdict(painting: Painting, fitted: PaintingFit | None) -> tuple[str, str]:
-    """Return the two parts of the page's opening sentence."""
+def _headline_text(painting: Painting, fitted: PaintingFit | None) -> tuple[str, str]:
+    """Return the page's headline and its detail: how many points are classified correctly, or what to paint next."""
     if not painting.classes:
         return "Paint points of two or more classes.", "The model refits after each stroke."
     if fitted is None:

@@ -109,14 +109,19 @@ def _show_hessian(example: WorkedExample) -> None:
     chart(eigenvalue_strips(spectra, found.floor), "explain_hessian", "The eigenvalues of four Hessians", height=170)
     heads = [column_head("weights"), column_head("zero eigenvalues", "logit")]
     rows = [
-        [row_head(name), cell(str(len(each.eigenvalues))), cell(str(each.zeros), "logit result"), _verdict(each)]
+        [
+            row_head(name),
+            cell(str(len(each.eigenvalues))),
+            cell(str(each.zeros), "logit result"),
+            _newton_verdict_cell(each),
+        ]
         for name, each in spectra.items()
     ]
     heads.append(column_head("Newton's step, solved in two orders"))
     tables.show(tables.table("", heads, rows), remarks=_remarks(example, found))
 
 
-def _verdict(spectrum: HessianSpectrum) -> str:
+def _newton_verdict_cell(spectrum: HessianSpectrum) -> str:
     """Return a table cell that says whether Newton's step has one solution."""
     if spectrum.disagreement is None:
         return cell("no inverse", "loss")

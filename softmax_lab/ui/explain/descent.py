@@ -17,7 +17,7 @@ from softmax_lab.ui.learn.state import presenting
 from softmax_lab.wording import plain_number
 
 WAYS = {"batch": "All the training rows", "stochastic": "Only the ringed row"}
-HARDLY = 1e-3  # of J
+HARDLY = 1e-3  # a relative change in J below this means that training has settled
 
 
 def _direction(example: WorkedExample, way: str) -> DescentDirection:
@@ -108,7 +108,7 @@ def _show_learning_rate(example: WorkedExample) -> None:
         r"A small $\rate$ is safe but slow. A large one oversteps the bottom of the valley, and lands higher up the "
         "other side.",
     )
-    if presenting():  # where the first panel's is out of sight
+    if presenting():  # a presentation hides the first panel, which has the slider
         _show_rate_slider(example)
     before, after = _step(example).penalised_loss
     figure = learning_rate_curve(_direction(example, settings().descent), before, _rate(example), after)

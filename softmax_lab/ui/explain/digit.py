@@ -49,9 +49,12 @@ def _show_templates(picture: Pictures, match: TemplateMatch, _probabilities: np.
         r"The picture's 784 pixels are the features $\x$. A class has one weight for each, so its weights can be drawn "
         "too. Ink counts for the class where they are blue, and against it where they are orange.",
     )
-    images = [f'<img alt="The template of {name}" src="{url}">' for name, url in _named(signed_images(match.templates))]
+    images = [
+        f'<img alt="The template of {name}" src="{url}">'
+        for name, url in _with_class_names(signed_images(match.templates))
+    ]
     drawing = f'<img class="lab-ink" alt="The drawing, on 28 by 28 pixels" src="{pixel_image(picture)}">'
-    _strip(f"{drawing}<small>the picture</small>", "×", images)
+    _show_class_strip(f"{drawing}<small>the picture</small>", "×", images)
 
 
 def _show_logits(_picture: Pictures, match: TemplateMatch, _probabilities: np.ndarray) -> None:
@@ -64,9 +67,11 @@ def _show_logits(_picture: Pictures, match: TemplateMatch, _probabilities: np.nd
     )
     cells = [
         f'<img alt="The picture times the template of {name}" src="{url}"><b class="logit">{number(logit, 1)}</b>'
-        for (name, url), logit in zip(_named(signed_images(match.products)), match.logits.round(1), strict=True)
+        for (name, url), logit in zip(
+            _with_class_names(signed_images(match.products)), match.logits.round(1), strict=True
+        )
     ]
-    _strip("<small>products, and their sums</small>", "=", cells, int(match.logits.argmax()))
+    _show_class_strip("<small>products, and their sums</small>", "=", cells, int(match.logits.argmax()))
 
 
 def _show_probabilities(_picture: Pictures, _match: TemplateMatch, probabilities: np.ndarray) -> None:
@@ -77,16 +82,16 @@ def _show_probabilities(_picture: Pictures, _match: TemplateMatch, probabilities
         "The eleventh class catches drawings that are no digit. Its probability is shared evenly among the ten.",
     )
     cells = [f'<i style="--p:{p:.4f}"></i><b class="probability">{p:.1%}</b>' for p in probabilities]
-    _strip("<small>probabilities</small>", "→", cells, int(probabilities.argmax()))
+    _show_class_strip("<small>probabilities</small>", "→", cells, int(probabilities.argmax()))
 
 
-def _named(urls: list[str]) -> list[tuple[str, str]]:
+def _with_class_names(urls: list[str]) -> list[tuple[str, str]]:
     """Return each class's name with its image's URL."""
     return list(zip(NAMES, urls, strict=True))
 
 
-def _strip(lead: str, sign: str, cells: list[str], winner: int | None = None) -> None:
-    """Show a cell for each class in turn, after a leading cell and a sign."""
+def _show_class_strip(lead: str, sign: str, cells: list[str], winner: int | None = None) -> None:
+    """Show one HTML cell for each class, after the cell `lead` and a sign. Class index `winner` is highlighted."""
     items = "".join(
         f'<li class="{"lab-winner" if label == winner else ""}"><small>{NAMES[label]}</small>{content}</li>'
         for label, content in enumerate(cells)

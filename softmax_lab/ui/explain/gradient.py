@@ -26,8 +26,8 @@ def _gradient(example: WorkedExample) -> np.ndarray:
 
 def _headline(example: WorkedExample) -> tuple[str, str]:
     """Return the section's opening sentence, and a second with the example's own figures."""
-    own = example.row.label
-    p, error = number(example.probabilities[own]), number(logit_gradient(example)[own])
+    true_class = example.row.label
+    p, error = number(example.probabilities[true_class]), number(logit_gradient(example)[true_class])
     return (
         "The gradient is built from the errors, p − y.",
         f"For row {example.row.number}'s true class, {p} − 1 = {error}.",
@@ -71,13 +71,19 @@ def _show_logit_gradient(example: WorkedExample) -> None:
             named("probability", r"\log \textstyle\sum_l \exp(s_l)", "slope $p_j$"),
         ),
     )
-    errors, own = logit_gradient(example), example.row.label
+    errors, true_class = logit_gradient(example), example.row.label
     rows = [
-        [bar(example.probabilities[j]), cell(f"{j == own:d}", "truth"), cell(errors[j], "loss result", abs(errors[j]))]
+        [
+            bar(example.probabilities[j]),
+            cell(f"{j == true_class:d}", "truth"),
+            cell(errors[j], "loss result", abs(errors[j])),
+        ]
         for j in example.classes
     ]
     heads = [column_head("probability p", "probability"), column_head("one-hot y", "truth")]
-    advice = f"A negative slope means that raising the logit of {quoted(example.names[own])} would lower the loss."
+    advice = (
+        f"A negative slope means that raising the logit of {quoted(example.names[true_class])} would lower the loss."
+    )
     tables.show(
         class_table(example, "", [*heads, column_head("error p − y", "loss")], rows),
         remarks=[advice, left_out(example, features=False)],
@@ -129,13 +135,13 @@ def _show_matrix_form(example: WorkedExample) -> None:
 
 def _show_second_derivation(example: WorkedExample) -> None:
     """Show the panel on differentiating the softmax fraction directly."""
-    slope = r"\partial \log \probability{p_%s} / \partial \weight{\theta_{jf}}"
+    d_log_p = r"\partial \log \probability{p_%s} / \partial \weight{\theta_{jf}}"
     teach(
         "A second derivation",
         r"Differentiate the fraction itself. Class $j$ has the weight $\weight{\theta_{jf}}$ above and below its "
         "line, and any other class $c$ has it only below:",
         formula(
-            rf"\begin{{aligned}} {slope % 'j'} &= \xf\,(1 - \pj) \\ {slope % 'c'} &= -\xf\,\pj \end{{aligned}}",
+            rf"\begin{{aligned}} {d_log_p % 'j'} &= \xf\,(1 - \pj) \\ {d_log_p % 'c'} &= -\xf\,\pj \end{{aligned}}",
         ),
         r"The loss is minus the first if $j$ is the true class, and minus the second if not. Both cases are "
         rf"({Equation.WEIGHT_GRADIENT}).",

@@ -80,7 +80,7 @@ def _show_picture(run: Run, example: WorkedExample, section: FormulaSection) -> 
                 step = control("step", example.step, data.steps)
                 st.select_slider("Training step", data.steps, label_visibility="collapsed", **step)
             with st.popover("Choose a row"):
-                _row_choices(run, example)
+                _show_row_choices(run, example)
     offer_showcase()
     note("Hollow points are the test set.", rows.scene.caption)
 
@@ -101,12 +101,12 @@ def _row_and_step(example: WorkedExample) -> str:
     )
 
 
-def _row_choices(run: Run, example: WorkedExample) -> None:
+def _show_row_choices(run: Run, example: WorkedExample) -> None:
     """Show the controls that choose a row by its number, or as a close call, the worst or at random."""
     labelled, shown = row_numbers(run.dataset), example.row.number
 
     def go_to(number: int) -> None:
-        # A row without a label gives way to the next, so going back has to step over it.
+        # An unlabelled row resolves to the next labelled one, so going back must skip over it.
         change(row=int(labelled[labelled <= number].max(initial=1)) if number < shown else number, features=1)
 
     st.number_input("Row of the table", 1, len(run.table), **bound("row", shown, go_to))

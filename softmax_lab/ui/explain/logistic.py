@@ -18,13 +18,13 @@ from softmax_lab.wording import quoted
 
 
 def _rival(example: WorkedExample) -> int:
-    """Return the class to compare with the row's own: the chosen one, or else the likeliest."""
+    """Return the index of the class to compare with the true class: the chosen one, or else the likeliest other."""
     chosen = settings().rival
     return chosen if chosen is not None and chosen in example.rivals else int(example.rivals[0])
 
 
 def _pair(example: WorkedExample) -> TwoClasses:
-    """Return the two-class comparison of the row's own class and its rival."""
+    """Return the two-class comparison of the row's true class and its rival."""
     return two_classes(example, _rival(example))
 
 
@@ -101,8 +101,8 @@ def _show_perceptron(example: WorkedExample) -> None:
         "can't say how sure it is, and a step has no slope to descend.",
     )
     found = _pair(example)
-    winner = example.names[found.classes[1] if found.logits[0] > 0 else found.classes[0]]
-    tables.note(f"Here θ′·x = {number(found.logits[0])}, so it answers {quoted(winner)} and nothing more.")
+    predicted = example.names[found.classes[1] if found.logits[0] > 0 else found.classes[0]]
+    tables.note(f"Here θ′·x = {number(found.logits[0])}, so it answers {quoted(predicted)} and nothing more.")
 
 
 SECTION = FormulaSection(

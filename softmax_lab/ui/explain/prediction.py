@@ -87,19 +87,19 @@ def _show_logits(example: WorkedExample) -> None:
         r"A 1 at the front of $\x$ brings in the intercept. The weights make a matrix $\weight{\Theta}$, with a row "
         "for each class.",
     )
-    x, own, hidden = example.row.x[example.columns], example.row.label, hidden_terms(example)
+    x, true_class, hidden = example.row.x[example.columns], example.row.label, hidden_terms(example)
     heads, rows = tables.term_heads(example), tables.shaded(example.shown(example.theta), "weight")
     terms = [
         f"{_factor(weight)} × {_factor(value)}"
-        for weight, value in zip(example.theta[own, example.columns], x, strict=True)
+        for weight, value in zip(example.theta[true_class, example.columns], x, strict=True)
     ]
     if example.pages > 1:
         heads.append(column_head("the other features add"))
         rows = [[*row, cell(hidden[j])] for j, row in zip(example.classes, rows, strict=True)]
-        terms.append(_factor(hidden[own]))
+        terms.append(_factor(hidden[true_class]))
     rows = [[*row, cell(example.logits[j], "logit result", 0.5)] for j, row in zip(example.classes, rows, strict=True)]
     features = [row_head("× features x", "feature"), *(cell(value, "feature") for value in x)]
-    working = f"For {quoted(example.names[own])}: {' + '.join(terms)} = {number(example.logits[own])}."
+    working = f"For {quoted(example.names[true_class])}: {' + '.join(terms)} = {number(example.logits[true_class])}."
     tables.show(
         class_table(example, "", [*heads, column_head("logit s", "logit")], rows, features),
         remarks=[working, left_out(example, features=False)],
@@ -226,8 +226,8 @@ def _show_overflow(example: WorkedExample) -> None:
     rows = [
         [
             cell(found.logits[j], "logit"),
-            _maybe_broken(found.naive_exponentials[j], "logit"),
-            _maybe_broken(found.naive_probabilities[j], "probability"),
+            _overflow_cell(found.naive_exponentials[j], "logit"),
+            _overflow_cell(found.naive_probabilities[j], "probability"),
             bar(found.stable_probabilities[j]),
         ]
         for j in example.classes
@@ -237,7 +237,7 @@ def _show_overflow(example: WorkedExample) -> None:
     tables.show(class_table(example, "The same softmax, computed in two ways", heads, rows))
 
 
-def _maybe_broken(value: float, term: str) -> str:
+def _overflow_cell(value: float, term: str) -> str:
     """Return a table cell, marked in red if its value is infinite or NaN."""
     return cell(value, term) if np.isfinite(value) else cell(value, "loss", 0.6)
 

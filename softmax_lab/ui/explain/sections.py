@@ -62,20 +62,20 @@ def choose_section() -> int:
 
 
 def ways_on(number: int) -> None:
-    """Show the buttons at the foot of a section. In a presentation they turn one panel, as the arrow keys do."""
-    places = [
+    """Show the Back and Next buttons under section `number`. In a presentation they move by one panel."""
+    stops = [
         (each, panel)
         for each, section in SECTIONS.items()
         for panel in range(1, (section.panel_count if presenting() else 1) + 1)
     ]
-    here = places.index((number, min(settings().panel, SECTIONS[number].panel_count) if presenting() else 1))
+    here = stops.index((number, min(settings().panel, SECTIONS[number].panel_count) if presenting() else 1))
     with st.container(horizontal=True, vertical_alignment="center", key="explain_ways"):
         if here > 0:
-            st.button("Back", key="previous", icon=":material/arrow_back:", on_click=_turn_to, args=places[here - 1])
-        if here + 1 < len(places):
-            following = places[here + 1][0]
+            st.button("Back", key="previous", icon=":material/arrow_back:", on_click=_turn_to, args=stops[here - 1])
+        if here + 1 < len(stops):
+            following = stops[here + 1][0]
             label = "Next" if following == number else f"Next: {SECTIONS[following].title.lower()}"
-            st.button(label, key="next", type="primary", on_click=_turn_to, args=places[here + 1])
+            st.button(label, key="next", type="primary", on_click=_turn_to, args=stops[here + 1])
         elif not presenting():
             next_step("evaluate", "See how well the model does")
     if st.session_state.pop("turned", False):

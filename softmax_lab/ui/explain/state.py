@@ -63,14 +63,14 @@ def control(name: str, default: Any = None, among: Container[Any] | None = None,
 
 
 def forget_other_runs() -> None:
-    """Return the step, α and λ to the run's own if they were chosen on another run."""
+    """Reset the chosen step, α and λ to their defaults if they were chosen on a different run."""
     if settings().chosen_on not in (None, _run_key()):
         change(step=None, alpha=None, decay=None)
     change(chosen_on=_run_key())
 
 
 def remembered(slot: str, inputs: Hashable, work: Callable[[], T]) -> T:
-    """Return the result of slight work on the run, which needn't be done again when another control moves."""
+    """Return the result of a quick computation, cached in `slot` for the tab's run and these `inputs`."""
     return computed(f"explain.{slot}", (_run_key(), inputs), lambda _: work(), "Working it out")
 
 

@@ -56,7 +56,7 @@ def term_heads(example: WorkedExample) -> list[str]:
 
 
 def cell(value: float | str, term: str = "", shade: float = 0.0, places: int = 3) -> str:
-    """Return a number or some text, on a wash of its term's colour as deep as `shade`, from 0 to 1."""
+    """Return a td element for a number or text. Its background has the term's colour, at strength `shade` (0 to 1)."""
     words = html.escape(value) if isinstance(value, str) else number(value, places)
     return f'<td class="{term}" style="--shade:{shade:.2f}">{words}</td>'
 
@@ -76,7 +76,7 @@ def shaded(values: np.ndarray, term: str, places: int = 3) -> list[list[str]]:
 def table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str]], marked: int | None = None) -> str:
     """Return a table. The heads are those of all but its first column, and the row at `marked` stands out."""
     body = "".join(
-        f'<tr class="{"marked" if place == marked else ""}">{"".join(row)}</tr>' for place, row in enumerate(rows)
+        f'<tr class="{"marked" if index == marked else ""}">{"".join(row)}</tr>' for index, row in enumerate(rows)
     )
     top = f"<thead><tr><td></td>{''.join(heads)}</tr></thead>"
     return f'<div tabindex="0"><table><caption>{html.escape(title)}</caption>{top}<tbody>{body}</tbody></table></div>'
@@ -85,7 +85,7 @@ def table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str]], marke
 def class_table(
     example: WorkedExample, title: str, heads: Sequence[str], rows: Iterable[Sequence[str]], *below: Sequence[str]
 ) -> str:
-    """Return a table with a row for each shown class, the chosen row's own in bold, and any more rows below."""
+    """Return an HTML table with a row for each shown class, the true class in bold, and then the rows `below`."""
     named = [[class_head(example, label), *row] for label, row in zip(example.classes, rows, strict=True)]
     return table(title, heads, [*named, *below], list(example.classes).index(example.row.label))
 

@@ -22,8 +22,8 @@ def _path(example: WorkedExample) -> DecayPath:
     return shared("path", lambda progress: decay_path(example.data, progress), "Refitting at each λ")
 
 
-def _place(example: WorkedExample) -> int:
-    """Return the place on the path of the chosen λ, which starts as the run's own."""
+def _chosen_index(example: WorkedExample) -> int:
+    """Return the index of the path's λ that is nearest to the chosen one, which defaults to the run's λ."""
     l2s = _path(example).l2s
     wanted = settings().decay or example.data.model.l2 or l2s[-1]
     return int(np.abs(np.log(np.array(l2s) / wanted)).argmin())
@@ -41,15 +41,15 @@ def _headline(example: WorkedExample) -> tuple[str, str]:
 
 def _picture_content(example: WorkedExample) -> PictureContent:
     """Return what the picture shows in this section."""
-    path, place = _path(example), _place(example)
-    caption = f"The model refitted with λ = {plain_number(path.l2s[place])}. Fainter regions are less sure."
-    return PictureContent(path.full_theta(place, example.data.model.encoder.width), caption)
+    path, index = _path(example), _chosen_index(example)
+    caption = f"The model refitted with λ = {plain_number(path.l2s[index])}. Fainter regions are less sure."
+    return PictureContent(path.full_theta(index, example.data.model.encoder.width), caption)
 
 
-def _slider(example: WorkedExample, name: str) -> float:
+def _show_decay_slider(example: WorkedExample, name: str) -> float:
     """Show the control for λ, and return its value."""
     l2s = _path(example).l2s
-    l2 = l2s[_place(example)]
+    l2 = l2s[_chosen_index(example)]
     st.select_slider(
         glossary.WEIGHT_DECAY.label, l2s[::-1], format_func=plain_number, **control("decay", l2, l2s, key=name)
     )
@@ -69,7 +69,7 @@ def _show_decay(example: WorkedExample) -> None:
         rf"Put the penalty of ({Equation.PENALISED_LOSS}) into the step ({Equation.DESCENT}), and each weight loses a "
         "small share of itself every time. That is why the L2 penalty is called **weight decay**.",
     )
-    path, l2 = _path(example), _slider(example, "decay")
+    path, l2 = _path(example), _show_decay_slider(example, "decay")
     drawn = path.features[: len(DASHES) if len(example.classes) <= 3 else 2]
     names = [example.data.term(feature + 1) for feature in drawn]
     figure = weight_paths(path, example.names, example.classes, names, l2)
@@ -89,7 +89,7 @@ def _about_fits(example: WorkedExample, path: DecayPath, drawn: int) -> list[str
         )
     if drawn < len(path.features):
         sentences.append(f"The weights of the {drawn} strongest features are drawn.")
-    if not path.converged[_place(example)]:
+    if not path.converged[_chosen_index(example)]:
         sentences.append("At this λ the fit stopped short of the minimum.")
     return sentences
 
@@ -105,8 +105,8 @@ def _show_validation(example: WorkedExample) -> None:
             r"Choosing $\lam$ by the test set. Its score would then flatter the model, so it is used once, at the end."
         ),
     )
-    path, place = _path(example), _place(example)
-    l2 = _slider(example, "decay_again")
+    path, index = _path(example), _chosen_index(example)
+    l2 = _show_decay_slider(example, "decay_again")
     chart(validation_curve(path, l2), "explain_validation", "Training and validation loss at each λ", height=240)
     if path.best is None or path.validation_losses is None:
         return
@@ -118,7 +118,7 @@ def _show_validation(example: WorkedExample) -> None:
             cell(path.training_losses[at], "loss"),
             cell(path.validation_losses[at], "loss"),
         ]
-        for name, at in {"This": place, "Best": path.best}.items()
+        for name, at in {"This": index, "Best": path.best}.items()
     ]
     tables.show(
         tables.table("", [column_head("training loss", "loss"), column_head("validation loss", "loss")], rows),
@@ -141,17 +141,17 @@ def _show_intercepts(example: WorkedExample) -> None:
         r"A free intercept settles where its slope is zero, and that is this equation. So however strong $\lam$ is, "
         "the model still knows which classes are common.",
     )
-    path, place = _path(example), _place(example)
+    path, index = _path(example), _chosen_index(example)
     rows = [
         [
-            bar(path.mean_probabilities[place, j]),
+            bar(path.mean_probabilities[index, j]),
             bar(path.class_shares[j], "truth"),
-            cell(path.thetas[place, j, 0], "weight"),
+            cell(path.thetas[index, j, 0], "weight"),
         ]
         for j in example.classes
     ]
     heads = [column_head("mean probability", "probability"), column_head("share of the rows", "truth")]
-    title = f"At λ = {plain_number(path.l2s[place])}"
+    title = f"At λ = {plain_number(path.l2s[index])}"
     tables.show(class_table(example, title, [*heads, column_head("intercept", "weight")], rows))
 
 

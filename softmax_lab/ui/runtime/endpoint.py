@@ -60,6 +60,7 @@ async def serve_predictions(request: Request) -> Response:
 
 
 def _predict(model: Model, body: bytearray, progress: Progress) -> bytes:
+    """Score the rows in a request's JSON body, and return the response's JSON body."""
     asked = _decode(body)
     table = _as_table(asked.rows, len(model.classes))
     scored = score(with_threshold(model, asked.review_below), table, progress, reasons=asked.reasons)
@@ -67,6 +68,7 @@ def _predict(model: Model, body: bytearray, progress: Progress) -> bytes:
 
 
 def _decode(body: bytearray) -> PredictRequest:
+    """Parse a request's body, which may be a bare list of rows. Raises InputError if it is malformed."""
     try:
         asked = msgspec.json.decode(body, type=PredictRequest | list[JsonRow])
     except msgspec.ValidationError as error:
@@ -77,6 +79,7 @@ def _decode(body: bytearray) -> PredictRequest:
 
 
 def _as_table(rows: list[JsonRow], classes: int) -> Table:
+    """Return the JSON rows as a Table. Raises InputError if they have no cells, or too many for one request."""
     keys = list(dict.fromkeys(key for row in rows for key in row))
     if len(rows) * (len(keys) + classes) > MOST_CELLS or len(keys) > limits.COLUMNS:
         size = f"{len(rows):,} rows of {len(keys):,} columns and {classes:,} probabilities"
@@ -88,7 +91,7 @@ def _as_table(rows: list[JsonRow], classes: int) -> Table:
 
 
 def _answers(scored: Scored) -> list[dict[str, Any]]:
-    """One object for each row, with the scored file's names."""
+    """Return one JSON object for each scored row, with keys named like the scored file's columns."""
     classes, decisions = scored.model.classes, scored.decisions
     columns = {
         "prediction": [classes[label] for label in decisions.predicted],
@@ -103,8 +106,10 @@ def _answers(scored: Scored) -> list[dict[str, Any]]:
 
 
 def _error(status: int, cause: str) -> Response:
+    """Return a response with this status and the body {"error": cause}."""
     return _response(status, msgspec.json.encode({"error": cause}))
 
 
 def _response(status: int, body: bytes) -> Response:
+    """Return a JSON response that must not be cached."""
     return Response(body, status, {"Cache-Control": "no-store"}, "application/json")

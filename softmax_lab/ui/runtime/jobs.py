@@ -12,17 +12,17 @@ from softmax_lab.limits import MEGABYTE
 from softmax_lab.progress import Progress
 from softmax_lab.ui.runtime import settings
 
-PATIENCE = 10.0  # seconds that a job outlives the last look at it, which covers a reload or a change of page
-FIRST_MOMENT = 0.05  # seconds that a new job has to itself, in which most finish
+PATIENCE = 10.0  # seconds that a job keeps running after a tab last polled it, to survive a reload or a page change
+FIRST_MOMENT = 0.05  # seconds for which a new job blocks others from starting; most finish within it
 LEAD = 0.25  # seconds that a job may have run longer than others before it pauses for them
 AT_ONCE = max(1, (os.cpu_count() or 1) // 2)  # jobs that run side by side; the other cores serve pages
-SMALL_INPUT = MEGABYTE  # a job on less never waits for memory
+SMALL_INPUT = MEGABYTE  # a job with a smaller input never waits for memory
 SIDE_INPUT = 64 * MEGABYTE  # the most input that all jobs but the largest may work on together
 WAITING = "Waiting for a turn: the server is busy with other work"
 
 _started: set["Job"] = set()
 _lock = threading.Lock()
-# Small jobs are many short NumPy calls, which run several times slower when threads pass the interpreter between them.
+# Small jobs are many short NumPy calls, which run several times slower when threads contend for the GIL.
 _starting = threading.Lock()
 
 
@@ -45,7 +45,7 @@ class Job:
     _began: float = 0.0  # moved forward by the length of each pause
 
     def start(self, work: Callable[[Progress], Any]) -> None:
-        """Run `work`, and return once it has finished or had its first moment."""
+        """Run `work` in a new thread, and return when it finishes or after FIRST_MOMENT seconds."""
         with _starting:
             threading.Thread(target=self._run, args=(work,), daemon=True).start()
             self.done.wait(FIRST_MOMENT)
@@ -80,13 +80,16 @@ class Job:
 
     @property
     def _seconds_run(self) -> float:
+        """How long the job has been running, not counting pauses."""
         return time.monotonic() - self._began
 
     @property
     def _wanted(self) -> bool:
+        """Whether any watcher has polled the job in the last PATIENCE seconds."""
         return any(time.monotonic() - looked <= PATIENCE for looked in list(self.watchers.values()))
 
     def _run(self, work: Callable[[Progress], Any]) -> None:
+        """The thread's body: wait for memory, run `work`, store its result or error, and set `done`."""
         try:
             while not self._claim_memory():
                 self._pause()
@@ -128,11 +131,12 @@ class Job:
             return True
 
     def _is_ahead(self) -> bool:
-        """Whether the cores are needed by jobs that have run for less time, which is how short work gets past."""
+        """Whether this job should pause, because at least AT_ONCE others have run for LEAD seconds less than it."""
         most = self._seconds_run - LEAD
         return sum(FIRST_MOMENT < job._seconds_run < most and job._wanted for job in _started.copy()) >= AT_ONCE
 
     def _pause(self) -> None:
+        """Sleep briefly, without counting that as running time. Raises Abandoned if nobody is waiting."""
         if not self._wanted:
             raise Abandoned
         self.message, paused = WAITING, time.monotonic()

@@ -20,7 +20,7 @@ from softmax_lab.ui.sources import File, Source
 BUSY_SECONDS = 60  # a tab that was used this recently keeps its results, however full the server is
 SMALL_PART = 0.01  # of the budget: a file that needs less is small
 RESERVED_PART = 0.1  # of the budget, kept for small files, so that large ones can't shut everyone else out
-SAMPLED = 200  # items of a long list, which holds things of one kind
+SAMPLED = 200  # a longer container's size is estimated from about this many of its items
 
 
 def footprint(value: object, seen: set[int] | None = None) -> int:

@@ -124,4 +124,5 @@ def _stop(slot: str, on_stop: Callable[[], None] | None) -> None:
 
 
 def _start_again() -> None:
+    """Handle the "Start again" button, by letting the stopped job be started on the next run."""
     tab().stopped = None

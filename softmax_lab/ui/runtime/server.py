@@ -61,6 +61,7 @@ class SessionMiddleware:
 
 
 def _add_page_headers(request: HTTPConnection, headers: MutableHeaders) -> None:
+    """Add the content security policy, no-store and, if the browser has none, its cookie to an HTML response."""
     if not headers.get("content-type", "").startswith("text/html"):
         return
     headers["Content-Security-Policy"] = OWN_ADDRESS_ONLY
@@ -70,14 +71,15 @@ def _add_page_headers(request: HTTPConnection, headers: MutableHeaders) -> None:
         headers.append("Set-Cookie", f"{cookie}; Secure" if request.url.scheme == "https" else cookie)
 
 
-async def _script(request: Request) -> FileResponse:
+async def _serve_script(request: Request) -> FileResponse:
+    """Send the JavaScript file in SCRIPTS that the request's path names."""
     return FileResponse(str(SCRIPTS[request.url.path.rpartition("/")[2]]), media_type="text/javascript")
 
 
 ROUTES = [
     Route("/api/predict", serve_predictions, methods=["POST"]),
     Route("/download/{tab}/{token}", serve_download),
-    *(Route(f"/lab/{name}", _script) for name in SCRIPTS),
+    *(Route(f"/lab/{name}", _serve_script) for name in SCRIPTS),
 ]
 MIDDLEWARE = [Middleware(SessionMiddleware)]
 
@@ -97,6 +99,7 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
 
 
 async def _sweep() -> None:
+    """Every SWEEP_SECONDS, drop expired workspaces, trim cached results and collect garbage. Runs until cancelled."""
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
         workspaces.expire()

@@ -19,7 +19,7 @@ class State:
 
     @property
     def is_blank(self) -> bool:
-        """Whether nothing has been put into it: each field is its very default, or an empty container."""
+        """Whether the state is untouched: every field still holds its default object, or an empty container."""
         return all(
             not getattr(self, each.name) if each.default is MISSING else getattr(self, each.name) is each.default
             for each in fields(self)

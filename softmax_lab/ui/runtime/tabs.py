@@ -92,7 +92,7 @@ class Tab:
         return (latest.table.digest, latest.spec) != (self.table.digest, self.spec)
 
     def refresh(self) -> None:
-        """Take in what other tabs have done to the table since `source` was last read."""
+        """Drop the cached `source`, so that its next use sees what other tabs have changed."""
         vars(self).pop("source", None)
 
     def show(self, key: str) -> None:
@@ -163,6 +163,7 @@ class Tab:
             job.leave(self.id)
 
     def _latest_source(self) -> Source:
+        """Return the tab's table as it is stored now, uncached, with this tab's options applied to its spec."""
         if self.key == GENERATED:
             stored = generated(self.generator)
         else:

@@ -60,7 +60,7 @@ def finish_reading() -> None:
     if (pending := mine.pending) is None or pending.error:
         return
     file, label = pending.file, f"Reading {quoted(pending.file.name)}"
-    work = partial(_read, file, pending.dialect)
+    work = partial(_read_source, file, pending.dialect)
     try:
         source = computed(
             SLOT, (file.digest, pending.dialect), work, label, size=file.job_size, on_stop=_cancel_reading
@@ -77,7 +77,8 @@ def finish_reading() -> None:
     st.rerun()  # the bar at the top names the table
 
 
-def _read(file: File, dialect: Dialect, progress: Progress) -> Source:
+def _read_source(file: File, dialect: Dialect, progress: Progress) -> Source:
+    """Read an uploaded file and suggest its target. Return it as a Source that has no key yet."""
     began = time.perf_counter()
     table = read(file.data, file.name, dialect, progress=part(progress, 0, 0.7))
     seconds = time.perf_counter() - began
@@ -102,6 +103,7 @@ def _show_table(mine: Tab, source: Source, earlier: Source | None) -> None:
 
 
 def _cancel_reading() -> None:
+    """Handle the Stop button while a file is being read: drop the pending upload and say so."""
     mine = tab()
     if mine.pending:
         mine.notify(f"Reading {quoted(mine.pending.file.name)} was stopped.")

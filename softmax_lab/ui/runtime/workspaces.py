@@ -27,6 +27,7 @@ _lock = threading.RLock()
 
 
 def _new_id() -> str:
+    """Return a random id for a workspace or a table, prefixed with this server run's mark."""
     return _BOOT + secrets.token_hex(5)
 
 
@@ -151,6 +152,7 @@ def _drop(workspace: Workspace, reason: str) -> None:
 
 
 def _record_reason(cookie: str, lost_id: str, reason: str) -> None:
+    """Remember why a browser's table or workspace is gone. Only the latest MOST_REASONS are kept."""
     with _lock:
         _reasons[cookie, lost_id] = reason
         while len(_reasons) > MOST_REASONS:
