@@ -95,7 +95,11 @@ def _spectrum(H: np.ndarray, gradient: np.ndarray, floor: float) -> HessianSpect
 
 
 def _disagreement(H: np.ndarray, gradient: np.ndarray) -> float | None:
-    """Solve for Newton's step with the weights listed forwards and backwards. Only rounding can tell the two apart."""
+    """Return the relative difference between two solutions of H·step = gradient, or None if the solve fails.
+
+    The second solution has the unknowns in reverse order. They differ only by rounding error, which is large when H is
+    nearly singular.
+    """
     try:
         forwards, backwards = np.linalg.solve(H, gradient), np.linalg.solve(H[::-1, ::-1], gradient[::-1])[::-1]
     except np.linalg.LinAlgError:
