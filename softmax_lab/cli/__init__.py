@@ -30,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command that `arguments` name (by default the process's own), and return its exit status."""
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console's encoding may lack a name's letters
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more gain little here, and lose tenfold on a busy machine
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more threads gain little, and are 10× slower under load
     words = list(sys.argv[1:] if arguments is None else arguments)
     name = words.pop(0) if words and words[0] in COMMANDS else None
     command = import_module(f"{__name__}.{name or 'serve'}")  # only the one in use, so that it starts fast
@@ -51,19 +51,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
             status = command.run(options)
             sys.stdout.flush()
     except InputError as error:
-        return _refuse(str(error))
-    except BrokenPipeError:  # a reader such as `head` has had enough. Commands save their files before they print
+        return _report_error(str(error))
+    except BrokenPipeError:  # a reader such as `head` closed the pipe. Files are saved before anything is printed
         discard(sys.stdout.fileno())
         discard(sys.stderr.fileno())
     except OSError as error:
-        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return _report_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
-        return _refuse("This machine ran out of memory. Use fewer rows or columns.")
+        return _report_error("This machine ran out of memory. Use fewer rows or columns.")
     except KeyboardInterrupt:
         return 130
     return status or 0
 
 
-def _refuse(message: str) -> int:
+def _report_error(message: str) -> int:
+    """Print an error message on standard error, and return the exit status 2."""
     notify([f"softmax-lab: {message}"])
     return 2

@@ -1,4 +1,4 @@
-"""What the commands write: notices, progress, JSON, and files that are saved whole or not at all."""
+"""What the commands write: notices, progress, JSON, and files that are saved atomically."""
 
 import json
 import os
@@ -15,7 +15,7 @@ _STDOUT = 1
 
 
 def notify(notices: Iterable[str]) -> None:
-    """Print each notice on standard error. The work goes on even if nobody is reading it any more."""
+    """Print each notice on standard error. If that pipe has been closed, drop the notices and carry on."""
     try:
         for notice in notices:
             print(notice, file=sys.stderr, flush=True)
@@ -24,7 +24,7 @@ def notify(notices: Iterable[str]) -> None:
 
 
 def discard(descriptor: int) -> None:
-    """Send all further output on a file descriptor nowhere, so that a closed pipe can't fail the last flush."""
+    """Redirect a file descriptor to the null device, so that the flush at exit can't fail on a closed pipe."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
@@ -67,21 +67,21 @@ def check_output(path: Path, *inputs: Path, formats: Sequence[str] = ()) -> str:
 
 
 def save(path: Path, data: bytes) -> None:
-    """Write `data` to `path`, as `writing` does."""
+    """Write `data` to a file atomically, or to standard output if `path` is `-`."""
     with writing(path) as file:
         file.write(data)
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
-    """Open an output. A file takes its name only when the block ends without an error, so it is whole or absent.
+    """Open an output for writing. A file is written atomically: it appears only if the block ends without an error.
 
     Standard output, a pipe or a device is written to as the bytes come. Raises InputError, naming `path`, on failure.
     """
-    from softmax_lab.io.saving import whole_or_absent  # which loads NumPy, and so must wait for `main`'s settings
+    from softmax_lab.io.saving import whole_or_absent  # loads NumPy, so `main` must set its threads first
 
     try:
-        with _stream(path) if _is_stream(path) else whole_or_absent(path) as file:
+        with _open_stream(path) if _is_stream(path) else whole_or_absent(path) as file:
             yield file
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror or error}.") from None
@@ -94,8 +94,8 @@ def _is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def _stream(path: Path) -> Iterator[BinaryIO]:
-    """Open such an output for appending."""
+def _open_stream(path: Path) -> Iterator[BinaryIO]:
+    """Open standard output, a pipe or a device for appending. A broken pipe is ignored."""
     descriptor = os.dup(_STDOUT) if is_standard_output(path) else os.open(path, os.O_WRONLY | os.O_APPEND)
     with suppress(BrokenPipeError), os.fdopen(descriptor, "wb") as file:  # a reader such as `head` may leave early
         yield file

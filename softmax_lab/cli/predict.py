@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
         blocks = one_ahead(blocks_for(model, file, options.file.name, chosen_dialect(options)))
         pieces = one_ahead(scorer.score(blocks, show_progress))
         try:
-            _write(pieces, output, format, SheetOptions(options.unlabelled, options.fill_labels))
+            _write_scored(pieces, output, format, SheetOptions(options.unlabelled, options.fill_labels))
         finally:
             pieces.close()  # the threads stop before the file that they read is closed
             blocks.close()
@@ -53,14 +53,14 @@ def run(options: argparse.Namespace) -> int:
     summary = scorer.summary()
     notify(summary.messages)
     if options.json:
-        print_json(_record(summary, scorer))
+        print_json(_json_summary(summary, scorer))
     else:
         print(*filter(None, [summary.headline, summary.detail]), sep="\n")
     return DRIFT_STATUS if options.fail_on_drift and summary.drift else 0
 
 
-def _write(pieces: Iterable[Scored], output: BinaryIO, format: str, options: SheetOptions) -> None:
-    """Write the scored pieces to `output` in the given format."""
+def _write_scored(pieces: Iterable[Scored], output: BinaryIO, format: str, options: SheetOptions) -> None:
+    """Write the blocks of scored rows to `output` as Parquet, xlsx or delimited text, according to `format`."""
     if format == "parquet":
         write_parquet((arrow_sheet(scored, options) for scored in pieces), output)
         return
@@ -68,12 +68,14 @@ def _write(pieces: Iterable[Scored], output: BinaryIO, format: str, options: She
     if format == "xlsx":
         write_workbook(sheets, output, in_memory=False)
         return
-    about = os.fstat(output.fileno())
-    is_appended = stat.S_ISREG(about.st_mode) and about.st_size > 0  # a byte-order mark belongs only at the start
+    file_status = os.fstat(output.fileno())
+    is_appended = (
+        stat.S_ISREG(file_status.st_mode) and file_status.st_size > 0
+    )  # a byte-order mark belongs only at the start
     write_csv(sheets, output, separator="\t" if format == "tsv" else None, bom=not is_appended)
 
 
-def _record(summary: Summary, scorer: FileScorer) -> dict[str, Any]:
+def _json_summary(summary: Summary, scorer: FileScorer) -> dict[str, Any]:
     """Return what --json prints."""
     from softmax_lab.evaluation.metrics import ClassificationMetrics  # slow to import
 

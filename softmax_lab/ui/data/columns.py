@@ -27,7 +27,7 @@ _UNUSED = (LEAVE_OUT, Kind.IDENTIFIER, Kind.CONSTANT)
 
 
 def column_roles() -> tuple[dict[str, str], str]:
-    """Return what each column that is not an input does, such as counting the rows; or else why that is unclear."""
+    """Return the role of each non-input column and "", or else {} and the reason why the roles are unclear."""
     try:
         return roles(tab().table, tab().spec.data), ""
     except InputError as error:
@@ -35,7 +35,7 @@ def column_roles() -> tuple[dict[str, str], str]:
 
 
 def input_kinds(parts: Mapping[str, str]) -> dict[str, Kind]:
-    """Return the columns that the model will read, given `column_roles`. Blank pixels apart, their cards are lit."""
+    """Return the kind of each column that the model will read. `parts` is the mapping from `column_roles`."""
     mine = tab()
     left_out = {mine.spec.target, *parts, *mine.spec.data.ignore}
     kinds = column_kinds(mine.table, mine.spec.data)
@@ -57,7 +57,7 @@ def choose_target() -> None:
 
 @remembered
 def _target_options(table: Table, target: str) -> Sequence[str]:
-    """Of a very wide table, only the columns with the fewest values are offered."""
+    """Return the columns to offer as the target: all, or in a very wide table those with the fewest values."""
     if len(table.names) <= MOST_TARGETS:
         return table.names
     profiles = profile(table)
@@ -68,7 +68,7 @@ def _target_options(table: Table, target: str) -> Sequence[str]:
 def _set_target(name: str | None) -> None:
     """Make this column the target.
 
-    A column that was left out, or that kept rows together, gives up that part on becoming the target.
+    A column that was left out, or that kept rows together, loses that role on becoming the target.
     """
     spec = tab().spec
     ignore = tuple(other for other in spec.data.ignore if other != name)
@@ -80,7 +80,7 @@ def class_bars(sizes: dict[str, int]) -> None:
     largest, total = max(sizes.values()), sum(sizes.values())
     rows = "".join(
         f'<li><span title="{html.escape(name)}">{html.escape(name)}</span>'
-        f"<small>{size:,} · {_share(size, total)}</small>"
+        f"<small>{size:,} · {_percent_html(size, total)}</small>"
         f'<i style="width:{max(size / largest, 0.01):.1%};background:{colour(index)}"></i></li>'
         for index, (name, size) in enumerate(sizes.items())
     )
@@ -96,14 +96,14 @@ def column_cards(found: Overview, parts: Mapping[str, str]) -> None:
         if pixels and not st.toggle(f"List the {len(pixels):,} pixels", **bind(DataState, "list_pixels")):
             names = tuple(name for name in names if name not in pixels)
         if len(names) > PAGE:
-            names = _one_page(names)
+            names = _choose_page(names)
     with st.container(horizontal=True, key="data_cards"):
         for name in names:
             with st.container(border=True, gap="xsmall"):
-                _card(name, found, parts.get(name, ""))
+                _show_card(name, found, parts.get(name, ""))
 
 
-def _one_page(names: Sequence[str]) -> tuple[str, ...]:
+def _choose_page(names: Sequence[str]) -> tuple[str, ...]:
     """Show the search box and the choice of page, and return the names on that page."""
     wanted = st.text_input(
         "Find a column",
@@ -129,11 +129,11 @@ def _one_page(names: Sequence[str]) -> tuple[str, ...]:
 
 @remembered
 def _folded_names(table: Table) -> dict[str, str]:
-    """What each column is found by: its name and its variable label."""
+    """Return each column's search text: its name and its variable label, case-folded."""
     return {column.name: folded(f"{column.name} {column.declared.label}") for column in table.columns}
 
 
-def _card(name: str, found: Overview, part: str) -> None:
+def _show_card(name: str, found: Overview, part: str) -> None:
     """Show one column's card, with its choice of kind and any missing codes.
 
     `part` is what the column does if it is not an input, such as "Counts the rows".
@@ -148,7 +148,7 @@ def _card(name: str, found: Overview, part: str) -> None:
     bars = "".join(f'<i style="height:{height}%;{tint}"></i>' for height, tint in zip(heights, tints, strict=True))
     missing = len(table) - sum(found.sizes.values()) if classes else about.missing
     gaps = (
-        f'<small class="gaps">{_share(missing, len(table))} missing</small>'
+        f'<small class="gaps">{_percent_html(missing, len(table))} missing</small>'
         if missing
         else "<small>none missing</small>"
     )
@@ -205,6 +205,6 @@ def _set_codes(name: str, text: str) -> None:
     tab().adjust(missing=tuple((dict(tab().spec.data.missing) | {name: split_codes(text)}).items()))
 
 
-def _share(part: int, whole: int) -> str:
-    """Return a share in per cent as HTML, never rounded to all or nothing."""
+def _percent_html(part: int, whole: int) -> str:
+    """Format part / whole as a percentage in HTML. It is never rounded to 0% or up to 100%."""
     return "&lt;1%" if part < whole / 100 else f"{min(part / whole, 0.99 if part < whole else 1):.0%}"

@@ -55,7 +55,10 @@ def reading_controls(
     on_change: Callable[[Dialect], object],
     on_sheet: Callable[[str], object],
 ) -> None:
-    """Show a choice of sheet, and one for each assumption. `table` is the file as last read, if it could be."""
+    """Show the controls for how a file is read: its sheet, skipped lines, encoding, separator and so on.
+
+    `chosen` holds the visitor's options. `table` is the file as last read, or None if it could not be.
+    """
     assumed = assumptions(table.dialect if table is not None else None)
 
     def choice(field: str, setting: str, options: Mapping[Any, str]) -> None:
@@ -73,7 +76,7 @@ def reading_controls(
     if table is not None and table.dialect and len(table.sheets) > 1:
         st.selectbox("Sheet", table.sheets, **bound(f"{key}_sheet", chosen.sheet or table.dialect.sheet, on_sheet))
     if table is not None:
-        _skipped_lines(key, chosen, table, on_change)
+        _show_skipped_lines(key, chosen, table, on_change)
     with st.expander("Change how it is read", key=f"{key}_reading"):
         if table is None or "encoding" in assumed:
             choice("encoding", "encoding", {name: name for name in ENCODINGS})
@@ -95,8 +98,8 @@ def split_codes(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split(";" if ";" in text else ","))))
 
 
-def _skipped_lines(key: str, chosen: Dialect, table: Table, on_change: Callable[[Dialect], object]) -> None:
-    """List the lines that were not read as rows, each with a box that takes it back."""
+def _show_skipped_lines(key: str, chosen: Dialect, table: Table, on_change: Callable[[Dialect], object]) -> None:
+    """List the lines that were not read as rows, each with a checkbox to read it as a row after all."""
 
     def store(line: int, is_row: bool) -> None:
         on_change(replace(chosen, keep=tuple(sorted({*chosen.keep, line} if is_row else set(chosen.keep) - {line}))))

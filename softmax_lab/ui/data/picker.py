@@ -32,7 +32,7 @@ def choose_table() -> None:
         width="stretch",
         wrap=True,
         label_visibility="collapsed",
-        **bound("data_origin", source.origin, _switch),
+        **bound("data_origin", source.origin, _switch_origin),
     )
     if isinstance(source.made_from, Generator):
         _generator_controls(source.made_from)
@@ -44,20 +44,21 @@ def choose_table() -> None:
 
 
 def table_menu() -> None:
-    """Show the same tables in one menu, for changing them without leaving a page."""
+    """Show one menu of all the tables (the visitor's, generated and examples), to switch without leaving a page."""
     actions: dict[str, Callable[[], None]] = {
-        **{literal(title): partial(_show, key) for key, title in _own_titles().items()},
-        **{_title(shape): partial(_regenerate, "name", shape) for shape in GENERATORS},
-        **{found.title: partial(_show, name) for name, found in EXAMPLES.items()},
+        **{literal(title): partial(_open_table, key) for key, title in _own_titles().items()},
+        **{_generator_title(shape): partial(_regenerate, "name", shape) for shape in GENERATORS},
+        **{found.title: partial(_open_table, name) for name, found in EXAMPLES.items()},
     }
     st.menu_button("Table", actions, key="table_menu", on_click=lambda: actions[st.session_state.table_menu]())
 
 
-def _show(key: str) -> None:
+def _open_table(key: str) -> None:
+    """Switch the tab to the table with this key."""
     tab().show(key)
 
 
-def _switch(origin: Origin) -> None:
+def _switch_origin(origin: Origin) -> None:
     """Turn to the table of that origin which was last on show."""
     mine = tab()
     if origin == "generated":
@@ -79,21 +80,24 @@ def _own_titles() -> dict[str, str]:
 
 
 def _choose_upload() -> None:
+    """Show a menu of the visitor's uploads, if they come from more than one file."""
     files = {source.key: source.made_from for source in uploads.own_tables() if source.origin == "upload"}
     if len(set(files.values())) > 1:  # the sheets of one workbook have a control of their own
         titles = {key: title for key, title in _own_titles().items() if key in files}
-        tied = bound("data_upload", tab().key, _show)
+        tied = bound("data_upload", tab().key, _open_table)
         st.selectbox("Your tables", list(titles), format_func=titles.__getitem__, **tied)
 
 
 def _generator_controls(generator: Generator) -> None:
+    """Show the controls of generated data: its shape, seed, classes, rows and noise."""
+
     def tied(field: str) -> dict[str, Any]:
         return bound(f"data_generator_{field}", getattr(generator, field), partial(_regenerate, field))
 
     seeds = GENERATOR_CHOICES["seed"]
     with st.container(gap="xxsmall"):
         with st.container(horizontal=True, wrap=False):
-            st.selectbox("Shape", list(GENERATORS), format_func=_title, **tied("name"))
+            st.selectbox("Shape", list(GENERATORS), format_func=_generator_title, **tied("name"))
             st.number_input("Seed", seeds[0], seeds[-1], width=70, **tied("seed"))
         st.space("xxsmall")
         st.select_slider("Classes", GENERATOR_CHOICES["classes"], **tied("classes"))
@@ -101,7 +105,8 @@ def _generator_controls(generator: Generator) -> None:
         st.select_slider("Noise", GENERATOR_CHOICES["noise"], **tied("noise"))
 
 
-def _title(shape: str) -> str:
+def _generator_title(shape: str) -> str:
+    """Return a generator's name as it is shown in menus."""
     return "XOR" if shape == "xor" else shape.capitalize()
 
 
@@ -113,12 +118,13 @@ def _regenerate(field: str, value: Any) -> None:
 
 
 def _example_controls(name: str) -> None:
+    """Show the list of bundled examples, and the description and credit of the chosen one."""
     st.radio(
         "Example",
         list(EXAMPLES),
         format_func=lambda key: EXAMPLES[key].title,
         label_visibility="collapsed",
-        **bound("data_example", name, _show),
+        **bound("data_example", name, _open_table),
     )
     found = EXAMPLES[name]
     st.markdown(literal(found.about))

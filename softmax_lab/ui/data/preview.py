@@ -31,7 +31,7 @@ def preview(found: Overview, kinds: dict[str, Kind], *, trained: bool) -> None:
     numbers = tuple(name for name, kind in kinds.items() if kind == Kind.NUMBER)
     points = None if found.pixels else telling_points(table, target, numbers, data.kinds, data.missing)
     views = ["Pictures", "Rows"] if found.pixels else ["Points", "Rows"] if points else ["Rows"]
-    # People check their own file by its cells, and meet ours by its shape.
+    # An upload opens on its rows, so that the visitor can check how it was read. Other tables open on a picture.
     first = "Rows" if mine.source.origin == "upload" and not found.pixels else views[0]
     with st.container(horizontal=True, vertical_alignment="center"):
         view = first
@@ -92,7 +92,7 @@ def notices(found: Overview) -> None:
     if rows := list(islice(found.doubts, ROWS)):
         with st.expander(f"{counted(len(found.doubts), 'row')} left out of training", icon=":material/rule:"):
             frame = cells(tab().table, rows)
-            frame.insert(0, " why ", [found.doubts[row] for row in rows])  # padded, as no column's name is
+            frame.insert(0, " why ", [found.doubts[row] for row in rows])  # spaces avoid a name clash
             st.dataframe(frame)
 
 

@@ -42,7 +42,7 @@ class Chosen:
 
     @property
     def key(self) -> Hashable:
-        """What changes with the predictions, and not with the review threshold."""
+        """A cache key for the model's predictions. It includes the costs, but not the review threshold."""
         return self.fitted, self.model.decision.costs
 
 
@@ -59,7 +59,7 @@ def choose_model() -> Chosen:
     with buttons.popover("Open model", icon=":material/folder_open:", key="predict_open", on_change="rerun"):
         uploader("A model file that Softmax Lab saved", "predict_model_file", _take)
     if state.model_file:
-        _open(state.model_file)
+        _open_model_file(state.model_file)
 
     opened = state.opened or current(OpenedModels).latest
     name, saved = opened.name if opened else "", {"shared": shared_model(), "file": opened.model if opened else None}
@@ -80,15 +80,15 @@ def choose_model() -> Chosen:
             "file": (f"the model in {quoted(name)}", PurePath(name).stem.removesuffix("-model")),
         }[origin]
         st.markdown(f"**Using {literal(title)}**")
-        st.caption(literal(_about(model)))
+        st.caption(literal(_describe_model(model)))
     with save:
         download("Save model", f"{stem}-model.json", lambda: to_json(model))
     with export:
-        _sql_export(model, stem)
+        _show_sql_export(model, stem)
     return Chosen(model, fitted, origin == "trained", origin == "file")
 
 
-def _sql_export(model: Model, stem: str) -> None:
+def _show_sql_export(model: Model, stem: str) -> None:
     """Show the popover that saves the model as a SQL query."""
     box = st.popover(
         "Or save it as SQL", icon=":material/database:", type="tertiary", key="predict_sql", on_change="rerun"
@@ -113,6 +113,7 @@ def _sql_export(model: Model, stem: str) -> None:
 
 
 def _as_sql(model: Model, dialect: Any, table: str) -> str:
+    """Return the model as a SQL query on `table`, importing the exporter only now."""
     from softmax_lab.models.sql import to_sql  # slow to import
 
     return to_sql(model, dialect, table)
@@ -124,7 +125,7 @@ def _take(file: File) -> None:
     current(PredictState).model_file = file
 
 
-def _open(file: File) -> None:
+def _open_model_file(file: File) -> None:
     """Read a model file and use it, or say why it can't be read.
 
     A file replaces the open one only once it has been read, so a bad one loses nothing.
@@ -140,7 +141,7 @@ def _open(file: File) -> None:
     state.model_file = None
 
 
-def _about(model: Model) -> str:
+def _describe_model(model: Model) -> str:
     """Return a few sentences on what the model predicts, and how well."""
     said = f"It predicts {quoted(model.target)} and learned from {counted(model.rows, 'row')}."
     if model.estimate:

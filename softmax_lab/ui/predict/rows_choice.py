@@ -27,7 +27,7 @@ def choose_file() -> RowsFile | None:
     state = current(PredictState)
     if state.rows is None:
         return None
-    tied = bound("predict_rows", OWN_FILE if state.use_rows_file else LOADED_TABLE, _turn_to)
+    tied = bound("predict_rows", OWN_FILE if state.use_rows_file else LOADED_TABLE, _switch_rows)
     options = [OWN_FILE, LOADED_TABLE]
     st.segmented_control("Rows to score", options, required=True, width="stretch", label_visibility="collapsed", **tied)
     return state.rows if state.use_rows_file else None
@@ -37,7 +37,9 @@ def scored_file(chosen: Chosen, rows: RowsFile) -> Scored:
     """Score a file, and show how it was read. Raises InputError if it can't be read or scored."""
     state = current(PredictState)
     try:
-        scored = _scored("scored file", chosen, _read(chosen, rows), (rows.file.digest, rows.dialect), shared=False)
+        scored = _score_cached(
+            "scored file", chosen, _read_rows_file(chosen, rows), (rows.file.digest, rows.dialect), shared=False
+        )
     except InputError:
         if chosen.trained_here and state.chosen_beside != tab().key:  # the file was meant for another table's model
             state.use_rows_file = False
@@ -48,7 +50,7 @@ def scored_file(chosen: Chosen, rows: RowsFile) -> Scored:
 
 
 def way_back() -> None:
-    """Offer the last file that could be scored, so that one that can't costs the visitor nothing."""
+    """Show a button that returns to the last file that could be scored, if the present file is another."""
     state = current(PredictState)
     if state.last_scored and state.rows and state.last_scored.file is not state.rows.file:
         label = literal(f"Go back to {quoted(state.last_scored.file.name)}")
@@ -61,10 +63,10 @@ def scored_table(chosen: Chosen) -> Scored | None:
     if not (chosen.trained_here or any(map(source.table.find, chosen.model.encoder.columns))):
         return None
     key = source.table.name, source.table.digest
-    return _scored("scored table", chosen, source.table, key, shared=source.public and chosen.trained_here)
+    return _score_cached("scored table", chosen, source.table, key, shared=source.public and chosen.trained_here)
 
 
-def _read(chosen: Chosen, rows: RowsFile) -> Table:
+def _read_rows_file(chosen: Chosen, rows: RowsFile) -> Table:
     """Read the file to score, and show its reading options."""
     file, dialect, expect = rows.file, rows.dialect, tuple(chosen.model.encoder.columns)
     try:
@@ -84,7 +86,7 @@ def _read(chosen: Chosen, rows: RowsFile) -> Table:
     return table
 
 
-def _scored(slot: str, chosen: Chosen, table: Table, key: tuple[object, ...], shared: bool) -> Scored:
+def _score_cached(slot: str, chosen: Chosen, table: Table, key: tuple[object, ...], shared: bool) -> Scored:
     """Score a table as a cached job, under the review threshold that is in force."""
     trained_on = chosen.trained_here and table.digest == tab().table.digest
     work = partial(score, chosen.model, table, trained_on=trained_on)
@@ -95,10 +97,10 @@ def _scored(slot: str, chosen: Chosen, table: Table, key: tuple[object, ...], sh
 def _take(file: File) -> None:
     """Make an uploaded file the one to score."""
     current(PredictState).rows = RowsFile(file)
-    _turn_to(OWN_FILE)
+    _switch_rows(OWN_FILE)
 
 
-def _turn_to(choice: str) -> None:
+def _switch_rows(choice: str) -> None:
     """Switch between the visitor's file and the loaded table."""
     state = current(PredictState)
     state.use_rows_file, state.chosen_beside = choice == OWN_FILE, tab().key
@@ -112,11 +114,13 @@ def _read_as(sheet: str | None, dialect: Dialect) -> None:
 
 
 def _read_sheet(sheet: str) -> None:
+    """Switch the file to score to another of its sheets."""
     state = current(PredictState)
     if state.rows:
         state.rows = replace(state.rows, sheet=sheet)
 
 
 def _go_back() -> None:
+    """Make the last file that could be scored the one to score again."""
     state = current(PredictState)
     state.rows = state.last_scored

@@ -93,10 +93,11 @@ def scored_rows(scored: Scored, options: SheetOptions) -> None:
         held = "only the unlabelled rows" if options.unlabelled_only else "every row and column"
         filled = ", with labels filled in" if options.fill_labels else ""
         st.caption(f"{cut}{counted(len(groups[group]), 'row')}. The download has {held}{filled}.")
-    _grid(scored, groups[group][:ROWS], 430 if messages else 530)
+    _show_grid(scored, groups[group][:ROWS], 430 if messages else 530)
 
 
 def _is_part_labelled(scored: Scored) -> bool:
+    """Whether the table has a label column in which some rows are blank."""
     return scored.label_place is not None and bool(scored.unlabelled.any())
 
 
@@ -119,10 +120,10 @@ def _check_workbook(scored: Scored) -> None:
     check_sheet(scored.table)
 
 
-def _grid(scored: Scored, rows: NDArray[np.intp], height: int) -> None:
+def _show_grid(scored: Scored, rows: NDArray[np.intp], height: int) -> None:
     """Show these scored rows in a grid.
 
-    The answers come between the identifier and the other cells here, where they would otherwise be out of sight.
+    The predictions come straight after the identifier, so that they are visible without scrolling.
     """
     classes = scored.model.classes
     bar = partial(st.column_config.ProgressColumn, format="%.1f%%", min_value=0, max_value=100, width=105, color="blue")
@@ -134,29 +135,29 @@ def _grid(scored: Scored, rows: NDArray[np.intp], height: int) -> None:
     typed = cells(scored.table, rows.tolist())
     columns: list[tuple[Any, Any]] = [("Why?", why)]
     if scored.key in typed:
-        columns.append(_texts(str(scored.key), typed.pop(scored.key).tolist(), widest=150))
-    columns.append(_texts("prediction", [classes[j] for j in scored.predicted[rows]]))
+        columns.append(_text_column(str(scored.key), typed.pop(scored.key).tolist(), widest=150))
+    columns.append(_text_column("prediction", [classes[j] for j in scored.predicted[rows]]))
     if scored.agreement:
-        columns.append(_texts("label", scored.rows.column(scored.model.target).cells(rows)))
+        columns.append(_text_column("label", scored.rows.column(scored.model.target).cells(rows)))
     if len(classes) <= MOST_BARS:
         pairs = zip(classes, scored.probabilities[rows].T, strict=True)
         columns += [(100 * chances, bar(f"p({name})")) for name, chances in pairs]
     else:
         columns.append((100 * scored.decisions.confidence[rows], bar("confidence")))
-        columns.append(_texts("runner_up", [classes[j] for j in scored.decisions.runner_up[rows]]))
+        columns.append(_text_column("runner_up", [classes[j] for j in scored.decisions.runner_up[rows]]))
     if any(notes := full_notes(scored, rows).cells()):
-        columns.append(_texts("notes", notes))
+        columns.append(_text_column("notes", notes))
     if scored.reasons:
-        columns.append(_texts("reasons", scored.reasons.cells(rows), widest=560))
-    columns += [_texts(name, typed[name].tolist()) for name in typed]
-    # Columns are known by their place, as the user's names may clash with ours or mean something to Streamlit.
+        columns.append(_text_column("reasons", scored.reasons.cells(rows), widest=560))
+    columns += [_text_column(name, typed[name].tolist()) for name in typed]
+    # Columns are keyed by position, as the user's names may clash with ours or mean something to Streamlit.
     frame = pd.DataFrame({f"c{place}": values for place, (values, _) in enumerate(columns)}, typed.index)
     settings = {f"c{place}": setting for place, (_, setting) in enumerate(columns)}
     height = min(height, 36 + 33 * len(rows))
     st.dataframe(frame, column_config=settings, height=height, alt="The scored rows")
 
 
-def _texts(name: str, cells: list[str], widest: int = 260) -> tuple[list[str], Any]:
+def _text_column(name: str, cells: list[str], widest: int = 260) -> tuple[list[str], Any]:
     """Return a column of text for the grid, with a width that suits it.
 
     A grid that replaces another keeps its widths unless it is given its own.

@@ -38,7 +38,7 @@ def what_if(model: Model, scored: Scored | None) -> RowPrediction:
         top = st.container(gap="xxsmall")
         bar = top.container(horizontal=True, vertical_alignment="bottom")
         with bar:
-            number = _row_number(scored) if scored else 0
+            number = _choose_row(scored) if scored else 0
         row = scored.rows.take(slice(number, number + 1)).excerpt() if scored else typical_row(model)
         edits = _edits(model, (scored.table.digest, number) if scored else None)
         bar.button(
@@ -51,12 +51,12 @@ def what_if(model: Model, scored: Scored | None) -> RowPrediction:
         answer = predict_row(model, row, edits, names)
         if answer.picture is not None:
             chart(reasons.picture(answer.picture), "predict_picture", "The row's picture", 280)
-        if encoders := _fields(model, names):
+        if encoders := _choose_fields(model, names):
             with st.container(height=FORM_HEIGHT if len(encoders) > 7 else "content", border=False, gap="xsmall"):
                 for encoder in encoders:
                     value = edits[encoder.name] if encoder.name in edits else encoder.values(row)[0]
                     label = literal(names.get(encoder.name, encoder.name))
-                    _field(encoder, f"{label} :orange[●]" if encoder.name in edits else label, value)
+                    _show_field(encoder, f"{label} :orange[●]" if encoder.name in edits else label, value)
     with result:
         bars = reasons.probability_bars(answer)
         chart(bars, "predict_chances", "Each class's probability", 16 + 28 * len(bars["data"]))
@@ -74,7 +74,7 @@ def what_if(model: Model, scored: Scored | None) -> RowPrediction:
     return answer
 
 
-def _row_number(scored: Scored) -> int:
+def _choose_row(scored: Scored) -> int:
     """Show the choice of row, and return its index."""
     digest, number = current(PredictState).row
     number = number if digest == scored.table.digest else 0
@@ -92,7 +92,7 @@ def _edits(model: Model, row: tuple[str, int] | None) -> dict[str, Value]:
     return {name: value for (name, kind), value in state.edits.items() if kinds.get(name) == kind}
 
 
-def _edit(encoder: ColumnEncoder, value: Value) -> None:
+def _store_edit(encoder: ColumnEncoder, value: Value) -> None:
     """Store the value typed in one field."""
     current(PredictState).edits[encoder.name, encoder.kind] = value
 
@@ -106,7 +106,7 @@ def _origin(scored: Scored | None, row: int) -> str:
     return f"Line {scored.table.lines[row]:,} of {quoted(scored.table.name)}{labelled}"
 
 
-def _fields(model: Model, names: dict[str, str]) -> list[ColumnEncoder]:
+def _choose_fields(model: Model, names: dict[str, str]) -> list[ColumnEncoder]:
     """Return the encoders of the columns in the form: all, or of very many, those that the visitor picks."""
     encoders = editable(model)
     if len(encoders) <= MOST_FIELDS:
@@ -121,9 +121,9 @@ def _fields(model: Model, names: dict[str, str]) -> list[ColumnEncoder]:
     return [encoders[name] for name in picked]
 
 
-def _field(encoder: ColumnEncoder, label: str, value: Any) -> None:
+def _show_field(encoder: ColumnEncoder, label: str, value: Any) -> None:
     """Show the input that suits a column's kind. An empty one is a missing cell."""
-    tied = partial(bound, f"predict_{encoder.kind}_{encoder.name}", store=partial(_edit, encoder))
+    tied = partial(bound, f"predict_{encoder.kind}_{encoder.name}", store=partial(_store_edit, encoder))
     if encoder.kind is Kind.NUMBER:
         label += f" ({literal(encoder.unit)})" if encoder.unit else ""
         st.number_input(label, value=None, step=encoder.step, format="%g", placeholder="missing", **tied(value))
