@@ -16,7 +16,8 @@ check: .venv/dev.stamp
 	$(BIN)/lint-imports
 
 # make bench TABLES=folder adds the rows that need public tables; ONLY="race reading" picks benchmarks.
-ONLY ?= race core reading automatic scoring evaluation coefficients digits commands sliders lesson drawing crowd
+ONLY ?= race core lasso classifier automatic text decisions evaluation coefficients digits reading scoring long_files \
+	export endpoint commands sliders lesson drawing jobs crowd
 bench: .venv/dev.stamp
 	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name $(if $(TABLES),--tables "$(TABLES)") || exit; done
 

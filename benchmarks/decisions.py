@@ -4,7 +4,6 @@ The folder holds credit_default.csv, banking77_train.csv and banking77_test.csv.
 The audit's peer needs `pip install cleanlab`.
 """
 
-import argparse
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 import softmax_lab
-from benchmarks.timing import print_table
+from benchmarks.timing import parser, print_table
 from softmax_lab.evaluation import DecisionSpec, decide, evaluate
 from softmax_lab.evaluation.audit import audit
 from softmax_lab.tables import Table
@@ -95,9 +94,9 @@ def _cleanlab_ranking(texts: pd.Series, y: np.ndarray) -> np.ndarray | None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--datasets", type=Path)
-    folder = parser.parse_known_args()[0].datasets
+    arguments = parser(__doc__)
+    arguments.add_argument("--datasets", type=Path, help="the folder with the credit and banking77 tables")
+    folder = arguments.parse_args().datasets
     with threadpool_limits(1):
         if folder:
             print_table("Cost of 5,000 new customers", ["Rule", "Cost"], costs(folder))

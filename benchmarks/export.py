@@ -3,7 +3,6 @@
 Spark runs locally, and needs `pip install pyspark` and Java. Its row is skipped without them.
 """
 
-import argparse
 import time
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
@@ -14,7 +13,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import duration, print_table
+from benchmarks.timing import duration, parser, print_table
 from softmax_lab.models.model import Model
 from softmax_lab.models.sql import to_sql
 from softmax_lab.tables import Table
@@ -95,7 +94,7 @@ def measure(count: int) -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
-    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments = parser(__doc__)
     arguments.add_argument("--rows", type=int, default=100_000)
     count = arguments.parse_args().rows
     header = ["Database", "Features", "Largest difference", "Same prediction", "Time", "Speed against Python"]

@@ -3,7 +3,6 @@
 The banking77 rows need a folder with banking77_train.csv and banking77_test.csv. The other tables are generated.
 """
 
-import argparse
 import os
 import re
 import subprocess
@@ -18,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 import softmax_lab
-from benchmarks.timing import duration, print_table
+from benchmarks.timing import duration, parser, print_table
 from softmax_lab.models.model import Model
 from softmax_lab.tables import Table
 
@@ -96,7 +95,7 @@ def generated() -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
-    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments = parser(__doc__)
     arguments.add_argument("--datasets", type=Path, help="the folder with banking77; without it, the generated tables")
     arguments.add_argument("--embeddings", action="store_true", help="offer sentence embeddings to the search")
     options = arguments.parse_args()
