@@ -84,7 +84,7 @@ def table_notices(table: Table, target: str, kinds: KindChanges, missing: CodeCh
 def telling_points(
     table: Table, target: str, numbers: tuple[str, ...], kinds: KindChanges = (), missing: CodeChanges = ()
 ) -> Points | None:
-    """Return some labelled rows, in two of these columns that between them separate the classes well."""
+    """Return a sample of labelled rows in the two of `numbers` that best separate the classes, or None if too few."""
     y, profiles = overview(table, target).y, profile(table, kinds, missing)
     names = [name for name in numbers if profiles[name].distinct > 10 or len(numbers) == 2][:200]
     rows = np.flatnonzero(y >= 0)
@@ -110,7 +110,7 @@ def trained_plane(run: Run, names: tuple[str, str]) -> tuple[Plane, NDArray[np.i
 
 
 def _between_classes(centred: Floats, y: Ints) -> Floats:
-    """Return each column's between-class sum of squares, from centred values (rows, columns)."""
+    """Return the between-class sum of squares of each centred column: (rows, columns) -> (columns,)."""
     sums = np.zeros((y.max() + 1, centred.shape[1]))
     np.add.at(sums, y, centred)
     return (sums**2 / np.maximum(np.bincount(y), 1)[:, None]).sum(0)
@@ -118,7 +118,7 @@ def _between_classes(centred: Floats, y: Ints) -> Floats:
 
 @remembered
 def gallery(table: Table, target: str) -> Gallery:
-    """Return the first pictures of each class, a class to a column; or, of few classes, just the first pictures."""
+    """Return a mosaic with a column of images for each class or, with under five classes, of the first images."""
     found, (down, across) = overview(table, target), GALLERY
     headings = tuple(found.sizes)[:across] if len(found.sizes) >= across / 2 else ()
     groups = [np.flatnonzero(found.y == index)[:down] for index in range(len(headings))]
@@ -136,7 +136,7 @@ def gallery(table: Table, target: str) -> Gallery:
 @remembered
 def distribution(table: Table, name: str, format: ColumnFormat) -> tuple[int, ...]:
     """Return bar heights: a histogram of numbers, dates or lengths of text, or the sizes of the largest categories."""
-    rows, kind = TypedRows(table, _some_rows(table), {name: format}), format.kind
+    rows, kind = TypedRows(table, _sample_rows(table), {name: format}), format.kind
     column = table[name].take(rows.index)
     if kind == Kind.NUMBER:
         values = rows.numbers(name)
@@ -153,7 +153,7 @@ def distribution(table: Table, name: str, format: ColumnFormat) -> tuple[int, ..
     levels, sizes = np.unique(values, return_counts=True)
     if len(levels) <= MOST_BARS:
         return tuple(sizes.tolist())
-    if (levels % 1 == 0).all() and np.abs(levels).max() < 1e9:  # bars of equally many whole numbers, or they would jag
+    if (levels % 1 == 0).all() and np.abs(levels).max() < 1e9:  # bars of equally many whole numbers, to avoid aliasing
         return tuple(np.bincount(((values - levels[0]) // (np.ptp(levels) // MOST_BARS + 1)).astype(int)).tolist())
     places = (values / 2 - levels[0] / 2) / (levels[-1] / 2 - levels[0] / 2)  # halved, so that nothing overflows
     return tuple(np.histogram(places, MOST_BARS)[0].tolist())
@@ -161,7 +161,7 @@ def distribution(table: Table, name: str, format: ColumnFormat) -> tuple[int, ..
 
 @remembered
 def possible_kinds(table: Table, name: str) -> tuple[Kind, ...]:
-    """Return the kinds as which a column could be read to any purpose, and the one that it was found to be."""
+    """Return the kinds that the user may choose for a column: its detected kind, and any that its cells parse as."""
     found, column = profile(table)[name], table[name].glance()
     fits = {
         Kind.NUMBER: np.isfinite(as_numbers(column).values).any(),
@@ -173,6 +173,6 @@ def possible_kinds(table: Table, name: str) -> tuple[Kind, ...]:
 
 
 @remembered
-def _some_rows(table: Table) -> NDArray[np.intp]:
-    """At random, since every nth row of a table that repeats a pattern would all be alike."""
+def _sample_rows(table: Table) -> NDArray[np.intp]:
+    """Return up to _SAMPLE row indices. They are random, since a fixed stride could follow a pattern in the table."""
     return np.random.default_rng(0).choice(len(table), min(len(table), _SAMPLE), replace=False)

@@ -66,7 +66,8 @@ def suggest_target(table: Table) -> str | None:
     first, last = (next((name for name in order if _name_points(name) >= 0), None) for order in (names, names[::-1]))
     with_gaps = [name for name in names if profiles[name].missing > _FEW_GAPS * len(table)]
 
-    def promise(name: str) -> float:
+    def target_score(name: str) -> float:
+        """How likely a column is to be the target, by its name, missing cells, position, kind and levels."""
         found, is_at_edge = profiles[name], name in (first, last)
         is_coordinate = name_words(name) == ["y"] and name != names[-1] and table.find("x") is not None
         points = 0 if is_coordinate else _name_points(name)
@@ -79,26 +80,26 @@ def suggest_target(table: Table) -> str | None:
         return points + gap_points + place_points + word_points + size_points
 
     def has_few_values(name: str) -> bool:
-        """Numbers that seldom repeat are amounts, even in a table too small to prove it."""
+        """Whether a column has few enough distinct values to be classes. Numbers must also repeat."""
         found = profiles[name]
         most = {Kind.CATEGORY: limits.CLASSES, Kind.NUMBER: min(max(len(table) / 4, 4), limits.CLASSES)}
         return found.distinct <= most.get(found.kind, 1) and (
             found.distinct > 1 or _could_be_one_class(table, name, found)
         )
 
-    ranked = sorted(filter(has_few_values, reversed(names)), key=promise, reverse=True)  # of equals, the later
+    ranked = sorted(filter(has_few_values, reversed(names)), key=target_score, reverse=True)  # later columns win ties
     return next(
         (
             name
             for name in ranked
-            if profiles[name].distinct < 2 or not _objection(table[name], profiles[name].distinct)
+            if profiles[name].distinct < 2 or not _why_not_target(table[name], profiles[name].distinct)
         ),
         None,
     )
 
 
 def _name_points(name: str) -> int:
-    """Return points for how strongly a name says that its column is the target; negative if it says not."""
+    """Return a score for a column's name: positive if it suggests a target, negative if it suggests otherwise."""
     words = name_words(name)
     if " ".join(words) in _TARGETS:
         return 6
@@ -128,9 +129,9 @@ def labels(table: Table, target: str) -> Labels:
         )
     kept = column.take(trusted)
     if (spellings := int(np.count_nonzero(kept.counts))) > 20 * limits.CLASSES:
-        raise InputError(_objection(kept, spellings))
+        raise InputError(_why_not_target(kept, spellings))
     categories = as_categories(kept)
-    if objection := _objection(kept, len(categories.levels)):
+    if objection := _why_not_target(kept, len(categories.levels)):
         raise InputError(objection)
     y = np.full(len(table), BLANK)
     y[trusted] = categories.codes
@@ -150,7 +151,7 @@ def labels(table: Table, target: str) -> Labels:
     return Labels(categories.levels, y, tuple(notices))
 
 
-def _objection(column: Column, classes: int) -> str | None:
+def _why_not_target(column: Column, classes: int) -> str | None:
     """Return why a column with this many distinct labels can't be a target, or None if it can."""
     name, numbers = quoted(column.name), distinct_numbers(column)
     if classes < 2:
@@ -168,7 +169,9 @@ def _objection(column: Column, classes: int) -> str | None:
             f"{name} is different in every row, like an identifier, so no class has rows to learn from. "
             "Choose a column whose values repeat."
         )
-    if numeric and (_measured(column.counts[read], amounts) or (fractional and (classes > 20 or classes > rows / 3))):
+    if numeric and (
+        _looks_continuous(column.counts[read], amounts) or (fractional and (classes > 20 or classes > rows / 3))
+    ):
         return (
             f"{name} is continuous: it holds {classes:,} different numbers from {amounts.min():g} to "
             f"{amounts.max():g}. Softmax regression predicts classes, not amounts. Choose another column, or group "
@@ -186,8 +189,11 @@ def _objection(column: Column, classes: int) -> str | None:
     return None
 
 
-def _measured(sizes: Ints, amounts: Floats) -> bool:
-    """Whether whole numbers are amounts and not class labels: they are many, and rare or with a thin tail."""
+def _looks_continuous(sizes: Ints, amounts: Floats) -> bool:
+    """Whether distinct numbers are measurements and not class labels, given each one's number of rows in `sizes`.
+
+    They are if there are over 30, and either most are rare, or some are rare and they are not numbered from 0 or 1.
+    """
     numbering = amounts.min() in (0, 1) and len(amounts) >= 0.98 * (np.ptp(amounts) + 1)
     return len(amounts) > 30 and bool(np.median(sizes) < 5 or (not numbering and sizes.min() < 3))
 
