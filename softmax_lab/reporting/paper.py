@@ -91,12 +91,17 @@ def _build_panel(
         if first.level is None and first.partner is None:
             rows.append(PaperRow(first.label, False, cells[first]))
             continue
-        levels = [PaperRow(" × ".join(f.level or f"per {f.change}" for f in t.factors), True, cells[t]) for t in terms]
+        levels = [PaperRow(_level_label(term), True, cells[term]) for term in terms]
         if first.partner is None:
             levels.insert(_baseline_position(result, terms), PaperRow(first.baseline or "", True, ones * len(classes)))
         title = first.qualified(" × ".join(factor.title for factor in first.factors))
         rows += [PaperRow(title, False, [""] * len(cells[first])), *levels]
     return PaperPanel([f"{each[0].outcome} vs {result.reference}" for each in classes], rows)
+
+
+def _level_label(term: Term) -> str:
+    """The label of an indented row, such as 'Placebo' or, in an interaction, 'Placebo × age (per 10)'."""
+    return " × ".join(factor.level or f"{factor.title} (per {factor.change})" for factor in term.factors)
 
 
 def _baseline_position(result: Statistics, terms: list[Term]) -> int:

@@ -11,6 +11,7 @@ from statsmodels.tools.numdiff import approx_fprime
 
 from softmax_lab.inference import sentence
 from softmax_lab.inference.levels import natural_order
+from softmax_lab.reporting.paper import paper_table
 from softmax_lab.tables import Declared, Table
 from tests.inference.fitting import draw_classes, figures, fitted
 
@@ -218,3 +219,8 @@ def test_a_files_own_labels_and_order_are_kept():
     result = fitted(replace(table, columns=columns), baselines={"sex": "zeta"})
     labels = ["Age at entry", "income", "Study arm: mu vs zeta", "Study arm: alpha vs zeta"]
     assert [term.label for term in result.design.terms] == labels
+
+
+def test_an_interaction_in_the_paper_table_names_its_number():
+    table = paper_table(fitted(people(), interactions=(("sex", "age"),)))
+    assert table.panels[0].rows[-1].name == "M × age (per 1)"
