@@ -112,7 +112,7 @@ def read_variables(dataset: Dataset, name: str, kind: Kind) -> list[Variable]:
     title = declared.label or name
     if kind == Kind.DATE:
         seconds = (rows.dates(name) - np.datetime64("2000-01-01")) / np.timedelta64(1, "s")
-        return [Variable(name, 2000 + seconds / YEAR, title=title)]
+        return [Variable(name, 2000 + seconds / YEAR, unit="years", title=title)]
     if kind == Kind.NUMBER:
         return [Variable(name, rows.numbers(name), unit=rows.formats[name].unit_name, title=title)]
     if rows.formats[name].separator:

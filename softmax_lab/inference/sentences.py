@@ -44,8 +44,8 @@ def headline(result: Statistics) -> str:
         none = ", but no one of them stands out" if all(test.p is not None for test in result.tests) else ""
         return f"Together the columns are linked to {target} (p < 0.05){none}."
     if all(test.p is None for test in result.tests):
-        return f"There are too few clusters to test the link between {target} and {some(result.columns, 3)}."
-    return f"These rows show no clear link between {target} and {some(result.columns, 3)}."
+        return f"There are too few clusters to test the link of {some(result.columns, 3)} to {target}."
+    return f"These rows do not clearly link {some(result.columns, 3)} to {target}."
 
 
 def basis(result: Statistics) -> str:

@@ -224,3 +224,9 @@ def test_a_files_own_labels_and_order_are_kept():
 def test_an_interaction_in_the_paper_table_names_its_number():
     table = paper_table(fitted(people(), interactions=(("sex", "age"),)))
     assert table.panels[0].rows[-1].name == "M × age (per 1)"
+
+
+def test_an_odds_ratio_for_a_date_says_that_its_step_is_in_years():
+    days = pd.date_range("2024-03-01", periods=30).strftime("%Y-%m-%d")
+    frame = pd.DataFrame({"opened": np.tile(days, 30), "y": people().y})
+    assert fitted(frame).coefficients[1].term.label == "opened (per 0.01 years)"
