@@ -24,14 +24,16 @@ VIEWS = {
 
 st.html(STYLE)
 st.html(WEB / "evaluate.css")
-result = current_evaluation()
-checks = current_checks(result)
+# Progress bars and warnings come and go in here. Outside, they would move the tabs, whose widgets would be made anew.
+with st.container():
+    result = current_evaluation()
+    checks = current_checks(result)
 
-answer(*sentences.headline(result))
-with st.container(key="basis", horizontal=True, vertical_alignment="center"):
-    st.caption(literal(" ".join([sentences.basis(result.run), *result.model.encoder.notices])))
-    downloads(result, checks)
-check_list(checks)
+    answer(*sentences.headline(result))
+    with st.container(key="basis", horizontal=True, vertical_alignment="center"):
+        st.caption(literal(" ".join([sentences.basis(result.run), *result.model.encoder.notices])))
+        downloads(result, checks)
+    check_list(checks)
 
 tabs = st.tabs(list(VIEWS), **bind(EvaluateState, "evaluate_view", among=VIEWS))
 for panel, view in zip(tabs, VIEWS.values(), strict=True):

@@ -1,5 +1,6 @@
 import csv
 import io
+import sys
 
 import numpy as np
 from playwright.sync_api import expect
@@ -9,6 +10,14 @@ from tests.support import live
 
 CLASSES = ["![x](y) $x$", "<b>bold</b>", "<img src=x onerror=alert(1)>"]
 LEAK = "</script>*[a](b)*"
+# The app, with a review threshold that takes long enough to show a progress bar.
+SLOW_PROMISE = """
+import runpy, time
+from softmax_lab.evaluation.decisions import OutOfFold
+quick = OutOfFold.of
+OutOfFold.of = lambda *arguments: time.sleep(1.5) or quick(*arguments)
+runpy.run_module("softmax_lab.cli", run_name="__main__")
+"""
 
 
 def hostile_table():
@@ -80,8 +89,8 @@ def loans():
     )
 
 
-def evaluating_loans(visit, view):
-    page = visit("/data")
+def evaluating_loans(visit, view, **where):
+    page = visit("/data", **where)
     live.give_file(page, "loans.csv", loans().encode())
     page.get_by_text("1,200 rows").first.wait_for()
     live.go_to(page, "Evaluate")
@@ -124,6 +133,20 @@ def test_costs_and_a_promised_accuracy_move_the_regions_and_reach_the_saved_mode
     assert 0.5 < rule.review_below < 1
 
 
+def test_a_slider_keeps_its_value_and_the_focus_through_a_progress_bar(visit):
+    with live.server(launcher=(sys.executable, "-c", SLOW_PROMISE)) as slow:
+        page = evaluating_loans(visit, "Decisions", at=slow)
+        page.get_by_text("Automate the sure rows").click()
+        live.settle(page)
+        slider = page.get_by_role("slider", name="accuracy of")
+        slider.press("ArrowRight")
+        page.get_by_text("Finding the review threshold").wait_for()
+        live.settle(page)
+        expect(slider).to_have_attribute("aria-valuetext", "70%")
+        expect(slider).to_be_focused()
+        page.close()
+
+
 def test_accepted_suggestions_make_a_corrected_table_beside_the_upload(visit):
     page = evaluating_loans(visit, "Label audit")
     for line, verdict in ((2, "Accept"), (3, "Reject")):
@@ -137,4 +160,5 @@ def test_accepted_suggestions_make_a_corrected_table_beside_the_upload(visit):
     live.settle(page)
     assert page.get_by_text("Line 2,").count() == 0
     page.goto(upload)
+    page.get_by_role("tab", name="Label audit").click()
     expect(page.get_by_text("Line 2,")).to_be_visible()
