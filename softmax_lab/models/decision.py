@@ -17,7 +17,7 @@ CostMatrix = tuple[tuple[Cost, ...], ...]  # a row for each actual class and a c
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """What a rule made of some rows. Every array is (rows,)."""
+    """A decision rule's output for some rows. Every array is (rows,)."""
 
     predicted: NDArray[np.intp]
     runner_up: NDArray[np.intp]  # the class that would be predicted if the first were ruled out

@@ -1,10 +1,13 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support import live
 
 FAULT = "Something went wrong in Softmax Lab"
+
+expect.set_options(timeout=30_000)  # the tests share the cores with one another
 
 
 @pytest.fixture(scope="session")

@@ -33,6 +33,8 @@ def test_an_upload_and_pasted_rows_are_read_and_stay_text(visit):
     expect(page.locator(".lab-answer")).to_contain_text("15 rows in 3 classes", timeout=30_000)
 
     # What was assumed of the first file must not come back as a choice for the second.
+    expect(page.locator(".lab-facts")).to_contain_text("tab")
+    expect(page.get_by_test_id("stPopoverBody")).to_be_hidden()
     live.settle(page)
     page.get_by_text("Change how it is read").click()
     header = page.get_by_role("combobox", name="Header")

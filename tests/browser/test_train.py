@@ -18,7 +18,7 @@ from tests.support import live
 from tests.support.sliders import PHONE, centre, drag, mouse_drag, touch_drag
 
 MOVING = """() => ({
-    regions: document.querySelector('.lab-map image').href.baseVal,
+    regions: document.querySelector('.lab-map image')?.href.baseVal,
     cursor: document.querySelector('.lab-losses').layout.shapes[1].x0,
     weights: [...document.querySelectorAll('.lab-weights .heatmap-label')].map((label) => label.textContent),
 })"""
@@ -26,7 +26,7 @@ CAMERA = "document.querySelector('.lab-chart')._fullLayout.scene._scene.getCamer
 
 
 def shown_at(page, step):
-    page.wait_for_function(f"({MOVING})().cursor === {step}")
+    page.wait_for_function(f"({MOVING})().regions && ({MOVING})().cursor === {step}")
     expect(page.locator(".lab-transport dd").first).to_have_text(str(step))
     return page.evaluate(MOVING)
 

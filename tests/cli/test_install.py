@@ -17,7 +17,7 @@ def test_the_wheel_serves_the_app_with_its_theme_and_examples(tmp_path):
     python("build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
     python("pip", "install", "--no-deps", "--no-index", "--target", tmp_path / "lib", *tmp_path.glob("*.whl"))
     with live.server(cwd=str(tmp_path), PYTHONPATH=str(tmp_path / "lib")) as server, visitor(server.port) as guest:
-        for page in ("train", "explain", "evaluate", "coefficients", "predict", "draw", ""):
+        for page in ("", "course", "train", "explain", "evaluate", "coefficients", "predict", "draw", "data"):
             guest.open(page, "data=penguins")
             assert guest.errors == []
         assert any("344 rows" in block.body for block in guest.shown("html"))

@@ -44,7 +44,7 @@ FAULTS = {
     "straight line": (table(U * V > 0), DESCENT, "no gain", {"optimiser": "automatic"}),
     "no penalty": (wide(200), TrainingSpec.of("y", optimiser="lbfgs", l2=1e-6), "overfitting", {"l2": 0.005}),
     "fixed penalty": (wide(100), QUICK.updated(choose_l2=False, l2=1e-4), "overfitting", {"choose_l2": True}),
-    "few steps": (table(), DESCENT.updated(steps=3), "no convergence", {"steps": 30}),
+    "few steps": (table(), DESCENT.updated(steps=3), "no convergence", {"rate": 1}),
     "diverged": (table(), DESCENT.updated(rate=5, l2=1), "no convergence", {"rate": 1}),
     "bouncing": (table(), DESCENT.updated(rate=50), "no convergence", {"rate": 3}),
     "separable": (table(U + V > 0), TrainingSpec.of("y", optimiser="newton", l2=0), "no convergence", {"l2": 0.001}),
