@@ -88,7 +88,7 @@ class Choice:
 
     @property
     def chosen_curve(self) -> ValidationCurve | None:
-        """The curve that the choice lies on. There is none if nothing was validated, or if the lasso's own fit won."""
+        """The validation curve of the chosen features; None if nothing was validated or the L1 fit was chosen."""
         wanted = (self.features, self.top_columns)
         on_it = (curve for curve in self.curves if (curve.features, curve.columns) == wanted)
         return None if self.l1_strength else next(on_it, None)

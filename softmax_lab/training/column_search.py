@@ -15,9 +15,9 @@ from softmax_lab.training.validation import FoldMatrices, Outcome, Validation
 PATIENCE = 3  # penalties past the best one, before a path is given up
 COUNT_PATIENCE = 3  # likewise, numbers of columns
 FEWER_THAN_ALLOWED = 3.0  # standard errors: to drop a real column that the limit has room for is the worse mistake
-SHORTER_LIST = 0.01  # the log loss that a shorter list of columns is worth
+SHORTER_LIST = 0.01  # the increase in log loss that is accepted in return for fewer columns
 COUNT_RATIO = 1.45  # between one number of columns that is tried and the next
-REFIT_STRENGTH = 3.0  # λ times the rows, in the fits that compare numbers of columns; the winner's λ is then tuned
+REFIT_STRENGTH = 3.0  # λ times the rows, in the fits that compare numbers of columns; the best one's λ is then tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +63,11 @@ def search_columns(
     by_count: dict[int, Outcome] = {}
 
     def best_count(counts: list[int]) -> int:
-        """Try these numbers of columns in turn, and return the least of all so far that is about the best."""
+        """Try these column counts; return the smallest so far whose loss is within SHORTER_LIST of the minimum."""
         for count in counts:
             progress(0.7 + 0.3 * len(by_count) / (len(by_count) + 3), f"Trying the top {count:,} of the columns")
             kept = [groups.features(top_columns(path, count)) for path in paths]
-            by_count[count] = next(validation.l2_path(_narrowed(matrices, kept), [l2], lambda _step: None))
+            by_count[count] = next(validation.l2_path(_select_features(matrices, kept), [l2], lambda _step: None))
             losses = [outcome.loss for outcome in by_count.values()]
             if (
                 not (whole_curve or most)
@@ -80,7 +80,7 @@ def search_columns(
 
     l2 = REFIT_STRENGTH / len(validation.dataset)
     largest = most or min(int(np.count_nonzero(paths[0][-1])), len(groups.names) - 1)
-    count = best_count(_counts(largest))
+    count = best_count(_counts_to_try(largest))
     count = best_count([near for near in (count - 1, count + 1) if 1 <= near <= largest and near not in by_count])
     if most and not clearly_better(by_count[count].losses, by_count[most].losses, errors=FEWER_THAN_ALLOWED):
         count = most
@@ -91,11 +91,11 @@ def search_columns(
         by_count=dict(sorted(by_count.items())),
         count=count,
         fold_columns=[groups.named(top) for top in tops],
-        fold_matrices=_narrowed(matrices, [groups.features(top) for top in tops]),
+        fold_matrices=_select_features(matrices, [groups.features(top) for top in tops]),
     )
 
 
-def _counts(most: int) -> list[int]:
+def _counts_to_try(most: int) -> list[int]:
     """The numbers of columns to try: every small one, then ever sparser, up to `most`."""
     counts = [1]
     while counts[-1] < most:
@@ -103,6 +103,6 @@ def _counts(most: int) -> list[int]:
     return counts
 
 
-def _narrowed(matrices: list[FoldMatrices], features: list[Index]) -> list[FoldMatrices]:
+def _select_features(matrices: list[FoldMatrices], features: list[Index]) -> list[FoldMatrices]:
     """Each fold's matrices with only the features at that fold's indices."""
     return [(train[:, kept], test[:, kept]) for (train, test), kept in zip(matrices, features, strict=True)]

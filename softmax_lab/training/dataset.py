@@ -92,7 +92,7 @@ class Dataset:
         return replace(self, kinds=dict.fromkeys(self.pixels, Kind.NUMBER) | self.kinds, pixels=())
 
     def cases(self) -> "Dataset":
-        """Return the dataset as training splits it: each row as often as it is counted, and none of weight zero."""
+        """Return the rows repeated by their counts (scaled down past MOST_CASES), without those of zero weight."""
         copies = np.ones(len(self), np.intp)
         if self.frequencies is not None:
             copies = np.ceil(self.frequencies * min(1, MOST_CASES / self.size)).astype(np.intp)
@@ -243,7 +243,7 @@ def _merge_rare_classes(
 
 
 def _notices(dataset: Dataset) -> tuple[str, ...]:
-    """What was assumed about the rows without being asked for."""
+    """Return a notice if the frequency column was detected automatically, or else an empty tuple."""
     if dataset.frequency_column is None or dataset.spec.frequency:
         return ()
     return (

@@ -67,12 +67,12 @@ def fit_model(
         l2,
         weights=dataset.weights,
         classes=len(dataset.classes),
-        start=_carried_over(near, encoder) if near and is_large else None,
+        start=_warm_start(near, encoder) if near and is_large else None,
         tolerance=max(tolerance, LARGE_TOLERANCE) if is_large else tolerance,
-        snapshots=_snapshots(dataset, encoder) if history else 0,
+        snapshots=_snapshot_limit(dataset, encoder) if history else 0,
         on_step=lambda step: progress(step / (step + USUAL_STEPS), f"{message}, step {step:,}"),
     )
-    return _model(dataset, features, l2, encoder, X, result), result
+    return _build_model(dataset, features, l2, encoder, X, result), result
 
 
 def fit_manually(dataset: Dataset, spec: ManualFit, seed: int = 0, progress: Progress = unwatched) -> tuple[Model, Fit]:
@@ -85,8 +85,8 @@ def fit_manually(dataset: Dataset, spec: ManualFit, seed: int = 0, progress: Pro
     def on_step(step: int) -> None:
         progress(step / spec.steps, f"{message}, step {step:,}")
 
-    result = optimise(objective, spec, seed, _snapshots(dataset, encoder), on_step)
-    return _model(dataset, features, spec.l2, encoder, X, result), result
+    result = optimise(objective, spec, seed, _snapshot_limit(dataset, encoder), on_step)
+    return _build_model(dataset, features, spec.l2, encoder, X, result), result
 
 
 def manual_features(spec: ManualFit) -> FeatureSpec:
@@ -111,22 +111,22 @@ def _fit_lasso(dataset: Dataset, features: FeatureSpec, l1: float, progress: Pro
     passes, seconds = (np.cumsum([0, *(getattr(result, cost) for result in path)]) for cost in ("passes", "seconds"))
     history = tuple(map(Snapshot, range(len(thetas)), passes.tolist(), seconds.tolist(), thetas))
     result = replace(path[-1], theta=thetas[-1], steps=len(path), history=history)
-    return _model(dataset, features, 0.0, encoder.select(groups.named(columns)), X[:, kept], result), result
+    return _build_model(dataset, features, 0.0, encoder.select(groups.named(columns)), X[:, kept], result), result
 
 
-def _carried_over(model: Model, encoder: Encoder) -> np.ndarray:
-    """The weights of a model for the features of the same names in another encoder, and zero for the rest."""
+def _warm_start(model: Model, encoder: Encoder) -> np.ndarray:
+    """Return warm-start weights for `encoder`: the model's for features of the same name, and zero for the rest."""
     places = {name: place for place, name in enumerate(model.encoder.feature_names, 1)}
     padded = np.column_stack([model.theta, np.zeros(len(model.theta))])
     return padded[:, [0, *(places.get(name, -1) for name in encoder.feature_names)]]
 
 
-def _snapshots(dataset: Dataset, encoder: Encoder) -> int:
+def _snapshot_limit(dataset: Dataset, encoder: Encoder) -> int:
     """Return how many snapshots of the weights a fit may keep within its memory budget."""
     return int(np.clip(SNAPSHOT_WEIGHTS // (len(dataset.classes) * encoder.width), FEWEST_SNAPSHOTS, MOST_SNAPSHOTS))
 
 
-def _model(dataset: Dataset, features: FeatureSpec, l2: float, encoder: Encoder, X: Matrix, result: Fit) -> Model:
+def _build_model(dataset: Dataset, features: FeatureSpec, l2: float, encoder: Encoder, X: Matrix, result: Fit) -> Model:
     """Return the Model for a finished fit. X is the matrix that it was fitted to."""
     return Model(
         target=dataset.spec.target,

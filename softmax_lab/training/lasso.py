@@ -23,7 +23,7 @@ RANKING_DEPTH = 3
 
 @dataclass(frozen=True, eq=False)
 class ColumnGroups:
-    """Which features belong to which column, and how hard the lasso presses on each column."""
+    """Which features belong to which column, and each column's lasso penalty factor."""
 
     names: tuple[str, ...]
     owners: Index  # (features,) indices into `names`
@@ -42,14 +42,14 @@ class ColumnGroups:
 
     def penalties(self, X: Matrix, dataset: Dataset) -> NDArray[np.float64]:
         """Return a path's falling penalties, from just below the one that leaves every column out."""
-        largest = largest_l1(X, dataset.y, **self._problem(dataset))
+        largest = largest_l1(X, dataset.y, **self._solver_options(dataset))
         return max(largest, 1e-12) * L1_RATIO ** np.arange(1, L1_STEPS + 1)
 
     def path(
         self, X: Matrix, dataset: Dataset, l1s: Iterable[float], on_step: Callable[[int], object]
     ) -> Iterator[Fit]:
         """Yield the lasso's fit to the dataset, whose matrix is X, for each penalty in turn."""
-        return lasso_path(X, dataset.y, l1s, tolerance=TOLERANCE, on_step=on_step, **self._problem(dataset))
+        return lasso_path(X, dataset.y, l1s, tolerance=TOLERANCE, on_step=on_step, **self._solver_options(dataset))
 
     def norms(self, fit: Fit) -> Norms:
         """Return the size of each column's weights in a fit, in logits for a typical change of the column."""
@@ -69,7 +69,7 @@ class ColumnGroups:
         """Return the indices of the features of the columns at these indices."""
         return np.flatnonzero(np.isin(self.owners, columns))
 
-    def _problem(self, dataset: Dataset) -> dict:
+    def _solver_options(self, dataset: Dataset) -> dict:
         """Return the keywords that tell the core's lasso about the groups, row weights and classes."""
         groups = {"groups": self.owners, "penalty_factors": self.penalty_factors}
         return groups | {"weights": dataset.weights, "classes": len(dataset.classes)}
@@ -87,5 +87,5 @@ def top_columns(path: Iterable[Norms], count: int) -> Index:
 
 
 def is_deep_enough(norms: Norms, count: int) -> bool:
-    """Whether enough columns have entered a path to rank its top `count`. A narrow table runs out of them sooner."""
+    """Whether the nonzero columns number RANKING_DEPTH times `count`, or are halfway from `count` to all columns."""
     return bool(np.count_nonzero(norms) >= min(RANKING_DEPTH * count, (count + len(norms)) / 2))

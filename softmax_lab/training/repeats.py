@@ -1,4 +1,4 @@
-"""Rows that repeat one another. They stay on one side of every split, so that memory can't pass for skill."""
+"""Rows that repeat one another. They stay on one side of every split, so that duplicates can't inflate test scores."""
 
 from collections.abc import Mapping
 
@@ -29,9 +29,9 @@ def first_identical(rows: TypedRows, kinds: Mapping[str, Kind]) -> Index:
         keys ^= keys >> np.uint64(31)
         if twins > CHANCE_TWINS:
             twins *= np.sum((np.unique(cells, return_counts=True)[1] / len(rows)) ** 2)
-        if done.bit_count() == 1 and done >= 8 and len(np.unique(keys)) == len(keys):  # a wide table is soon settled
+        if done.bit_count() == 1 and done >= 8 and len(np.unique(keys)) == len(keys):  # all rows already differ
             break
-    # Chance repeats a tick or an age, but not a sentence.
+    # Categories and numbers can coincide by chance, but identical free text is a real duplicate.
     if twins > CHANCE_TWINS and set(kinds.values()) != {Kind.TEXT}:
         return np.arange(len(rows))
     return _first_equal(keys)

@@ -1,4 +1,4 @@
-"""From a table and a spec to a model with an honest score."""
+"""From a table and a spec to a model with a held-out score."""
 
 import time
 from collections.abc import Callable
@@ -29,7 +29,7 @@ from softmax_lab.wording import counted
 Probabilities = NDArray[np.float64]  # (rows, classes)
 
 EMBEDDING_SHARE = 0.6  # of the progress bar
-SMALL = 1000  # with fewer rows, one held-out quarter is too noisy a score, so each row takes a turn
+SMALL = 1000  # with fewer rows, one held-out quarter is too noisy a score, so cross-validation is used
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Run:
     probabilities: Probabilities  # of the tested rows
     estimate: HoldoutMetrics
     seconds: float  # all of it
-    cross_validated: Probabilities | None = field(default=None, repr=False)  # of `dataset`, if every row took a turn
+    cross_validated: Probabilities | None = field(default=None, repr=False)  # of `dataset`, if it was cross-validated
 
     @property
     def table(self) -> Table:

@@ -1,7 +1,7 @@
 """Choosing the features, the columns and the penalty by cross-validation.
 
 The choices are made in turn, each with its own best λ: the text features, the shape, and then whether the lasso should
-pick the columns. A newcomer has to beat the best so far clearly, or small tables would overfit the choice.
+pick the columns. Each new candidate has to beat the best so far clearly, or small tables would overfit the choice.
 """
 
 from collections.abc import Sequence
@@ -77,7 +77,7 @@ def choose(dataset: Dataset, spec: AutoFit, split: SplitSpec, progress: Progress
 
 
 def _affordable_repeats(dataset: Dataset) -> int:
-    """How many times over to fold the rows: once, unless they are few and a fit is cheap."""
+    """Return how many times to repeat cross-validation: once, unless the rows are few and a fit is cheap."""
     if (
         len(dataset) >= REPEATED_ROWS
         or dataset.pixels
@@ -95,7 +95,7 @@ class _Search:
 
     validation: Validation
     l2s: Sequence[float]  # for the whole dataset
-    thinning: float  # its rows over those that are searched; λ times the rows is what stays comparable
+    thinning: float  # all rows / searched rows; scales λ so that λ times the rows stays constant
     is_final: bool
 
     def tune(self, features: FeatureSpec, progress: Progress, matrices: list[FoldMatrices] | None = None) -> _Candidate:

@@ -16,7 +16,7 @@ def train_test_split(dataset: Dataset, spec: SplitSpec) -> tuple[Dataset, Datase
     if dataset.spec.group and len(np.unique(dataset.groups)) < 3:
         raise InputError(f"“{dataset.spec.group}” makes fewer than three groups, too few to train, choose and test.")
     if spec.latest:
-        train, test = _latest(_times(dataset, spec.latest), spec.test_share)
+        train, test = _split_by_time(_group_times(dataset, spec.latest), spec.test_share)
     elif spec.test_first:
         test, train = np.split(np.arange(len(dataset)), [round(spec.test_share * len(dataset))])
     else:
@@ -29,7 +29,11 @@ def train_test_split(dataset: Dataset, spec: SplitSpec) -> tuple[Dataset, Datase
 
 def validation_positions(dataset: Dataset, spec: SplitSpec, seed: int) -> list[tuple[Index, Index]]:
     """Return the positions of each fold's training and validation rows. With dates, the past predicts the future."""
-    return [_latest(_times(dataset, spec.latest), 1 / FOLDS)] if spec.latest else fold_positions(dataset, seed)
+    return (
+        [_split_by_time(_group_times(dataset, spec.latest), 1 / FOLDS)]
+        if spec.latest
+        else fold_positions(dataset, seed)
+    )
 
 
 def fold_positions(dataset: Dataset, seed: int) -> list[tuple[Index, Index]]:
@@ -37,7 +41,7 @@ def fold_positions(dataset: Dataset, seed: int) -> list[tuple[Index, Index]]:
     return selection.folds(dataset.y, dataset.groups, FOLDS, seed)
 
 
-def _times(dataset: Dataset, name: str) -> NDArray[np.float64]:
+def _group_times(dataset: Dataset, name: str) -> NDArray[np.float64]:
     """Each row's time: the earliest in its group, so that groups stay whole. Undated rows count as oldest."""
     dates, groups = dataset.rows.dates(name), dataset.groups
     if np.isnat(dates).all():
@@ -47,8 +51,8 @@ def _times(dataset: Dataset, name: str) -> NDArray[np.float64]:
     return earliest[groups]
 
 
-def _latest(times: NDArray[np.float64], share: float) -> tuple[Index, Index]:
-    """Cut between two dates, as near as can be to the wanted share."""
+def _split_by_time(times: NDArray[np.float64], share: float) -> tuple[Index, Index]:
+    """Return the positions of the earlier and the later rows, cut between dates so that about `share` are later."""
     dates, counts = np.unique(times, return_counts=True)
     earlier = np.cumsum(counts)[:-1]
     cut = dates[np.argmin(np.abs(earlier - (1 - share) * len(times)))] if len(earlier) else dates[0]

@@ -37,7 +37,7 @@ def coefficient_paths(run: Run, progress: Progress = unwatched) -> CoefficientPa
     """Follow the lasso on the run's rows until the model's columns have entered, and a good many more."""
     dataset = search_sample(run.dataset, run.spec.split.seed)
     encoder, X = design(dataset.fresh(), run.choice.features.additive)
-    groups, count = ColumnGroups.of(encoder, X), _count(run)
+    groups, count = ColumnGroups.of(encoder, X), _column_count(run)
     l1s, path = groups.penalties(X, dataset), list[Norms]()
     for fit in groups.path(X, dataset, l1s, lambda _: progress(len(path) / len(l1s), "Following the lasso's path")):
         path.append(groups.norms(fit))
@@ -59,7 +59,7 @@ def selection_frequencies(run: Run, progress: Progress = unwatched) -> Selection
     """Choose as many columns as the model has on each of several bootstrap samples of the run's rows or groups."""
     dataset = search_sample(run.dataset, run.spec.split.seed)
     encoder, X = design(dataset.fresh(), run.choice.features.additive)
-    groups, count, rng = ColumnGroups.of(encoder, X), _count(run), np.random.default_rng(run.spec.split.seed)
+    groups, count, rng = ColumnGroups.of(encoder, X), _column_count(run), np.random.default_rng(run.spec.split.seed)
     units, unit_of_row = np.unique(dataset.groups, return_inverse=True)
     times = np.zeros(len(groups.names))
     for number in range(RESAMPLES):
@@ -76,7 +76,7 @@ def selection_frequencies(run: Run, progress: Progress = unwatched) -> Selection
     return SelectionFrequencies(chosen, {n: s for n, s in shares.items() if s and n not in read}, RESAMPLES)
 
 
-def _count(run: Run) -> int:
+def _column_count(run: Run) -> int:
     """The model's number of columns, or the best number that the lasso tried if the model kept them all."""
     tried = [curve.columns for curve in run.choice.curves if curve.columns]
     return len(run.model.encoder.columns) if run.choice.selects_columns or not tried else tried[-1]

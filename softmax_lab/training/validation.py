@@ -82,8 +82,14 @@ class Validation:
 
     def outcome(self, logits: Iterable[NDArray[np.float64]]) -> Outcome:
         """Return a candidate's outcome, given each fold's logits for its validation rows, (rows, classes)."""
-        S, y, turns = np.concatenate(list(logits)), self._validated.y[self._places], np.bincount(self._places)
-        losses, right = (np.bincount(self._places, each) / turns for each in (cross_entropy(S, y), S.argmax(1) == y))
+        S, y, turns = (
+            np.concatenate(list(logits)),
+            self._validated.y[self._validated_indices],
+            np.bincount(self._validated_indices),
+        )
+        losses, right = (
+            np.bincount(self._validated_indices, each) / turns for each in (cross_entropy(S, y), S.argmax(1) == y)
+        )
         weights = self._validated.weights
         return Outcome(losses if weights is None else losses * weights, right)
 
@@ -124,6 +130,6 @@ class Validation:
         return self.dataset.take(np.unique(self._positions))
 
     @cached_property
-    def _places(self) -> Index:
-        """Where each validation row of each fold, in turn, stands in `_validated`."""
+    def _validated_indices(self) -> Index:
+        """The index into `_validated` of each entry of `_positions`."""
         return np.unique(self._positions, return_inverse=True)[1]
