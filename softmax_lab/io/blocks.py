@@ -56,7 +56,7 @@ def read_blocks(
     def blocks() -> Iterator[Block]:
         return _blocks(cast(BinaryIO, io.BufferedReader(_View(file))), name, dialect, expect, messages)
 
-    return _spelled_alike(blocks)
+    return _with_consistent_formats(blocks)
 
 
 class _View(io.RawIOBase):
@@ -108,6 +108,7 @@ def _blocks(file: BinaryIO, name: str, chosen: Dialect, expect: Sequence[str], m
 
 
 def _is_delimited(head: bytes) -> bool:
+    """Whether a file that starts with `head` is none of the binary formats, ARFF or JSON Lines."""
     text = head.removeprefix(codecs.BOM_UTF8)
     is_binary = head.startswith((ZIP, XLS, PARQUET)) or SPSS.match(head) or STATA.match(head)
     return not (is_binary or is_arff(text) or is_json_lines(text))
@@ -185,8 +186,8 @@ def _text_tables(
         raise InputError("The file has a header but no rows under it.")
 
 
-def _spelled_alike(blocks: Callable[[], Iterator[Block]]) -> Iterator[Block]:
-    """Read cells such as 01/02/2024 and 1,234 by the whole file's evidence, wherever in the file that stands.
+def _with_consistent_formats(blocks: Callable[[], Iterator[Block]]) -> Iterator[Block]:
+    """Yield the blocks with each column's decimal mark and date order inferred from the whole file.
 
     When a block has such cells and nothing so far settles them, the rest of the file is searched once.
     """
@@ -195,6 +196,7 @@ def _spelled_alike(blocks: Callable[[], Iterator[Block]]) -> Iterator[Block]:
     has_searched = False
 
     def learn(table: Table) -> None:
+        """Record in `marks` and `orders` the decimal marks and date orders that this table settles."""
         for column in table.columns:
             if column.name not in marks and (mark := settled_decimal(column)) in (".", ","):
                 marks[column.name] = mark
@@ -206,6 +208,7 @@ def _spelled_alike(blocks: Callable[[], Iterator[Block]]) -> Iterator[Block]:
                 orders[column.name] = order
 
     def told(column: Column) -> Column:
+        """Return the column with the decimal mark and date order found so far in its context."""
         seen = column.context.seen
         wanted = replace(
             seen, decimal=marks.get(column.name, seen.decimal), day_first=orders.get(column.name, seen.day_first)
@@ -213,6 +216,7 @@ def _spelled_alike(blocks: Callable[[], Iterator[Block]]) -> Iterator[Block]:
         return column if wanted == seen else replace(column, context=replace(column.context, seen=wanted))
 
     def is_open(column: Column) -> bool:
+        """Whether the column's decimal mark or date order is still ambiguous."""
         column = told(column)
         return ambiguous_number(column) is not None or (
             could_hold_dates(column.values) and ambiguous_date(column) is not None

@@ -11,7 +11,7 @@ _DETECTED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "cp932", "cp949"),
 )
-ENCODINGS = (*_DETECTED, "cp1250", "big5", "cp850", "mac-roman")  # detecting these spoils more than it mends
+ENCODINGS = (*_DETECTED, "cp1250", "big5", "cp850", "mac-roman")  # detecting these causes too many wrong guesses
 _TABLE_CONTROLS = b"\x01\x1a\x1f"  # two separators and DOS's end of file, which chardet takes for signs of binary data
 _QUOTED_OR_RETURN = re.compile(rb'"(?<![^,;\t|\r\n]")(?:[^"]++|"")*+"(?![^,;\t|\r\n])|\r(?!\n)')
 

@@ -1,4 +1,4 @@
-"""A fast way through wide tables of short whole numbers, such as pixels and counts.
+"""A fast parser for wide tables of short whole numbers, such as pixels and counts.
 
 A cell of up to three digits, read as a numeral whose digits run from 1 to 10, is its own index in the list
 "", "0", … "9", "00", … "999". So whole blocks of bytes become codes by arithmetic, with no cell hashed or copied.
@@ -51,7 +51,8 @@ def digit_grid(data: bytes, separator: str, start: int, width: int) -> Grid | No
     codes = np.empty((width, rows), np.int16)
 
     def fill(index: int) -> bool:
-        block = _codes(data[cuts[index] : cuts[index + 1]], ord(separator), width)
+        """Parse one block into `codes`, and return whether all its lines had the expected form."""
+        block = _parse_block(data[cuts[index] : cuts[index + 1]], ord(separator), width)
         if block is not None:
             codes[:, firsts[index] : firsts[index + 1]] = block.T
         return block is not None
@@ -71,7 +72,7 @@ def digit_grid(data: bytes, separator: str, start: int, width: int) -> Grid | No
     )
 
 
-def _codes(block: bytes, separator: int, width: int) -> NDArray[np.int16] | None:
+def _parse_block(block: bytes, separator: int, width: int) -> NDArray[np.int16] | None:
     """Return each cell's index in the list of numerals, (rows, width), or None if a line has any other form."""
     if b"\r" in block:
         block = block.replace(b"\r\n", b"\n")

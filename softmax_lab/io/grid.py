@@ -137,7 +137,7 @@ def _notice(skipped: Skipped, layout: Layout) -> str:
 
 
 def real_columns(columns: Sequence[Column], layout: Layout, expect: Sequence[str]) -> list[int]:
-    """Return the places of all but the nameless, empty columns at the edges, which stray separators make."""
+    """Return the indices of all but the nameless, empty columns at the edges, which stray separators make."""
     expected = set(expect)
 
     def is_real(place: int) -> bool:
@@ -148,7 +148,7 @@ def real_columns(columns: Sequence[Column], layout: Layout, expect: Sequence[str
 
 
 def _problems(grid: Grid, kept: Flags, last: Column, width: int) -> tuple[dict[int, str], list[str]]:
-    """Return a note for each kept row whose cells may sit under the wrong names, and notices of harmless habits."""
+    """Return a note for each kept row whose cells may be in the wrong columns, and a notice if many rows end early."""
     rows, fields, full = np.flatnonzero(kept), grid.fields[kept], len(grid.columns)
     short, long = fields < width, fields > full
     if not short.any() and not long.any():

@@ -90,6 +90,7 @@ def _is_like_its_columns(line: ComparedLine) -> bool:
 
 
 def _without_digits(cell: str) -> str:
+    """Return the stripped cell with each run of digits replaced by "9", so that codes of one pattern are equal."""
     return re.sub(r"\d+", "9", cell.strip())
 
 

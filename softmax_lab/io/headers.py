@@ -72,7 +72,7 @@ def line_with_names(rows: Sequence[Record], names: Sequence[str]) -> Record | No
 
 
 def _likely_header(rows: Sequence[Record], sample: Sample, nameless: bool) -> Record | None:
-    """Take the first line that is not a title, let a better line below replace it, and see whether it is names."""
+    """Return the header among the top rows, after skipping titles, or None if the table starts with data."""
     top = None
     for row in rows[_comment_lines(rows, sample.width) : _MOST_TITLES]:
         line = sample.compare(_without_hash(row, sample.width))

@@ -73,7 +73,7 @@ class Body:
         return column, column.cells([row])[0].strip()
 
     def footers(self) -> Iterator[range]:
-        """Yield the lines that close each block of rows and are bare or open with a word for a total."""
+        """Yield the range of each block's last lines that are mostly empty or start with a word for a total or mean."""
         filled = np.flatnonzero(self.filled)
         for end in (*np.flatnonzero(self.repeats_header), len(self.filled)):
             start = end
@@ -119,7 +119,7 @@ def _most_words(cells: Column) -> int:
     return max((len(text.split()) + sum(letter >= "\u3000" for letter in text) // 2 for text in texts), default=0)
 
 
-def _comments(body: Body) -> Flags:
+def _flag_comments(body: Body) -> Flags:
     """Flag the lines that are comments.
 
     A message may start with a hashtag, so among words a comment's mark must stand apart.
@@ -147,7 +147,7 @@ def _ruled_lines(body: Body) -> Flags:
     return found
 
 
-def _totals(body: Body) -> Flags:
+def _flag_totals(body: Body) -> Flags:
     """Flag the rows of totals and means at the foot of each block.
 
     'Total' is also a firm and 'Average' a grade, so the line's other cells must bear the word out.
@@ -185,7 +185,7 @@ def _is_mean(figure: float, values: np.ndarray) -> bool:
     return not len(values) or abs(figure - values.mean()) <= max(min(0.5, values.std() / 2), values.std() / 20)
 
 
-def _notes(body: Body) -> Flags:
+def _flag_notes(body: Body) -> Flags:
     """Flag the nearly empty lines at the foot of a block whose words could not be a value of their column."""
     found = np.zeros(len(body.filled), bool)
     for footer in body.footers():
@@ -214,8 +214,8 @@ def _notes(body: Body) -> Flags:
 
 BODY_RULES = (
     BodyRule("repeated header", "x,k\n1,a\n2,b\nx,k", lambda body: body.repeats_header),
-    BodyRule("comment", "x,k\n1,a\n2,b\n# second day", _comments),
+    BodyRule("comment", "x,k\n1,a\n2,b\n# second day", _flag_comments),
     BodyRule("ruled line", "x,k\n1,a\n2,b\n-----", _ruled_lines),
-    BodyRule("total", "who,x\nAnn,1\nBo,2\nTotal,3", _totals),
-    BodyRule("note", "x,k\n1,a\n2,b\nSource: the county", _notes),
+    BodyRule("total", "who,x\nAnn,1\nBo,2\nTotal,3", _flag_totals),
+    BodyRule("note", "x,k\n1,a\n2,b\nSource: the county", _flag_notes),
 )

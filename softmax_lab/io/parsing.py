@@ -103,6 +103,7 @@ def _checked_grid(
     mended: list[int] = []
 
     def rewrite(record: Record) -> None:
+        """Write the record with exactly `width` fields, and note its real field count and any surplus cells."""
         cells = record.cells
         if len(cells) > width and (whole := _mended(cells, width, separator)):
             cells = whole

@@ -94,7 +94,7 @@ class Sample:
         self.width = width
         self.body = [row for row in rows if len(row.cells) == width and row.filled >= min(width, 2)] or list(rows)
         self.usual_filled = median(row.filled for row in self.body)
-        self._places = sorted({*range(min(width, _EDGE_COLUMNS)), *range(max(width - _EDGE_COLUMNS, 0), width)})
+        self._indices = sorted({*range(min(width, _EDGE_COLUMNS)), *range(max(width - _EDGE_COLUMNS, 0), width)})
         edge = _EDGE_COLUMNS + 2  # a line may be a field short or long
         self._values = _values({cell for row in rows for cell in row.cells[:edge] + row.cells[-edge:]})
 
@@ -103,7 +103,7 @@ class Sample:
         cells = ["", *row.cells] if len(row.cells) == self.width - 1 > 1 else row.cells
         under = [other.cells for other in self.body if other.line > row.line and other.cells != row.cells]
         compared = []
-        for place in self._places:
+        for place in self._indices:
             if place < len(cells) and cells[place] in self._values:
                 below = [other[place] for other in under if place < len(other) and other[place] in self._values]
                 numbers = sum(self._values[cell] is not None for cell in below)

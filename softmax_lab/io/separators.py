@@ -37,13 +37,14 @@ def find_separator(lines: Sequence[str], expect: Sequence[str] = ()) -> str:
         for separator in SEPARATORS
         if separator in (SPACES, GAPS, ONE_COLUMN) or any(separator in line for line in lines)
     }
-    fit = {separator: _fit(rows, spaced=separator in (SPACES, GAPS)) for separator, rows in splits.items()}
+    fit = {separator: _rate_split(rows, spaced=separator in (SPACES, GAPS)) for separator, rows in splits.items()}
     if _one_column_of_decimals([line.strip() for line in lines if line.strip()]):
         fit[","] = 0
     fit[ONE_COLUMN] = _ONE_COLUMN_FIT
     wanted = {folded(name) for name in expect}
 
     def merit(separator: str) -> tuple[int, float]:
+        """Return a sort key: the number of expected names that the separator reveals, then its split's rating."""
         rows = splits[separator][:20] if wanted and fit[separator] > 0.3 else []
         rows = [cells for cells in rows if len(cells) > 1 or separator == ONE_COLUMN]
         found = max((len(wanted.intersection(map(folded, cells))) for cells in rows), default=0)
@@ -58,7 +59,7 @@ def usual_width(rows: Sequence[Sequence[str]]) -> int:
     return max(widths, key=lambda width: widths[width] * min(width - 0.9, 3))
 
 
-def _fit(rows: Sequence[Sequence[str]], *, spaced: bool) -> float:
+def _rate_split(rows: Sequence[Sequence[str]], *, spaced: bool) -> float:
     """Rate a split from 0 to 1, by how alike the rows' widths are and how whole their cells look."""
     if not rows or (width := usual_width(rows)) < 2:
         return 0

@@ -68,7 +68,7 @@ def write_workbook(blocks: Iterable[Table], file: BinaryIO, *, in_memory: bool) 
             stored = [stored_cells(column, mark) for column in table.columns]
             if not written:
                 _write_header(book, sheet, table)
-            calls = [[(*_call(sheet, value), style(code)) for value, code in cells] for cells, _ in stored]
+            calls = [[(*_writer_for(sheet, value), style(code)) for value, code in cells] for cells, _ in stored]
             for row, codes in enumerate(zip(*(codes.tolist() for _, codes in stored), strict=True), written + 1):
                 for place, code in enumerate(codes):
                     method, value, cell_style = calls[place][code]
@@ -85,7 +85,7 @@ def _write_header(book: Any, sheet: Any, table: Table) -> None:
         sheet.set_column(place, place, min(max(widest + 3, 10), 40))
 
 
-def _call(sheet: Any, value: Any) -> tuple[Callable[..., object], object]:
+def _writer_for(sheet: Any, value: Any) -> tuple[Callable[..., object], object]:
     """Return the sheet's method for a value of this type, and the value as that method takes it."""
     if isinstance(value, str):
         return (sheet.write_string if value else sheet.write_blank), value

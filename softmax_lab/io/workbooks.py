@@ -109,19 +109,22 @@ def _open(
     def load(name: str) -> _Sheet:
         if package and (found := scan(name)):
             return _load_xlsx(package, name, found, progress)
-        return _laid_out(book.get_sheet_by_name(name, load_merged_cells=True))
+        return _to_sheet(book.get_sheet_by_name(name, load_merged_cells=True))
 
     def size(name: str) -> int:
         found = scan(name)
         return found.filled if found else load(name).styles.size
 
     def names_found(name: str) -> int:
+        """Count the expected column names in the sheet's first 20 rows."""
         if (found := scan(name)) and _is_mostly_void(found):
             return 0
         top = {folded(cell) for record in load(name).records(20) for cell in record.cells}
         return len(top.intersection(map(folded, expect)))
 
-    name = _main_sheet(visible or names, size, names_found, len(expect)) if wanted is None else _named(names, wanted)
+    name = (
+        _main_sheet(visible or names, size, names_found, len(expect)) if wanted is None else _find_sheet(names, wanted)
+    )
     return names, name, load(name)
 
 
@@ -138,7 +141,7 @@ def _main_sheet(names: Sequence[str], size: Callable[[str], int], found: Callabl
     return max(names, key=lambda name: (found(name) if expected else 0, size(name) >= least))
 
 
-def _named(sheets: Sequence[str], wanted: str) -> str:
+def _find_sheet(sheets: Sequence[str], wanted: str) -> str:
     """Return the sheet with the wanted name, whatever its case. Raises InputError if there is none."""
     if found := [sheet for sheet in sheets if folded(sheet) == folded(wanted)]:
         return found[0]
@@ -146,7 +149,7 @@ def _named(sheets: Sequence[str], wanted: str) -> str:
 
 
 def _is_mostly_void(scan: SheetScan) -> bool:
-    """Whether laying the sheet out would take memory out of all proportion to its cells."""
+    """Whether the sheet spans so many more cells than it fills that loading it would waste too much memory."""
     span = scan.height * scan.width
     return span > max(_FREE_SPAN, 4 * scan.filled) and (
         span > 50 * scan.filled or span * _BYTES_PER_CELL > limits.UNPACKED_BYTES
@@ -166,7 +169,7 @@ def _load_xlsx(package: Package, name: str, scan: SheetScan, progress: Progress)
     progress(0.5, "Reading the sheet")
     styles = np.zeros((max(scan.height, cells.total_height + 1), max(scan.width, cells.total_width + 1)), np.int32)
     styles[scan.rows, scan.columns] = scan.styles
-    sheet = replace(_laid_out(cells, styles), formats=package.number_formats, hidden_lines=scan.hidden_lines)
+    sheet = replace(_to_sheet(cells, styles), formats=package.number_formats, hidden_lines=scan.hidden_lines)
     if package.counts_from_1904:
         is_date = np.array([shows(number_format) == "date" for number_format in sheet.formats])
         for row, column in np.argwhere(is_date[sheet.styles]).tolist():
@@ -175,7 +178,7 @@ def _load_xlsx(package: Package, name: str, scan: SheetScan, progress: Progress)
     return sheet
 
 
-def _laid_out(cells: CalamineSheet, styles: Ints | None = None) -> _Sheet:
+def _to_sheet(cells: CalamineSheet, styles: Ints | None = None) -> _Sheet:
     """Return calamine's sheet as rows of values with their styles.
 
     `styles` cover the whole sheet from A1. A cell merged down over several rows is that value in each of them.

@@ -1,4 +1,4 @@
-"""From a table to a file that a spreadsheet opens as it was meant, and runs nothing from."""
+"""Writing a table as CSV or a workbook, with cells escaped so that a spreadsheet won't run them as formulas."""
 
 import codecs
 import io

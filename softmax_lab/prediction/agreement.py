@@ -39,7 +39,7 @@ def label_column(model: Model, table: Table) -> Column | None:
 
 
 def known_labels(model: Model, table: Table) -> tuple[NDArray[np.intp], tuple[str, ...]]:
-    """Return each row's class (rows,), or BLANK, or UNSEEN for one that the model lacks; and notices on them."""
+    """Return each row's true class index (rows,), BLANK if unlabelled or UNSEEN if unknown, and any notices."""
     if (column := label_column(model, table)) is None:
         return np.full(len(table), BLANK), ()
     y = np.where(table.trusted, match(column, model.classes), BLANK).astype(np.intp)

@@ -1,4 +1,4 @@
-"""What the model makes of each column over many rows: how much it matters, and which way it moves each class."""
+"""Each column's importance and partial dependence, averaged over many rows."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ CHANGED_CELLS = 200_000  # a wide model changes fewer rows
 
 @dataclass(frozen=True, eq=False)
 class Importance:
-    """The mean size of each column's contribution to the log-odds of winner against runner-up, the largest first."""
+    """Each column's mean absolute contribution to the log-odds of predicted class to runner-up, largest first."""
 
     names: list[str]
     sizes: NDArray[np.float64]

@@ -52,8 +52,8 @@ def phrases(model: Model, reasons: Reasons, rows: Ints, contributors: Ints, name
 def notes(model: Model, rows: TypedRows, names: Mapping[str, str]) -> pa.Array:
     """Return a text for each row: what is wrong with its fields, and which of its cells are doubtful."""
     rows = rows.in_terms_of(model.formats)
-    troubled = np.flatnonzero(~rows.table.trusted[rows.index])
-    pieces = [(troubled, strings([rows.table.problems[row] for row in rows.index[troubled].tolist()]))]
+    malformed = np.flatnonzero(~rows.table.trusted[rows.index])
+    pieces = [(malformed, strings([rows.table.problems[row] for row in rows.index[malformed].tolist()]))]
     counts = np.zeros(len(rows), dtype=np.intp)
     for encoder in model.encoder.column_encoders:
         name = names.get(encoder.name, encoder.name)
@@ -102,9 +102,9 @@ def _distinct_phrases(
         weights = model.theta[:, 1:][:, own.features]
         contrast = Contrast(weights, np.where(agrees, winner, runner_up), np.where(agrees, runner_up, winner))
         pieces.append(own.encoder.phrases(reasons.rows.take(held), names.get(own.name, own.name), contrast))
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return pa.concat_arrays(pieces), places
+    positions = np.empty_like(order)
+    positions[order] = np.arange(len(order))
+    return pa.concat_arrays(pieces), positions
 
 
 def _distinct_figures(sizes: Floats) -> tuple[pa.Array, Ints]:

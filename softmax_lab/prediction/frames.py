@@ -72,6 +72,7 @@ class _FrameRows(TypedRows):
     ready: Mapping[str, Floats] = field(default_factory=dict)
 
     def numbers(self, name: str) -> Floats:
+        """Return a column's values (rows,): from `ready` if it is there, and otherwise parsed from its text."""
         return self.ready[name].take(self.index) if name in self.ready else super().numbers(name)
 
 

@@ -1,4 +1,4 @@
-"""Which of a table's columns are the model's: by name or, where one side has no names, by place."""
+"""Which of a table's columns are the model's: by name or, where one side has no names, by position."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ from softmax_lab.tables import NO_HEADER, PLACEHOLDER, Table, folded
 from softmax_lab.wording import counted, listed, quoted, some
 
 SAMPLE = 300  # rows that a possible order of columns is tried on
-TOLERATED = 0.5  # the share of a column's cells that may be unlike training's, if it is to be matched by place
+TOLERATED = 0.5  # the share of a column's cells that may be unlike training's, if it is to be matched by position
 _GAP, _WORD_GAP = re.compile(r"[ _.-]+"), re.compile(r"(?<=[^\W\d_])[ _.-]+(?=[^\W\d_])")
 _FROM_PANDAS = re.compile(r"(?:Unnamed: |(.+)\.)([0-9]{1,5})")
 
@@ -31,14 +31,14 @@ class Matched:
 def line_up(model: Model, table: Table) -> Matched:
     """Return the table under the model's column names.
 
-    Raises InputError if a column is missing, or if places leave it open which column is which.
+    Raises InputError if a column is missing, or if matching by position is ambiguous.
     """
     headless = table.dialect is not None and table.dialect.header == NO_HEADER and table.names[0] == "column_1"
     nameless = all(map(PLACEHOLDER.fullmatch, model.layout))  # the model's table had no header
-    table, notices = _with_like_names(model, _with_own_names(model, table))
+    table, notices = _with_like_names(model, _undo_pandas_names(model, table))
     missing = _missing(model, table)
     if headless or (nameless and len(missing) == len(model.encoder.columns)):
-        return _by_place(model, table, nameless)
+        return _by_position(model, table, nameless)
     if missing:
         raise InputError(
             f"The model needs {counted(len(missing), 'column')} that this table lacks: {some(missing, 10)}. "
@@ -69,7 +69,7 @@ def _with_like_names(model: Model, table: Table) -> tuple[Table, tuple[str, ...]
     return _renamed(table, tuple(moved.get(name, name) for name in table.names)), (notice,)
 
 
-def _with_own_names(model: Model, table: Table) -> Table:
+def _undo_pandas_names(model: Model, table: Table) -> Table:
     """Rename the columns that pandas named to the names that our reader gives them.
 
     pandas calls a nameless third column 'Unnamed: 2' and a second 'x' 'x.1'. Here they are column_3 and x_2.
@@ -95,7 +95,7 @@ def _missing(model: Model, table: Table) -> list[str]:
     return [name for name, column in found.items() if column is None or (column.name != name and column.name in taken)]
 
 
-def _by_place(model: Model, table: Table, nameless: bool) -> Matched:
+def _by_position(model: Model, table: Table, nameless: bool) -> Matched:
     """Match columns by their position in the training table. Raises InputError unless exactly one order fits."""
     width, used = len(table.columns), {*model.encoder.columns, model.target}
     whole, bare = model.layout, tuple(name for name in model.layout if name in used)

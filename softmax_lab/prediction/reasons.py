@@ -1,4 +1,4 @@
-"""Why a row got its prediction: the log-odds of the winner against the runner-up, shared out between the columns."""
+"""Why a row got its prediction: the log-odds of the predicted class against the runner-up, split by column."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -39,7 +39,7 @@ class Scored:
     parsed: TypedRows
     probabilities: Floats  # (rows, classes)
     decisions: Decisions
-    labels: NDArray[np.intp]  # (rows,) each row's own class, or BLANK, or UNSEEN
+    labels: NDArray[np.intp]  # (rows,) each row's true class index, or BLANK, or UNSEEN
     reasons: Column | None  # None if they were not asked for
     notes: Column
     notices: tuple[str, ...]
@@ -68,7 +68,7 @@ class Scored:
 
     @cached_property
     def label_place(self) -> int | None:
-        """The place of the column of labels among the table's, if it has one."""
+        """The index of the table's label column, if it has one."""
         column = label_column(self.model, self.matched.table)
         return None if column is None else self.matched.table.columns.index(column)
 
@@ -81,7 +81,7 @@ class Scored:
 
     @cached_property
     def key(self) -> str | None:
-        """The name of the first column that says which row is which."""
+        """The name of the first identifier among the first three columns that the model does not use, or None."""
         used = {self.matched.table.find(name) for name in (*self.model.encoder.columns, self.model.target)}
         pairs = zip(self.table.columns, self.matched.table.columns, strict=False)
         spare = [own for own, matched in pairs if matched not in used]
@@ -128,7 +128,7 @@ def score(
 ) -> Scored:
     """Score a whole table, and compare it with the training table. Raises InputError if it lacks a column.
 
-    `trained_on` says that the model came from this table. Failing that, its rows are known by their means.
+    `trained_on` says that the model came from this table. Otherwise that is detected from the feature means.
     """
     scored = score_rows(model, table, progress, reasons=reasons)
     if trained_on or are_training_rows(model, int(np.sum(scored.labels != BLANK)), lambda: labelled_sums(scored)):
@@ -166,7 +166,7 @@ def score_rows(model: Model, table: Table, progress: Progress = unwatched, *, re
         labels,
         texts,
         Column.from_arrow("notes", notes(model, rows, matched.names)),
-        (*table.notices, *matched.notices, *_on_problems(table), *rows.notices(), *on_labels),
+        (*table.notices, *matched.notices, *_malformed_notices(table), *rows.notices(), *on_labels),
     )
 
 
@@ -199,7 +199,7 @@ def _explained(model: Model, rows: TypedRows, matched: Matched, progress: Progre
     return probabilities, decisions, Column("reasons", pa.concat_arrays(texts), each)  # too seldom alike to encode
 
 
-def _on_problems(table: Table) -> list[str]:
+def _malformed_notices(table: Table) -> list[str]:
     """Return a notice of the rows with too few or too many fields, if there are any."""
     if not table.problems:
         return []

@@ -157,10 +157,10 @@ def _as_column(answer: Column | NDArray) -> Column:
     if answer.dtype == bool:
         codes = answer.astype(np.int8)
         return Column("", strings(["false", "true"]), codes, original=Original([False, True], codes))
-    return _in_digits(answer)
+    return _format_probabilities(answer)
 
 
-def _in_digits(probabilities: Floats) -> Column:
+def _format_probabilities(probabilities: Floats) -> Column:
     """Return probabilities as a column of text, each to about seven significant digits."""
     digits = to_arrow(probabilities.astype(np.float32)).cast(pa.string())
     return Column("", digits, np.arange(len(digits), dtype=np.int32), np.ones(len(digits), bool))

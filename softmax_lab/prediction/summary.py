@@ -32,7 +32,7 @@ class Summary:
 
     @property
     def headline(self) -> str:
-        """What was predicted."""
+        """A sentence with the number of rows predicted as each class."""
         order = [j for j in np.argsort(-self.counts, kind="stable").tolist() if self.counts[j]]
         tally = [f"{self.counts[j]:,} as {quoted(self.model.classes[j])}" for j in order]
         if len(tally) > _MOST_CLASSES:
@@ -41,7 +41,7 @@ class Summary:
 
     @property
     def detail(self) -> str:
-        """How far to trust it. It may be empty."""
+        """Sentences on the accuracy, the rows marked for review and the rows with notes. It may be empty."""
         said = [self.agreement.sentence] if self.agreement else []
         if self.for_review:
             said.append(f"Marked for review, as {review_reason(self.model)}: {counted(self.for_review, 'row')}.")

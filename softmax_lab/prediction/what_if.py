@@ -19,7 +19,7 @@ MOST_STEPS = 9
 
 @dataclass(frozen=True, eq=False)
 class RowPrediction:
-    """One row's prediction. The steps lead from `base` to the log-odds of the winner against the runner-up."""
+    """One row's prediction. `base` plus the steps is the log-odds of the predicted class against the runner-up."""
 
     classes: tuple[str, ...]
     probabilities: NDArray[np.float64]  # (classes,)

@@ -162,5 +162,5 @@ def _bytes_present(values: pa.Array) -> bytes | None:
 
 @remembered
 def _long_holds(values: pa.Array, characters: str) -> bool:
-    """As `holds`, for long text."""
+    """Return whether any byte of `characters` occurs in the strings, searching a block at a time."""
     return any(character in block for block in _blocks(values) for character in characters.encode())

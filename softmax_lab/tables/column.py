@@ -161,6 +161,7 @@ class Column:
 
 
 def _from_strings(name: str, array: pa.Array | pa.ChunkedArray) -> Column:
+    """Dictionary-encode a non-empty Arrow array of strings without nulls as a column."""
     encoded = (
         array.chunk(0) if isinstance(array, pa.ChunkedArray) and array.num_chunks == 1 else array
     ).dictionary_encode()
@@ -177,4 +178,5 @@ def _counts(codes: Ints, values: int) -> Ints:
 
 @remembered
 def _blank(values: pa.Array) -> Flags:
+    """Flag the strings that are empty once trimmed."""
     return lengths(trimmed(values)) == 0

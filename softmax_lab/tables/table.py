@@ -80,12 +80,12 @@ class Table:
     def take(self, rows: RowIndex) -> Table:
         """Return the table with only these rows (indices, a mask or a slice), with their lines and problems."""
         rows = np.arange(len(self))[rows]
-        troubled = np.flatnonzero(~self.trusted[rows])
+        malformed = np.flatnonzero(~self.trusted[rows])
         return replace(
             self,
             columns=tuple(column.take(rows) for column in self.columns),
             lines=self.lines[rows],
-            problems={int(new): self.problems[rows[new]] for new in troubled},
+            problems={int(new): self.problems[rows[new]] for new in malformed},
         )
 
     @cached_property

@@ -54,7 +54,7 @@ def _trimmed(values: pa.Array) -> pa.Array:
 
 
 def unique_names(header: Sequence[str]) -> list[str]:
-    """Return the names tidied. An empty one is called after its place, as in column_3; a repeat gets _2, _3…"""
+    """Return the names tidied. An empty one is named by its position, as in column_3; a repeat gets _2, _3…"""
     wanted = [tidy(name) for name in header]
     reserved, names = set(wanted), dict[str, None]()
     repeats: dict[str, int] = {}

@@ -84,11 +84,11 @@ class Validation:
         """Return a candidate's outcome, given each fold's logits for its validation rows, (rows, classes)."""
         S, y, turns = (
             np.concatenate(list(logits)),
-            self._validated.y[self._validated_indices],
-            np.bincount(self._validated_indices),
+            self._validated.y[self._row_indices],
+            np.bincount(self._row_indices),
         )
         losses, right = (
-            np.bincount(self._validated_indices, each) / turns for each in (cross_entropy(S, y), S.argmax(1) == y)
+            np.bincount(self._row_indices, each) / turns for each in (cross_entropy(S, y), S.argmax(1) == y)
         )
         weights = self._validated.weights
         return Outcome(losses if weights is None else losses * weights, right)
@@ -130,6 +130,6 @@ class Validation:
         return self.dataset.take(np.unique(self._positions))
 
     @cached_property
-    def _validated_indices(self) -> Index:
+    def _row_indices(self) -> Index:
         """The index into `_validated` of each entry of `_positions`."""
         return np.unique(self._positions, return_inverse=True)[1]
