@@ -15,7 +15,7 @@ from softmax_lab.tables import Table
 from softmax_lab.training.run import train
 from softmax_lab.wording import percent
 
-SHOWN = 10  # suspects
+SHOWN = 10  # how many suspected label errors are printed
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    """Train the automatic model, judge every label by cross-validation, and save and print the suspects."""
+    """Train the automatic model, find likely label errors by cross-validation, and save and print them."""
     chosen = TrainOptions(options.target, ignore=options.ignore, group=options.group, seed=options.seed)
     kind = check_output(options.output, options.file, formats=("csv", "xlsx")) if options.output else ""
     table = read_table(options)
@@ -44,10 +44,11 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print_json({"target": spec.target, "rows": found.audited, "suspects": found.records(), "notices": notices})
     else:
-        print(_text(found))
+        print(_format_audit(found))
 
 
-def _text(found: Audit) -> str:
+def _format_audit(found: Audit) -> str:
+    """Return the audit's summary and a table of the first SHOWN suspected label errors, as text."""
     if not (first := found.records()[:SHOWN]):
         return found.summary()
     listing = {

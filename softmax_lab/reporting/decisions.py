@@ -34,7 +34,7 @@ def decision_regions(result: Evaluation) -> Figure:
     k, decisions = len(grid), rule.decide(grid.reshape(len(grid), -1).T)
     # A heatmap has one colour scale, so each class gets two bands of it: needing review, and automated.
     shades = [style.colour(c, opacity) for c in range(k) for opacity in (REVIEWED_OPACITY, AUTOMATED_OPACITY)]
-    fill = _over(plane) | {
+    fill = _grid_settings(plane) | {
         "type": "heatmap",
         "z": (2 * decisions.predicted + ~decisions.needs_review).reshape(grid.shape[1:]).astype(np.uint8),
         "zmin": -0.5,
@@ -42,11 +42,11 @@ def decision_regions(result: Evaluation) -> Figure:
         "colorscale": [[(band + end) / (2 * k), shade] for band, shade in enumerate(shades) for end in (0, 1)],
     }
     if rule.cost_matrix is None:
-        lines = _boundaries(plane, grid, {"color": style.INK, "width": 1.5})
+        lines = _boundary_traces(plane, grid, {"color": style.INK, "width": 1.5})
     else:
-        lines = _boundaries(plane, grid, {"color": style.MUTED, "width": 1.5, "dash": "dot"})
+        lines = _boundary_traces(plane, grid, {"color": style.MUTED, "width": 1.5, "dash": "dot"})
         savings = -np.tensordot(rule.cost_matrix / rule.cost_matrix.max(), grid, (0, 0))
-        lines += _boundaries(plane, savings, {"color": style.INK, "width": 1.5})
+        lines += _boundary_traces(plane, savings, {"color": style.INK, "width": 1.5})
     return style.figure([fill, *lines, *regions.points(plane, model.classes, shown.y)], **regions.frame(plane))
 
 
@@ -76,14 +76,19 @@ def cost_bars(result: Evaluation) -> Figure:
     return style.figure([trace], xaxis=style.axis(title, fixedrange=True), yaxis=yaxis, margin={"r": 50})
 
 
-def _over(plane: Plane) -> Figure:
-    """The settings that lay a trace over the plane's cells."""
+def _grid_settings(plane: Plane) -> Figure:
+    """Return the trace settings that align a heatmap or a contour with the plane's grid."""
     return {"x": plane.x.centres, "y": plane.y and plane.y.centres, "showscale": False, "hoverinfo": "skip"}
 
 
-def _boundaries(plane: Plane, preferences: Floats, line: Figure) -> list[Figure]:
-    """Contours where the most preferred class changes, from (classes, up, across). The last class needs none."""
+def _boundary_traces(plane: Plane, preferences: Floats, line: Figure) -> list[Figure]:
+    """Return contour traces along which the argmax of `preferences` (classes, up, across) changes.
+
+    Each is the zero contour of one class's margin over the rest. The last class's would repeat the others.
+    """
     zero = {"start": 0, "end": 0, "size": 1, "coloring": "none"}
-    contour = _over(plane) | {"type": "contour", "contours": zero, "line": line, "showlegend": False}
-    leads = (own - np.delete(preferences, c, axis=0).max(axis=0) for c, own in enumerate(preferences[:-1]))
-    return [contour | {"z": lead.astype(np.float32)} for lead in leads]
+    contour = _grid_settings(plane) | {"type": "contour", "contours": zero, "line": line, "showlegend": False}
+    margins = (
+        preference - np.delete(preferences, c, axis=0).max(axis=0) for c, preference in enumerate(preferences[:-1])
+    )
+    return [contour | {"z": margin.astype(np.float32)} for margin in margins]

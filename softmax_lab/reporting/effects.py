@@ -1,4 +1,4 @@
-"""Figures of column importance and partial dependence."""
+"""Figures of what the model makes of each column."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ MOST_CLASSES = 8
 
 
 def importance_bars(importance: Importance) -> Figure:
-    """Return a bar chart of the most important columns' mean absolute contributions to the log-odds."""
+    """Return a bar chart of the most important columns, by the mean size of their contribution to the log-odds."""
     names, sizes = importance.names[:MOST_COLUMNS], importance.sizes[:MOST_COLUMNS]
     bars = {
         "type": "bar",
@@ -30,13 +30,13 @@ def importance_bars(importance: Importance) -> Figure:
 
 
 def effect_chart(effect: PartialDependence) -> Figure:
-    """Return a partial dependence plot: lines over a number or a date, or a stacked bar for each category level.
+    """Return a partial dependence chart: lines over a number or a date, or else a stacked bar for each level.
 
-    Only the MOST_CLASSES classes whose probabilities vary most are visible at first.
+    With more than MOST_CLASSES classes, those whose probability varies least start hidden.
     """
-    most_varying = np.argsort(-np.ptp(effect.probabilities, axis=0), kind="stable")[:MOST_CLASSES]
+    moved = np.argsort(-np.ptp(effect.probabilities, axis=0), kind="stable")[:MOST_CLASSES]
     trace = _line_trace if effect.points else _bar_trace
-    traces = [trace(effect, j) | {"visible": j in most_varying or "legendonly"} for j in range(len(effect.classes))]
+    traces = [trace(effect, j) | {"visible": j in moved or "legendonly"} for j in range(len(effect.classes))]
     if len(effect.classes) > MOST_CLASSES:
         chance = axis("Mean probability", tickformat=".0%", rangemode="tozero")
     else:
@@ -50,7 +50,6 @@ def effect_chart(effect: PartialDependence) -> Figure:
 
 
 def _line_trace(effect: PartialDependence, class_index: int) -> dict[str, object]:
-    """Return the line of mean probabilities for the class with index `number`."""
     return {
         "type": "scatter",
         "name": text(effect.classes[class_index], 24),
@@ -64,7 +63,6 @@ def _line_trace(effect: PartialDependence, class_index: int) -> dict[str, object
 
 
 def _bar_trace(effect: PartialDependence, class_index: int) -> dict[str, object]:
-    """Return the bar segments, one for each level, for the class with index `number`."""
     return {
         "type": "bar",
         "orientation": "h",

@@ -15,17 +15,16 @@ DIAGONAL = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": DOTTED, 
 
 
 def roc_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
-    """Return the ROC curve of each class in `shown`."""
-    """Return the ROC curve of each shown class against the rest."""
+    """Return the one-against-rest ROC curve of each class index in `shown`."""
     traces = []
     for index in shown:
         ranking = result.rankings[index]
-        x, y, least = (
+        x, y, thresholds = (
             np.append(0, ranking.false_positive_rate),
             np.append(0, ranking.recall),
             np.append(1, ranking.thresholds),
         )
-        traces.append(_curve(result, index, x, y, least, "finds %{y:.1%}, with %{x:.1%} false alarms"))
+        traces.append(_curve_trace(result, index, x, y, thresholds, "finds %{y:.1%}, with %{x:.1%} false alarms"))
     xaxis, yaxis = axis("False positive rate", **SHARE), axis("True positive rate (recall)", **SHARE)
     return figure(traces, xaxis=xaxis, yaxis=yaxis, shapes=[DIAGONAL], showlegend=True, margin=MARGIN)
 
@@ -35,9 +34,9 @@ def precision_recall_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
     traces = []
     for index in shown:
         ranking = result.rankings[index]
-        y, least = (np.append(values[0], values) for values in (ranking.precision, ranking.thresholds))
+        y, thresholds = (np.append(values[0], values) for values in (ranking.precision, ranking.thresholds))
         words = "precision %{y:.1%} at recall %{x:.1%}"
-        traces.append(_curve(result, index, np.append(0, ranking.recall), y, least, words, "vh"))
+        traces.append(_curve_trace(result, index, np.append(0, ranking.recall), y, thresholds, words, "vh"))
     chance = result.support[list(shown)] / result.support.sum() if len(shown) == 1 else []
     shapes = [DIAGONAL | {"y0": share, "y1": share} for share in chance]
     return figure(
@@ -50,24 +49,24 @@ def precision_recall_curves(result: Evaluation, shown: Sequence[int]) -> Figure:
     )
 
 
-def _curve(
-    result: Evaluation, index: int, x: np.ndarray, y: np.ndarray, least: np.ndarray, words: str, shape: str = "linear"
+def _curve_trace(
+    result: Evaluation, index: int, x: np.ndarray, y: np.ndarray, cutoffs: np.ndarray, hover: str, shape: str = "linear"
 ) -> Figure:
+    """Return one class's ROC or precision-recall trace. `cutoffs` holds the probability threshold at each point."""
     return {
         "name": text(result.classes[index], 18),
         "x": x.astype(np.float32),
         "y": y.astype(np.float32),
-        "customdata": least.astype(np.float32),
+        "customdata": cutoffs.astype(np.float32),
         "mode": "lines+markers",
         "line": {"color": colour(index), "width": 2.2, "shape": shape},
         "marker": {"symbol": marker(index), "size": 7, "maxdisplayed": 5},
-        "hovertemplate": f"From a probability of %{{customdata:.1%}}:<br>{words}",
+        "hovertemplate": f"From a probability of %{{customdata:.1%}}:<br>{hover}",
     }
 
 
 def calibration_chart(result: Evaluation) -> Figure:
     """Return the reliability diagram, above a histogram of the stated probabilities."""
-    """Return stated probabilities against how often they came true, over a histogram of the rows."""
     found = result.calibration
     low, high = found.intervals
     whiskers = {"array": high - found.observed, "arrayminus": found.observed - low}
@@ -98,11 +97,11 @@ def calibration_chart(result: Evaluation) -> Figure:
 
 def trade_off_chart(result: Evaluation) -> Figure:
     """Return accuracy against the automated share, with the rule's threshold and its target accuracy marked."""
-    (least, coverage, accuracy), chosen = result.trade_off, result.review
+    (thresholds, coverage, accuracy), chosen = result.trade_off, result.review
     curve = {
         "x": coverage,
         "y": accuracy,
-        "customdata": least,
+        "customdata": thresholds,
         "mode": "lines",
         "line": {"color": ACCENT, "width": 2.5},
         "hovertemplate": "At least %{customdata:.1%} sure:<br>%{x:.1%} of rows, %{y:.1%} right<extra></extra>",

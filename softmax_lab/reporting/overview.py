@@ -1,4 +1,4 @@
-"""Preview figures of a dataset: a scatter plot of its rows, or a mosaic of its images."""
+"""Figures for a table's overview: a scatter plot of two columns, or a mosaic of its images."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ def scatter(points: Points, classes: Sequence[str]) -> style.Figure:
 
 
 def mosaic(gallery: Gallery) -> style.Figure:
-    """Return the gallery's images as one heatmap. Mostly blank images use the theme's text colour, and others grey."""
+    """Return the gallery as a heatmap. Strokes on a blank background use the theme's ink; other images stay grey."""
     strokes = np.nanmedian(gallery.mosaic) < 0.1
     scale = [[0, "rgba(140,150,170,0.1)"], [1, style.INK]] if strokes else [[0, "#000"], [1, "#fff"]]
     pictures = {"type": "heatmap", "z": gallery.mosaic, "colorscale": scale, "showscale": False, "hoverinfo": "skip"}

@@ -11,7 +11,7 @@ MOST_CLASSES = 4
 
 
 def probability_bars(case: RowPrediction) -> Figure:
-    """Return a bar chart of one row's highest class probabilities, with the remaining classes summed in one bar."""
+    """Return a bar chart of one row's probabilities: the likeliest classes, and the others summed in one bar."""
     order = np.argsort(-case.probabilities, kind="stable")
     shown, rest = np.split(order, [MOST_CLASSES - (len(order) > MOST_CLASSES)])
     names, colours = [case.classes[j] for j in shown], [colour(j) for j in shown]
@@ -27,10 +27,7 @@ def probability_bars(case: RowPrediction) -> Figure:
 
 
 def waterfall(case: RowPrediction) -> Figure:
-    """Return a waterfall chart of the log-odds of the predicted class against the runner-up.
-
-    It starts at the average row's log-odds, adds each column's contribution, and ends at this row's.
-    """
+    """Return a waterfall chart from the average row's log-odds to this row's, with a step for each column."""
     ends = np.cumsum([case.base, *(size for _, size in case.steps)]).tolist()
     bars = [_bar_trace(0, 0, case.base, f"{case.base:z.2f}", MUTED)]
     for position, (start, (_, size)) in enumerate(zip(ends, case.steps, strict=False), 1):
@@ -57,7 +54,7 @@ def waterfall(case: RowPrediction) -> Figure:
 
 
 def picture(image: NDArray[np.float32]) -> Figure:
-    """Return a row's pixels (height, width) as a heatmap without axes."""
+    """Return a greyscale image (side, side) as a heatmap without axes."""
     scale = [[0, "rgba(140,150,170,0.1)"], [1, INK]]
     pixels = {"type": "heatmap", "z": image, "colorscale": scale, "showscale": False, "hoverinfo": "skip"}
     hidden = {"visible": False, "constrain": "domain", "fixedrange": True}
@@ -65,7 +62,7 @@ def picture(image: NDArray[np.float32]) -> Figure:
 
 
 def _bar_trace(position: int, start: float, size: float, label: str, paint: str) -> dict[str, object]:
-    """Return one labelled horizontal bar, in chart row `place`, that runs from `start` to `start + size`."""
+    """Return a trace of one labelled horizontal bar in row `position`, from `start` to `start + size`."""
     return {
         "type": "bar",
         "orientation": "h",
@@ -83,10 +80,7 @@ def _bar_trace(position: int, start: float, size: float, label: str, paint: str)
 
 
 def _bar_layout(names: list[str]) -> dict[str, object]:
-    """Return the layout for one named bar on each line, from the top down.
-
-    A long name is shortened in the middle, because it ends with the cell's value.
-    """
+    """Return the layout for one named bar per row, from the top. Long names lose their middle, to keep the value."""
     short = [text(name if len(name) <= 36 else f"{name[:18]}…{name[-17:]}") for name in names]
     down = named_axis(names, ticktext=short, range=[len(names) - 0.5, -0.5], fixedrange=True, ticklabelstandoff=6)
     return {"yaxis": down | {"tickfont": {"color": INK}}, "barmode": "overlay", "showlegend": False}

@@ -53,7 +53,7 @@ def coefficients_or_reason(statistics: Callable[[], inference.Statistics]) -> in
 def report(result: Evaluation, checks: Sequence[Check], coefficients: inference.Statistics | str) -> bytes:
     """Return the report: an HTML page that needs no other file and no network."""
     run, shown = result.run, result.classes_to_plot()
-    weighed = importance(run.model, run.dataset.rows.fresh())
+    importances = importance(run.model, run.dataset.rows.fresh())
     statistics, refusal = (None, coefficients) if isinstance(coefficients, str) else (coefficients, "")
     page = _templates.get_template("report.html").render(
         result=result,
@@ -64,9 +64,9 @@ def report(result: Evaluation, checks: Sequence[Check], coefficients: inference.
         mistakes=result.mistakes()[:MISTAKES],
         shown=shown,
         charts=charts,
-        importance=importance_bars(weighed) if len(weighed.names) > 1 else None,
-        bars=min(len(weighed.names), MOST_COLUMNS),
-        weighed=weighed,
+        importance=importance_bars(importances) if len(importances.names) > 1 else None,
+        bars=min(len(importances.names), MOST_COLUMNS),
+        weighed=importances,
         stats=inference,
         inference=statistics,
         refusal=refusal,

@@ -49,47 +49,54 @@ def downloads(result: Evaluation, checks: Sequence[Check]) -> None:
 
 
 def check_list(checks: Sequence[Check]) -> None:
-    """Show the checks that failed, each with its remedy, and then the remedies in force, each with its way back."""
+    """Show the failed checks, each with its remedy, and then the remedies in force, each with an undo button."""
     if is_homework():  # what went wrong in the fit is for the student to say
         checks = [found for found in checks if found.kind not in FIT_CHECKS]
     with st.container(key="checks"):
         for number, found in enumerate(checks):
-            with _band(f"{found.kind.replace(' ', '_')}_{number}", found.title, found.detail):
+            with _show_check_banner(f"{found.kind.replace(' ', '_')}_{number}", found.title, found.detail):
                 if found.remedy is SET_COSTS:
                     st.button(SET_COSTS.label, type="primary", on_click=_open_costs)
                 elif found.remedy:
-                    _button(found.remedy, type="primary")
+                    _show_remedy_button(found.remedy, type="primary")
                 elif found.kind != "corrected labels":
                     next_step("data", "Change the data")
         if not (checks or is_homework()):
-            _band("clear", "All checks passed", sentences.ALL_CLEAR)
+            _show_check_banner("clear", "All checks passed", sentences.ALL_CLEAR)
         if undoings := in_force(tab().spec):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.caption(f"{_run_before()} In force:", width="content")
+                st.caption(f"{_previous_accuracy_text()} In force:", width="content")
                 for undo in undoings:
-                    _button(undo, type="tertiary", icon=":material/undo:", icon_position="right", help="Undo this")
+                    _show_remedy_button(
+                        undo, type="tertiary", icon=":material/undo:", icon_position="right", help="Undo this"
+                    )
 
 
 def _open_costs() -> None:
+    """Switch the Evaluate page to the costs part of the Decisions view."""
     state = current(EvaluateState)
     state.evaluate_view, state.decision = "Decisions", "costs"
 
 
-def _run_before() -> str:
-    """The score to hold a remedy against."""
+def _previous_accuracy_text() -> str:
+    """Return a sentence with the previous run's accuracy, or "" unless it had the same table and target."""
     *earlier, now = current(RunHistory).records
     if not earlier or (earlier[-1].digest, earlier[-1].spec.target) != (now.digest, now.spec.target):
         return ""
     return f"The run before this was right in {sentences.percent(earlier[-1].estimate.accuracy)}."
 
 
-def _band(key: str, title: str, detail: str) -> DeltaGenerator:
+def _show_check_banner(key: str, title: str, detail: str) -> DeltaGenerator:
+    """Show a check's title and detail in a banner, and return its container so that a button can be added."""
     band = st.container(key=f"check_{key}", horizontal=True, vertical_alignment="center")
     band.html(f'<p class="lab-check"><b>{html.escape(title)}.</b> {html.escape(detail)}</p>')
     return band
 
 
-def _button(remedy: Remedy, **look: Any) -> None:
-    """Keyed by what it does, so that a second click can't land on the remedy that takes its place."""
+def _show_remedy_button(remedy: Remedy, **look: Any) -> None:
+    """Show a button that applies a remedy. `look` is passed to `st.button`.
+
+    Its key names the remedy, so that a double click can't apply the next remedy that appears in its place.
+    """
     key = f"remedy.{tab().table.digest}.{remedy.label}.{remedy.changes}"
     st.button(literal(remedy.label), key=key, on_click=adjusting(**remedy.changes), **look)

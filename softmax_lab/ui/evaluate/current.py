@@ -12,13 +12,13 @@ from softmax_lab.ui.runtime import current, derived, tab
 
 def current_evaluation() -> Evaluation:
     """Return the test metrics of the tab's run under the visitor's costs and review threshold."""
-    return _decided(_decision_spec())
+    return _evaluation_under(_decision_spec())
 
 
 def current_model() -> Model:
     """Return the tab's trained model, with the decision rule that the visitor has chosen."""
     spec = _decision_spec()
-    return current_run().model if spec == DecisionSpec() else _decided(spec).model
+    return current_run().model if spec == DecisionSpec() else _evaluation_under(spec).model
 
 
 def current_checks(result: Evaluation) -> list[Check]:
@@ -28,7 +28,8 @@ def current_checks(result: Evaluation) -> list[Check]:
     return outstanding(derived("checks", invented, lambda told: check(argmax, told, invented), "Checking"), result.rule)
 
 
-def _decided(spec: DecisionSpec) -> Evaluation:
+def _evaluation_under(spec: DecisionSpec) -> Evaluation:
+    """Return the run's evaluation under the decision rule that `spec` asks for. The result is cached."""
     argmax, out_of_fold = _argmax_evaluation(), None
     if spec.target_accuracy:
         label = "Finding the review threshold"
@@ -37,11 +38,16 @@ def _decided(spec: DecisionSpec) -> Evaluation:
 
 
 def _argmax_evaluation() -> Evaluation:
+    """Return the run's evaluation when the most probable class is predicted, with no costs or review threshold."""
     run = current_run()
     return derived("evaluation", None, lambda progress: evaluate(run, progress), "Evaluating")
 
 
 def _decision_spec() -> DecisionSpec:
+    """Return the visitor's costs, target accuracy and review threshold.
+
+    If the classes have changed or are balanced, the costs are left out and a warning is shown.
+    """
     state, run = current(DecisionState), current_run()
     if state.costs and (state.classes != run.dataset.classes or run.spec.data.balanced):
         cause = "the classes are weighed equally" if run.spec.data.balanced else "the classes have changed"

@@ -41,9 +41,9 @@ def show(result: Evaluation) -> None:
             **bind(EvaluateState, "decision"),
         )
         if question == "costs":
-            _costs(result)
+            _show_cost_controls(result)
         else:
-            _review(result)
+            _show_review_controls(result)
     with picture:
         if question == "review":
             about = "Accuracy against the share of rows that is automated"
@@ -71,25 +71,29 @@ def review_threshold(review_below: float) -> None:
     )
 
 
-def _costs(result: Evaluation) -> None:
+def _show_cost_controls(result: Evaluation) -> None:
+    """Show the controls for the cost matrix: a slider or an editable grid, an upload, and what the costs do."""
     classes, costs = result.classes, result.rule.costs
     if tab().spec.data.balanced:
         st.markdown("Costs need the true probabilities, which weighing the classes equally distorts.")
         st.button("Weigh the rows as they come", type="primary", on_click=adjusting(balanced=False))
         return
     if (miss_cost := _miss_cost(result)) is not None:
-        _miss_slider(classes, 1 - result.commonest, miss_cost)
+        _show_miss_slider(classes, 1 - result.commonest, miss_cost)
     elif len(classes) <= MOST_IN_GRID:
-        _grid(classes, costs)
+        _show_cost_grid(classes, costs)
     st.markdown(literal(decision_text.costs(result)))
     with st.container(horizontal=True):
         with st.popover("Costs from a file", icon=":material/folder_open:"):
             st.caption("A square table, with a row for each actual class and a column for each predicted one.")
             download("Download one to fill in", "costs.csv", lambda: write(costs_table(classes, costs), "csv"))
-            uploader("Costs", "costs_file", lambda file: _open(file, classes), label_visibility="collapsed")
+            uploader("Costs", "costs_file", lambda file: _load_costs_file(file, classes), label_visibility="collapsed")
         if costs:
             st.button(
-                "Remove the costs", icon=":material/undo:", type="tertiary", on_click=action(_store, classes, None)
+                "Remove the costs",
+                icon=":material/undo:",
+                type="tertiary",
+                on_click=action(_store_costs, classes, None),
             )
 
 
@@ -102,17 +106,18 @@ def _miss_cost(result: Evaluation) -> float | None:
     return {miss_costs(1 - result.commonest, cost): cost for cost in MISS_COSTS}.get(result.rule.costs)
 
 
-def _miss_slider(classes: tuple[str, ...], rarer: int, now: float) -> None:
+def _show_miss_slider(classes: tuple[str, ...], rarer: int, now: float) -> None:
+    """Show the slider for the cost of missing the class with index `rarer`, in false alarms."""
     st.select_slider(
         literal(f"Missing a {quoted(classes[rarer], 24)} costs as much as this many false alarms"),
         MISS_COSTS,
         format_func=lambda cost: f"{cost:g}" if cost >= 1 else f"1/{1 / cost:g}",
-        **bound("miss_cost", now, lambda cost: _store(classes, None if cost == 1 else miss_costs(rarer, cost))),
+        **bound("miss_cost", now, lambda cost: _store_costs(classes, None if cost == 1 else miss_costs(rarer, cost))),
     )
 
 
-def _grid(classes: tuple[str, ...], costs: CostMatrix | None) -> None:
-    """An editable cost for each actual and predicted class. Its key changes with the costs, which clears its edits."""
+def _show_cost_grid(classes: tuple[str, ...], costs: CostMatrix | None) -> None:
+    """Show the cost matrix as an editable grid. Its key changes with the costs, which clears its pending edits."""
     table, key = costs_table(classes, costs), f"costs_{hash((classes, costs))}_{st.session_state.get('refusals', 0)}"
     corner = table.names[0]
     frame = table.to_frame().astype(dict.fromkeys(classes, float))
@@ -123,7 +128,7 @@ def _grid(classes: tuple[str, ...], costs: CostMatrix | None) -> None:
             for name, cost in edits.items():
                 cells[name][int(row)] = cost
         try:
-            _store(classes, read_costs(Table.of("", cells), classes))
+            _store_costs(classes, read_costs(Table.of("", cells), classes))
         except InputError as error:
             st.session_state.refusals = st.session_state.get("refusals", 0) + 1
             tab().notify(str(error))
@@ -133,16 +138,20 @@ def _grid(classes: tuple[str, ...], costs: CostMatrix | None) -> None:
     st.data_editor(frame, hide_index=True, disabled=[corner], column_config=numbers, key=key, on_change=action(store))
 
 
-def _open(file: File, classes: tuple[str, ...]) -> None:
-    _store(classes, read_costs(open_costs(file.data, file.name), classes))
+def _load_costs_file(file: File, classes: tuple[str, ...]) -> None:
+    """Read a cost matrix from an uploaded file and put it in force. Raises InputError if it is invalid."""
+    _store_costs(classes, read_costs(open_costs(file.data, file.name), classes))
 
 
-def _store(classes: tuple[str, ...], costs: CostMatrix | None) -> None:
+def _store_costs(classes: tuple[str, ...], costs: CostMatrix | None) -> None:
+    """Put a cost matrix, or None, in force, and record which classes it was given for."""
     state = current(DecisionState)
     state.classes, state.costs = classes, costs
 
 
-def _review(result: Evaluation) -> None:
+def _show_review_controls(result: Evaluation) -> None:
+    """Show the sliders for the target accuracy and the review threshold, and how many rows they automate."""
+
     def promise(target: float) -> None:
         state = current(DecisionState)
         state.target_accuracy, state.review_below = target or None, 0.0

@@ -16,10 +16,10 @@ def show(result: Evaluation) -> None:
     """List the runs, the present one first, and compare a chosen one with it."""
     records = list(reversed(current(RunHistory).records))
     config = {"Accuracy": PERCENT, "Baseline": PERCENT, "Log loss": st.column_config.NumberColumn(format="%.3f")}
-    frame = pd.DataFrame([_described(record, place) for place, record in enumerate(records)])
+    frame = pd.DataFrame([_table_row(record, place) for place, record in enumerate(records)])
     st.dataframe(frame, hide_index=True, height=grid_height(5, len(records)), column_config=config)
     same = {
-        f"{place} back: {_settings(record)}": record
+        f"{place} back: {_settings_text(record)}": record
         for place, record in enumerate(records)
         if place and record.digest == result.run.table.digest
     }
@@ -34,7 +34,8 @@ def show(result: Evaluation) -> None:
     st.caption("The best of many runs on the same test rows scores a little better than it will on new ones.")
 
 
-def _described(record: RunRecord, place: int) -> dict[str, object]:
+def _table_row(record: RunRecord, place: int) -> dict[str, object]:
+    """Return a run's row in the table of runs. `place` is how many runs ago it was, with 0 for the present one."""
     return {
         "Run": f"{place} back" if place else "Now",
         "Table": record.table,
@@ -42,10 +43,11 @@ def _described(record: RunRecord, place: int) -> dict[str, object]:
         "Accuracy": 100 * record.estimate.accuracy,
         "Baseline": 100 * record.estimate.baseline,
         "Log loss": record.estimate.log_loss,
-        "Settings": _settings(record),
+        "Settings": _settings_text(record),
         "Measured on": record.estimate.method,
     }
 
 
-def _settings(record: RunRecord) -> str:
+def _settings_text(record: RunRecord) -> str:
+    """Return a short description of a run's training settings."""
     return sentences.settings(record.spec, record.choice)

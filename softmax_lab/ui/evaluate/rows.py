@@ -38,5 +38,5 @@ def page_of(count: int, size: int, key: str) -> slice:
 
 
 def grid_height(shown: int, rows: int) -> int | Literal["content"]:
-    """Return the height of a grid that shows so many of its rows. Half a row more shows that it scrolls."""
+    """Return a grid's height in pixels to show `shown` of its `rows`, plus half a row as a hint that it scrolls."""
     return round(35 * (shown + 1.5)) if rows > shown else "content"
