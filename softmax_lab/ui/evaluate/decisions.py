@@ -63,11 +63,15 @@ def review_threshold(review_below: float) -> None:
         state = current(DecisionState)
         state.review_below, state.target_accuracy = value, None
 
+    # Each target gets a widget of its own. Otherwise the browser can send the last target's threshold after a quick
+    # move of the other slider, which would pass for a move of this one.
+    target = current(DecisionState).target_accuracy
+    key = f"review_below_at_{target}" if target else "review_below"
     st.select_slider(
         "Send a row to a person when its confidence is below",
         sorted({*THRESHOLDS, review_below}),
         format_func=lambda value: {0: "off", REVIEW_ALL: "always"}.get(value) or short_percent(value),
-        **bound("review_below", review_below, store),
+        **bound(key, review_below, store),
     )
 
 
