@@ -30,15 +30,15 @@ def show(pages: dict[str, StreamlitPage]) -> None:
     st.set_page_config(page_title="Softmax Lab" if at_home else f"{page.title} · Softmax Lab")
     st.session_state.pages = pages
     st.session_state.arrived_at = None if "page" in st.session_state else page.title
-    if at_home and (further := _page_past_home()):
+    if at_home and (further := _redirect_from_home()):
         st.switch_page(pages[further])
     with session.running(page.title, addressed=not at_home) as mine:
-        _corner(teaching=page.title in TAUGHT_PAGES)
+        _show_corner_menus(teaching=page.title in TAUGHT_PAGES)
         with st.container():
             uploads.finish_reading()
             lost = mine.table_is_gone or mine.lost_files
             if mine.pending and (lost or page is not pages["data"]):  # the Data page has controls for trying again
-                _failed_upload(mine.pending.file.name, mine.pending.error)
+                _show_failed_upload(mine.pending.file.name, mine.pending.error)
         while mine.notices:
             st.toast(literal(mine.notices.pop(0)), icon=":material/info:", duration=NOTICE_SECONDS)
         try:
@@ -61,8 +61,11 @@ def report_fault(error: Exception) -> bool:
     return True
 
 
-def _page_past_home() -> str | None:
-    """The page to go on to, for a visitor who brings a table or comes for the server's model."""
+def _redirect_from_home() -> str | None:
+    """Return the page to redirect to from Home, or None to stay.
+
+    That is "data" for an upload or a link, and "predict" for a first visit to a server that shares a model.
+    """
     mine, arriving = tab(), st.session_state.arrived_at is not None
     if (mine.pending and not mine.pending.error) or (arriving and st.query_params):
         return "data"
@@ -71,14 +74,15 @@ def _page_past_home() -> str | None:
     return None
 
 
-def _failed_upload(name: str, reason: str) -> None:
+def _show_failed_upload(name: str, reason: str) -> None:
+    """Show why the file `name` could not be opened, with a Dismiss button."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.error(literal(f"{quoted(name)} was not opened, so this page is not about it. {reason}"))
         st.button("Dismiss", key="dismiss_upload", on_click=uploads.dismiss)
 
 
-def _corner(teaching: bool) -> None:
-    """The teacher's modes, which table the tab shows, and the way to be forgotten."""
+def _show_corner_menus(teaching: bool) -> None:
+    """Show the top-right menus: Teach, if `teaching`, and the table's name with "Forget my data now"."""
     name = "No table" if tab().table_is_gone else tab().source.title
     corner = st.container(key="corner", horizontal=True, wrap=False, gap="small", width="content")
     corner.html(SCRIPT, unsafe_allow_javascript=True)  # here, where it takes no room on the page

@@ -105,8 +105,8 @@ def test_the_cost_slider_and_the_promise_go_into_the_saved_model(open_page):
     app.run().select_slider(key="target_accuracy").set_value(0.94).run()
     rule = saved_rule(app)
     assert (rule.costs, rule.target_accuracy) == (((0, 1), (5, 0)), 0.94)
-    assert app.select_slider(key="review_below").value == rule.review_below > 0
-    app.select_slider(key="review_below").set_value(0.8).run()
+    assert app.select_slider(key="review_below_at_0.94").value == rule.review_below > 0
+    app.select_slider(key="review_below_at_0.94").set_value(0.8).run()
     assert (saved_rule(app).review_below, saved_rule(app).target_accuracy) == (0.8, None)
 
 

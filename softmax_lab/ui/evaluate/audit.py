@@ -35,18 +35,19 @@ def show(result: Evaluation) -> None:
     with foot:
         shown = page_of(len(found), PAGE, "suspects_page")
         st.space("stretch")
-        _corrections(found)
+        _show_correction_buttons(found)
     with listing:
         for position in range(len(found))[shown]:
-            _suspect(found, position)
+            _show_suspect(found, position)
 
 
 def _verdicts(found: Audit) -> dict[int, str | None]:
-    """The new label, or None for a rejected suggestion, by the row's position in this very table."""
+    """Return the visitor's verdicts on this table by row index: the new label, or None for a rejected suggestion."""
     return current(AuditState).verdicts.get(found.dataset.table.digest, {})
 
 
-def _suspect(found: Audit, position: int) -> None:
+def _show_suspect(found: Audit, position: int) -> None:
+    """Show the suspected label error at this position in the audit, with its Accept and Reject control."""
     dataset, row = found.dataset, int(found.rows[position])
     label, suggested = (dataset.classes[classes[position]] for classes in (found.labels, found.suggested))
     verdicts = _verdicts(found)
@@ -62,7 +63,7 @@ def _suspect(found: Audit, position: int) -> None:
         line, confidence = dataset.table.lines[row], percent(found.confidence[position])
         st.html(
             f'<div class="lab-suspect"><p>{html.escape(quoted(label))} may be <b>{html.escape(quoted(suggested))}</b>'
-            f"<br><span>Line {line}, {confidence} sure</span></p><p>{html.escape(_cells(found, row))}</p>"
+            f"<br><span>Line {line}, {confidence} sure</span></p><p>{html.escape(_row_summary(found, row))}</p>"
             f"<p><span>{html.escape(found.reasons[position])}</span></p></div>"
         )
         now = {suggested: ACCEPT, None: REJECT}.get(verdicts.get(row, ""))
@@ -70,12 +71,14 @@ def _suspect(found: Audit, position: int) -> None:
         st.segmented_control(f"The suggestion for line {line}", (ACCEPT, REJECT), label_visibility="collapsed", **tied)
 
 
-def _cells(found: Audit, row: int) -> str:
+def _row_summary(found: Audit, row: int) -> str:
+    """Return a row's first MOST_CELLS input cells as one line of "name: value" pairs."""
     table, names = found.dataset.table, list(found.dataset.kinds)[:MOST_CELLS]
     return " · ".join(f"{name}: {table[name].cells([row])[0][:CELL_WIDTH] or '–'}" for name in names)
 
 
-def _corrections(found: Audit) -> None:
+def _show_correction_buttons(found: Audit) -> None:
+    """Offer the suspects as a download and, once any is accepted, the corrected table and retraining on it."""
     dataset, classes = found.dataset, found.dataset.classes
     accepted = {row: classes.index(new) for row, new in _verdicts(found).items() if new in classes}
     download("All suspects", f"{dataset.table.stem}-suspects.csv", lambda: write(found.table(), "csv"), type="tertiary")
