@@ -52,11 +52,13 @@ def running(page: str, addressed: bool = True) -> Iterator[Tab]:
     """Bracket one run of the named page, and yield its tab. A page that is not `addressed` keeps a bare address."""
     mine = tab()
     mine.refresh()
+    has_arrived = st.session_state.get("page") != page
     if st.session_state.get("page", page) != page:
         mine.shows_own_files = False
     st.session_state.page, st.session_state.addressed = page, addressed
     mine.running, mine.downloads = True, {}
-    publish()  # already now, so that a reload during a long wait comes back to it
+    if has_arrived:  # a change of page clears the address. Otherwise it can wait, as it delays the browser's drawing
+        publish()
     st.fragment(_rerun_on_reconnecting, run_every=timedelta(days=1))()
     with suppress(_PageEnded):
         yield mine
