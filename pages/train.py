@@ -13,8 +13,7 @@ st.html(WEB / "train.css")
 lesson = train_lesson()
 top = st.container(key="train_top")
 side, main = st.container(key="train").columns([1, 4], gap="medium")
-with side.container(key="train_controls"):
-    settings.show(lesson)
+controls = side.container(key="train_controls")
 picture = main.container(key="train_picture")
 with picture.container(key="train_bar", horizontal=True, gap="xsmall"):
     show_view = views.choose()
@@ -25,11 +24,13 @@ if lesson:
     with lesson_place:
         verdict.lesson_text(lesson)
 
-with top:
-    run = current_run()
-    verdict.headline(run)
+with settings.beside_picture(controls, lesson):
+    with top:
+        run = current_run()
+        verdict.headline(run)
+    with picture:
+        show_view(run, places)
 with picture:
-    show_view(run, places)
     with note:  # the picture doesn't wait for the diagnosis
         verdict.diagnosis(run, lesson)
     with st.container(key="train_next"):

@@ -13,6 +13,7 @@ BALANCED = (
     "Every class counts as much as any other, however few its rows. Rare classes are found more often, but the "
     "probabilities are then those of a world where all classes are equally common, so they overstate the rare ones."
 )
+SLIDER_MOVED = "slider_moved"  # the session's key for whether a slider started this run
 SLIDERS = {  # the label and the help of each
     "rate": (glossary.LEARNING_RATE.label, glossary.LEARNING_RATE.meaning),
     "steps": ("Steps", None),
@@ -34,10 +35,17 @@ def control(name: str) -> None:
 
 def _show_slider(name: str) -> None:
     """Show an option's slider, with the values that a link can carry and any that a remedy has set in between."""
+
+    def store(value: float) -> None:
+        tab().adjust(**{name: value})
+        st.session_state[SLIDER_MOVED] = True
+
     label, about = SLIDERS[name]
     offered = sorted({*OPTION_CHOICES[name], tab().spec.options[name]})
     written: Callable[[float], str] = "{:.0%}".format if name == "test_share" else plain_number
-    st.select_slider(label, offered, format_func=written, help=about, **setting(name))
+    st.select_slider(
+        label, offered, format_func=written, help=about, **bound(f"spec_{name}", tab().spec.options[name], store)
+    )
 
 
 def _standardise_toggle() -> None:

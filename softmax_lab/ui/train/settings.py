@@ -1,6 +1,11 @@
 """The Train page's column of controls: a few for automatic training, and the textbook's for the other optimisers."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from softmax_lab.schema import Kind
 from softmax_lab.teaching.course import Lesson
@@ -10,7 +15,29 @@ from softmax_lab.ui.learn.state import presenting
 from softmax_lab.ui.links import OPTION_CHOICES
 from softmax_lab.ui.runtime import setting, tab
 from softmax_lab.ui.train import automatic
-from softmax_lab.ui.train.controls import control
+from softmax_lab.ui.train.controls import SLIDER_MOVED, control
+
+PAINTING_SECONDS = 0.025  # that the browser has for the picture alone
+
+
+@contextmanager
+def beside_picture(place: DeltaGenerator, lesson: Lesson | None) -> Iterator[None]:
+    """Show the controls in `place`: before the picture that the block draws or, if a slider has moved, just after it.
+
+    The browser paints only once it has no elements left to handle, and a slider changes no other control. Sending the
+    controls late, after a pause, brings the picture about a fifth sooner; either measure alone gains next to nothing.
+    """
+    can_wait = st.session_state.pop(SLIDER_MOVED, False)
+    if not can_wait:
+        with place:
+            show(lesson)
+    try:
+        yield
+    finally:
+        if can_wait:
+            time.sleep(PAINTING_SECONDS)
+            with place:
+                show(lesson)
 
 
 def show(lesson: Lesson | None) -> None:
