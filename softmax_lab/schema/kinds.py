@@ -27,6 +27,7 @@ SAMPLE = 400  # distinct cells looked at one by one
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
 _FIRST_SERIAL = 20_000  # a spreadsheet's day in 1954; a column with less is more likely to hold amounts
 _DATED = re.compile("date|dob|datum|fecha|дата|日期|timestamp|birthday|born|joined|hired|created|updated|signup")
+LONGEST_CODE = 5  # parts, of a code that is written with spaces
 _WORD = re.compile(r"[^\W\d_]{2}\S*")
 
 
@@ -176,7 +177,7 @@ def _as_words(column: Column, codes: Codes, why_not_amounts: str | None = None) 
     filled, distinct = int(column.counts[present].sum()), len(present)
     sample = trimmed(column.values).take(to_arrow(present[:: distinct // SAMPLE + 1])).to_pylist()
     variety = distinct / max(filled, 1)
-    words = np.mean([len(_WORD.findall(text)) + len(_UNSPACED.findall(text)) / 2 for text in sample] or [0])
+    words = np.mean([_count_words(text) for text in sample] or [0])
     prose = (words >= 3 and variety > 0.5 and distinct >= 8) or (words >= 4 and distinct > 50 and variety > 0.02)
     if reason := identifiers.why_text_identifier(
         column.name, sample, distinct, filled, prose=bool(prose), wordy=bool(words >= 1.5)
@@ -185,6 +186,12 @@ def _as_words(column: Column, codes: Codes, why_not_amounts: str | None = None) 
     if prose or (words >= 1.5 and variety > 0.5 and distinct > 50):
         return _unparsed_profile(column, codes, Kind.TEXT, f"Free text, about {counted(round(words), 'word')} a cell")
     return _unless_constant(column, _category_profile(column, codes, why_not_amounts))
+
+
+def _count_words(text: str) -> float:
+    """Return about how many words a cell holds. Terms such as "e404" count only in a run too long to be one code."""
+    terms = sum(any(map(str.isalpha, term)) for term in text.split())
+    return max(len(_WORD.findall(text)) + len(_UNSPACED.findall(text)) / 2, terms if terms > LONGEST_CODE else 0)
 
 
 def _number_profile(column: Column, table: Table, numbers: Numbers) -> Profile:

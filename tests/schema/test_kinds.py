@@ -5,7 +5,7 @@ import pytest
 
 from softmax_lab.errors import InputError
 from softmax_lab.io import read
-from softmax_lab.schema import labels, profile, suggest_target
+from softmax_lab.schema import Kind, labels, profile, suggest_target
 from softmax_lab.tables import Table
 
 N = 200
@@ -134,3 +134,9 @@ def test_numbers_can_be_classes():
 def test_an_unknown_target_gets_a_near_name():
     with pytest.raises(InputError, match="Did you mean “species”"):
         labels(Table.of("", {"species": ["a", "b"]}), "speceis")
+
+
+@pytest.mark.parametrize(("terms", "kind"), [(12, Kind.TEXT), (2, Kind.IDENTIFIER)])
+def test_many_terms_with_digits_are_text_and_a_few_are_a_code(terms, kind):
+    cells = [" ".join(f"e{n}" for n in row) for row in np.random.default_rng(0).integers(999, size=(200, terms))]
+    assert profile(Table.of("", {"log": cells}))["log"].kind is kind
