@@ -1,7 +1,7 @@
 """What the pages run on. These names are all that a page needs, and docs/pages.md shows how to use them."""
 
 from softmax_lab.ui.runtime.downloads import download, picture_url
-from softmax_lab.ui.runtime.results import computed, derived
+from softmax_lab.ui.runtime.results import computed, derived, postponed
 from softmax_lab.ui.runtime.session import current, end_page, follow, tab
 from softmax_lab.ui.runtime.settings import shared_model
 from softmax_lab.ui.runtime.state import BrowserState, TableState, TabState, linked
@@ -23,6 +23,7 @@ __all__ = [
     "follow",
     "linked",
     "picture_url",
+    "postponed",
     "setting",
     "shared_model",
     "tab",

@@ -2,7 +2,9 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 import streamlit as st
@@ -23,6 +25,7 @@ QUIET_SECONDS = 0.5  # a job that ends sooner shows no progress
 
 _shared: OrderedDict[Hashable, tuple[Job, int]] = OrderedDict()  # jobs on public tables and their sizes, oldest first
 _lock = threading.Lock()
+_postponed: ContextVar[Callable[[], None] | None] = ContextVar("postponed", default=None)
 
 
 def computed(
@@ -48,6 +51,7 @@ def computed(
         raise InputError(f"{label} was stopped.")
     job = _find_or_start(mine, slot, Job(key, size), work, shared)
     if not job.done.wait(QUIET_SECONDS):
+        _draw_postponed()
         publish()
         place = st.empty()
         with place.container(horizontal=True, vertical_alignment="bottom"):
@@ -64,6 +68,23 @@ def computed(
     if shared:
         _record_size(job)
     return job.outcome()
+
+
+@contextmanager
+def postponed(draw: Callable[[], None]) -> Iterator[None]:
+    """Call `draw` once: when the block ends, or before a long wait in it, which would fade what is not yet drawn."""
+    _postponed.set(draw)
+    try:
+        yield
+    finally:
+        _draw_postponed()
+
+
+def _draw_postponed() -> None:
+    """Draw what `postponed` is holding back, if anything."""
+    if draw := _postponed.get():
+        _postponed.set(None)
+        draw()
 
 
 def derived(slot: str, inputs: Hashable, work: Callable[[Progress], T], label: str) -> T:

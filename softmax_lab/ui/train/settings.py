@@ -13,7 +13,7 @@ from softmax_lab.training.optimisers import NAMES
 from softmax_lab.training.specs import ManualFit, column_kinds
 from softmax_lab.ui.learn.state import presenting
 from softmax_lab.ui.links import OPTION_CHOICES
-from softmax_lab.ui.runtime import setting, tab
+from softmax_lab.ui.runtime import postponed, setting, tab
 from softmax_lab.ui.train import automatic
 from softmax_lab.ui.train.controls import SLIDER_MOVED, control
 
@@ -27,17 +27,18 @@ def beside_picture(place: DeltaGenerator, lesson: Lesson | None) -> Iterator[Non
     The browser paints only once it has no elements left to handle, and a slider changes no other control. Sending the
     controls late, after a pause, brings the picture about a fifth sooner; either measure alone gains next to nothing.
     """
-    can_wait = st.session_state.pop(SLIDER_MOVED, False)
-    if not can_wait:
+
+    def draw() -> None:
         with place:
             show(lesson)
-    try:
-        yield
-    finally:
-        if can_wait:
+
+    if st.session_state.pop(SLIDER_MOVED, False):
+        with postponed(draw):
+            yield
             time.sleep(PAINTING_SECONDS)
-            with place:
-                show(lesson)
+    else:
+        draw()
+        yield
 
 
 def show(lesson: Lesson | None) -> None:
